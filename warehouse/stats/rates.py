@@ -1,0 +1,41 @@
+"""One success rate with its interval, clustered where scenarios repeat."""
+
+from math import sqrt
+from typing import NamedTuple
+
+from warehouse.stats.binomial import clopper_pearson, wilson
+from warehouse.stats.distributions import tail_probability
+from warehouse.stats.sample import Clusters, effective_size, summarise
+
+_INTERVALS = {"exact": clopper_pearson, "wilson": wilson}
+
+
+class Rate(NamedTuple):
+    """A success rate. The floats are None without episodes, and `sem` also with one cluster."""
+
+    n: int
+    successes: int
+    rate: float | None
+    ci_low: float | None
+    ci_high: float | None
+    sem: float | None
+
+
+def estimate_rate(clusters: Clusters, confidence: float = 0.95, method: str = "exact") -> Rate:
+    """Successes over episodes, with a Clopper-Pearson ("exact") or "wilson" interval.
+
+    With clusters of size 1 these are the plain intervals and `sem` has ddof=1. Otherwise the
+    interval is that of the effective sample size and `sem` is cluster-robust.
+    """
+    if method not in _INTERVALS:
+        raise ValueError(f"method must be one of {', '.join(_INTERVALS)}; found {method!r}")
+    tail_probability(confidence)
+    sample = summarise(clusters)
+    if sample.n == 0:
+        return Rate(0, 0, None, None, None, None)
+    size = effective_size(sample, confidence)
+    low, high = _INTERVALS[method](sample.effective_successes(size), size, confidence)
+    sem = None
+    if sample.clusters > 1:
+        sem = sqrt(sample.variance * sample.clusters / (sample.clusters - 1))
+    return Rate(sample.n, sample.successes, sample.rate, low, high, sem)
