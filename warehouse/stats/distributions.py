@@ -1,13 +1,14 @@
 """Distribution functions. SciPy is slow to import, so only a function that needs it loads it."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import exp, lgamma
 from statistics import NormalDist
 from typing import Any
 
 
+@cache
 def _special() -> Any:
-    import scipy.special  # type: ignore[import-untyped, unused-ignore]
+    import scipy.special
 
     return scipy.special
 
@@ -19,6 +20,7 @@ def tail_probability(confidence: float) -> float:
     return (1 - confidence) / 2
 
 
+@lru_cache(maxsize=16)
 def normal_critical(confidence: float) -> float:
     """The two-sided critical value of the standard normal distribution."""
     return -NormalDist().inv_cdf(tail_probability(confidence))

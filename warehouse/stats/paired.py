@@ -13,7 +13,7 @@ Pairs = Mapping[tuple[int, int, int, int], int]
 """(successes_a, size_a, successes_b, size_b) of a shared scenario -> how many are like that."""
 
 
-class _Gaps(NamedTuple):
+class Gaps(NamedTuple):
     """Sums over scenarios of the gap: A's average minus B's."""
 
     n: int
@@ -32,9 +32,9 @@ def compare_paired(pairs: Pairs, confidence: float = 0.95) -> Difference:
     Repeats are averaged within the scenario, so every scenario weighs the same. When every
     average is 0 or 1, the numbers are those of the plain methods. Raises ValueError without pairs.
     """
-    gaps = _sum_gaps(pairs)
-    low, high = _bonett_price(gaps, confidence)
-    p_value = _test(gaps)
+    gaps = sum_gaps(pairs)
+    low, high = bonett_price(gaps, confidence)
+    p_value = mcnemar(gaps)
     alpha = 1 - confidence
 
     detectable = needed = None
@@ -53,7 +53,8 @@ def compare_paired(pairs: Pairs, confidence: float = 0.95) -> Difference:
     )
 
 
-def _sum_gaps(pairs: Pairs) -> _Gaps:
+def sum_gaps(pairs: Pairs) -> Gaps:
+    """Reduce a histogram of shared scenarios to the sums that the interval and test need."""
     for (successes_a, size_a, successes_b, size_b), count in pairs.items():
         check_cluster(successes_a, size_a, count)
         check_cluster(successes_b, size_b, count)
@@ -74,22 +75,28 @@ def _sum_gaps(pairs: Pairs) -> _Gaps:
         successes, size = successes_a + successes_b, size_a + size_b
         shuffled += count * successes * (size - successes) / ((size - 1) * size_a * size_b)
 
+    # Unequal repeats skew the gaps, and their squares then understate the variance. That of
+    # shuffling each scenario's episodes between the sides (hypergeometric) bounds it below.
+    null_variance = max(squared, shuffled)
+    # Many small gaps one way may be balanced by rare whole ones the other way, not yet seen. So
+    # Bonett and Price's two extra scenarios count too, as far as the typical gap is short of 1.
+    if absolute:
+        null_variance += 2 * (1 - squared / absolute)
+
     scale = n * denominator
-    return _Gaps(
+    return Gaps(
         n=n,
         rate_a=total_a / scale,
         rate_b=total_b / scale,
         mean=(total_a - total_b) / scale,
         absolute=absolute,
         squared=squared,
-        # Unequal repeats skew the gaps, and their squares then understate the variance. That of
-        # shuffling each scenario's episodes between the sides (hypergeometric) bounds it below.
-        null_variance=max(squared, shuffled),
+        null_variance=null_variance,
         has_repeats=denominator > 1,
     )
 
 
-def _bonett_price(gaps: _Gaps, confidence: float) -> tuple[float, float]:
+def bonett_price(gaps: Gaps, confidence: float) -> tuple[float, float]:
     """The Wald interval after adding one scenario that only A solved and one that only B did."""
     n = gaps.n + 2
     centre = gaps.mean * gaps.n / n
@@ -97,7 +104,7 @@ def _bonett_price(gaps: _Gaps, confidence: float) -> tuple[float, float]:
     return max(-1.0, centre - margin), min(1.0, centre + margin)
 
 
-def _test(gaps: _Gaps) -> float:
+def mcnemar(gaps: Gaps) -> float:
     """McNemar's test on the number of equal-sized gaps that have the same sum and variance."""
     if gaps.mean == 0:
         return 1.0
@@ -113,7 +120,7 @@ def _mcnemar_mid_p(more: float, fewer: float) -> float:
     return min(1.0, beta_cdf(0.5, more, fewer + 1) + below)
 
 
-def _errors(gaps: _Gaps, difference: float, n: int) -> Errors:
+def _errors(gaps: Gaps, difference: float, n: int) -> Errors:
     """Connor's standard errors, the discordance raised to what the difference itself implies."""
     step = (gaps.squared + 1) / (gaps.absolute + 1)
     discordance = max(gaps.null_variance / gaps.n, step * difference, difference**2)

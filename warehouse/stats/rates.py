@@ -34,7 +34,8 @@ def estimate_rate(clusters: Clusters, confidence: float = 0.95, method: str = "e
     if sample.n == 0:
         return Rate(0, 0, None, None, None, None)
     size = effective_size(sample, confidence)
-    low, high = _INTERVALS[method](sample.effective_successes(size), size, confidence)
+    successes = sample.successes if size == sample.n else sample.rate * size
+    low, high = _INTERVALS[method](successes, size, confidence)
     sem = None
     if sample.clusters > 1:
         sem = sqrt(sample.variance * sample.clusters / (sample.clusters - 1))

@@ -33,9 +33,16 @@ class Sample(NamedTuple):
         )
         return squared_residuals / self.n**4
 
-    def effective_successes(self, size: float) -> float:
-        """The successes of a sample of that size and the same rate; exact at 0, n and size n."""
-        return size if self.successes == self.n else self.successes * size / self.n
+
+class Proportion(NamedTuple):
+    """A rate among a number of independent episodes, which may be fractional."""
+
+    rate: float
+    size: float
+
+    @property
+    def successes(self) -> float:
+        return self.rate * self.size
 
 
 def check_cluster(successes: int, size: int, count: int) -> None:
@@ -63,6 +70,11 @@ def summarise(clusters: Clusters) -> Sample:
     return Sample(total, n, hits, squared_sizes, squared_successes, successes_by_size)
 
 
+def effective(sample: Sample, confidence: float) -> Proportion:
+    """The independent episodes that a non-empty sample is worth."""
+    return Proportion(sample.rate, effective_size(sample, confidence))
+
+
 def effective_size(sample: Sample, confidence: float) -> float:
     """Korn and Graubard's effective sample size: never above n, and n itself without repeats."""
     n = sample.n
@@ -80,7 +92,9 @@ def effective_size(sample: Sample, confidence: float) -> float:
     disagreement = (sample.successes_by_size - sample.squared_successes) / (
         sample.squared_sizes - n
     )
-    correlation = 1 - disagreement / episode_variance
+    # A small sample often lacks the rare cluster that always succeeds (or fails). Allowing for
+    # half of one pulls the correlation towards 1, less so as the successes grow.
+    correlation = 1 - disagreement / (episode_variance + 0.5 / sample.clusters)
     kish_effect = 1 + (sample.squared_sizes / n - 1) * correlation
 
     estimated = n / max(1.0, sandwich_effect, kish_effect)

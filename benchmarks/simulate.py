@@ -1,0 +1,108 @@
+"""Check that every 95% interval covers at least 93% and every 5% test rejects at most 6%.
+
+Run `python benchmarks/simulate.py`. It prints each method's worst design, and exits 1 on a miss
+outside the table of known corners in docs/statistics.md.
+"""
+
+import argparse
+import re
+import sys
+from collections import defaultdict
+from itertools import chain
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+import simulate_studies as studies
+from simulate_studies import Check, Result
+
+MANUAL = Path(__file__).resolve().parent.parent / "docs" / "statistics.md"
+
+
+class Corner(NamedTuple):
+    """Where a method is documented to miss the bar, and by how much at most."""
+
+    largest_n: int
+    worst_error: float
+
+
+def known_corners() -> dict[str, Corner]:
+    """The manual's rows of the form `| Wilson | n ≤ 50 | coverage ≥ 90% |`, by method."""
+    row = re.compile(r"^\| ([^|]+) \| n ≤ (\d+) \| (coverage ≥|rejection ≤) ([\d.]+)% \|", re.M)
+    corners = {}
+    for name, n, measure, percent in row.findall(MANUAL.read_text(encoding="utf-8")):
+        share = float(percent) / 100
+        corners[name] = Corner(int(n), 1 - share if measure.startswith("coverage") else share)
+    return corners
+
+
+def is_unexpected(result: Result, corners: dict[str, Corner]) -> bool:
+    """Whether the result misses the bar outside its method's known corner."""
+    if result.error <= result.check.bar:
+        return False
+    corner = corners.get(result.check.name)
+    return corner is None or result.n > corner.largest_n or result.error > corner.worst_error
+
+
+def run(seed: int) -> list[Result]:
+    """Every method in every design."""
+    rng = np.random.default_rng(seed)
+    return list(
+        chain(
+            studies.plain_rates(),
+            studies.plain_paired(),
+            studies.nested_paired(),
+            studies.plain_unpaired(),
+            studies.repeated_rates(rng),
+            studies.repeated_paired(rng),
+            studies.repeated_unpaired(rng),
+        )
+    )
+
+
+def print_table(results: list[Result]) -> None:
+    """One Markdown row per method."""
+    by_check: dict[Check, list[Result]] = defaultdict(list)
+    for result in results:
+        by_check[result.check].append(result)
+    print("| Method | Measure | Designs | Misses | Mean | Worst | Worst design |")
+    print("|---|---|--:|--:|--:|--:|---|")
+    for check, rows in by_check.items():
+        worst = max(rows, key=lambda row: row.error)
+        cells = (
+            check.name,
+            "rejection" if check.is_test else "coverage",
+            f"{len(rows):,}",
+            str(sum(row.error > check.bar for row in rows)),
+            _percent(check, fmean(row.error for row in rows)),
+            _percent(check, worst.error),
+            worst.design,
+        )
+        print(f"| {' | '.join(cells)} |")
+
+
+def _percent(check: Check, error: float) -> str:
+    return f"{error if check.is_test else 1 - error:.1%}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1, help="for the designs with repeats")
+    parser.add_argument("--misses", action="store_true", help="list the known misses too")
+    options = parser.parse_args()
+
+    corners = known_corners()
+    results = run(options.seed)
+    print_table(results)
+    for result in results:
+        found = f"{result.check.name}: {_percent(result.check, result.error)} at {result.design}"
+        if is_unexpected(result, corners):
+            print(f"{found}, not a known corner in {MANUAL.name}", file=sys.stderr)
+        elif options.misses and result.error > result.check.bar:
+            print(found)
+    return int(any(is_unexpected(result, corners) for result in results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,234 @@
+"""Each method's error rate in each design: enumerated without repeats, sampled with them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from itertools import product
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+from simulate_designs import Population, Side, binomial, clusters_of, likely, pairs_of
+
+from warehouse.stats import Pairs, clopper_pearson, estimate_rate, wilson
+from warehouse.stats.paired import bonett_price, mcnemar, sum_gaps
+from warehouse.stats.sample import Proportion, effective, summarise
+from warehouse.stats.unpaired import fisher, newcombe
+
+CONFIDENCE = 0.95
+ALPHA = 0.05
+INTERVAL_BAR = 0.07
+TEST_BAR = 0.06
+BATCH = 1000
+MOST_DRAWS = 20_000
+
+SIZES = (*range(20, 31), 35, 40, 50, 75, 100, 200, 400)
+RATES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6)
+SAMPLED_SIZES = (20, 27, 60, 400)
+SAMPLED_RATES = (0.02, 0.1, 0.3, 0.6)
+SAMPLED_RATE_PAIRS = (
+    *((rate, rate) for rate in SAMPLED_RATES),
+    (0.1, 0.02),
+    (0.6, 0.3),
+    (0.6, 0.02),
+)
+CORRELATIONS = ((0.0, 0.0), (0.4, 0.4), (1.0, 1.0), (1.0, 0.0))
+
+Answer = tuple[float, float, float]
+"""The ends of an interval and a p-value."""
+
+
+class Check(NamedTuple):
+    """An interval or a test."""
+
+    name: str
+    is_test: bool = False
+
+    @property
+    def bar(self) -> float:
+        """The highest share of wrong answers that it may give."""
+        return TEST_BAR if self.is_test else INTERVAL_BAR
+
+
+class Result(NamedTuple):
+    """How often an interval missed the truth, or a test rejected a true null, in one design."""
+
+    check: Check
+    design: str
+    n: int
+    """The number of scenarios, on the smaller side if they differ."""
+    error: float
+
+
+def plain_rates() -> Iterator[Result]:
+    """Every n from 20 to 400 at every whole percent from 2 to 60."""
+    for name, interval in (("Clopper-Pearson", clopper_pearson), ("Wilson", wilson)):
+        for n, rate, error in _binomial_errors(partial(interval, confidence=CONFIDENCE)):
+            yield Result(Check(name), f"n={n} {rate:.0%}", n, error)
+
+
+def nested_paired() -> Iterator[Result]:
+    """The same grid for the lead of a side that solves everything the other does."""
+
+    def interval(only_a: int, n: int) -> tuple[float, float]:
+        return bonett_price(sum_gaps({(1, 1, 0, 1): only_a, (0, 1, 0, 1): n - only_a}), CONFIDENCE)
+
+    for n, lead, error in _binomial_errors(interval):
+        yield Result(Check("Bonett-Price, nested sides"), f"n={n} lead={lead:.0%}", n, error)
+
+
+def plain_paired() -> Iterator[Result]:
+    """All counts of discordant scenarios, from unrelated sides to nearly nested ones."""
+
+    @cache
+    def answer(n: int, only_a: int, only_b: int) -> Answer:
+        return _paired(
+            {(1, 1, 0, 1): only_a, (0, 1, 1, 1): only_b, (0, 1, 0, 1): n - only_a - only_b}
+        )
+
+    for n, (a, b), shared in product(SIZES, _rate_pairs(), (0, 0.5, 0.9)):
+        both = shared * b + (1 - shared) * a * b
+        discordance = a + b - 2 * both
+        outcomes = [
+            (chance * split, answer(n, only_a, discordant - only_a))
+            for discordant, chance in likely(binomial(n, discordance))
+            for only_a, split in likely(binomial(discordant, (a - both) / discordance))
+        ]
+        errors = _comparison_errors(outcomes, a - b)
+        design = f"n={n} {a:.0%} vs {b:.0%} shared={shared}"
+        for check, error in zip(_checks("Bonett-Price", "mid-p McNemar"), errors, strict=False):
+            yield Result(check, design, n, error)
+
+
+def plain_unpaired() -> Iterator[Result]:
+    """All pairs of success counts, for equal and very unequal sides."""
+
+    @cache
+    def answer(hits_a: int, n_a: int, hits_b: int, n_b: int) -> Answer:
+        return _unpaired(Proportion(hits_a / n_a, n_a), Proportion(hits_b / n_b, n_b))
+
+    sizes = sorted({pair for n in SIZES for pair in ((n, n), (n, 400), (400, n))})
+    for (n_a, n_b), (a, b) in product(sizes, _rate_pairs()):
+        outcomes = [
+            (chance_a * chance_b, answer(hits_a, n_a, hits_b, n_b))
+            for (hits_a, chance_a), (hits_b, chance_b) in product(
+                likely(binomial(n_a, a)), likely(binomial(n_b, b))
+            )
+        ]
+        errors = _comparison_errors(outcomes, a - b)
+        design = f"n={n_a},{n_b} {a:.0%} vs {b:.0%}"
+        for check, error in zip(_checks("Newcombe", "mid-p Fisher"), errors, strict=False):
+            yield Result(check, design, min(n_a, n_b), error)
+
+
+def repeated_rates(rng: np.random.Generator) -> Iterator[Result]:
+    """One rate, with equal and unequal repeats."""
+
+    def batch(side: Side, population: Population[tuple[int, int]], n: int) -> list[float]:
+        errors = [0.0, 0.0]
+        for clusters in population.draw(n, BATCH, rng):
+            for index, method in enumerate(("exact", "wilson")):
+                found = estimate_rate(clusters, CONFIDENCE, method)
+                assert found.ci_low is not None and found.ci_high is not None
+                errors[index] += (not found.ci_low <= side.rate <= found.ci_high) / BATCH
+        return errors
+
+    checks = [Check(f"{name}, repeats") for name in ("Clopper-Pearson", "Wilson")]
+    for fields in product(SAMPLED_RATES, (0.0, 0.4, 0.8, 1.0), ("3", "10", "1-4", "1or10")):
+        side = Side(*fields)
+        population = clusters_of(side)
+        for n in SAMPLED_SIZES:
+            for check, error in _sample(checks, partial(batch, side, population, n)):
+                yield Result(check, f"n={n} {side}", n, error)
+
+
+def repeated_paired(rng: np.random.Generator) -> Iterator[Result]:
+    """Shared scenarios, with sides that differ in their repeats and in how much those agree."""
+
+    def batch(pairs: Population[tuple[int, int, int, int]], n: int, truth: float) -> list[float]:
+        outcomes = [(1 / BATCH, _paired(drawn)) for drawn in pairs.draw(n, BATCH, rng)]
+        return _comparison_errors(outcomes, truth)
+
+    checks = _checks("Bonett-Price, repeats", "mid-p McNemar, repeats")
+    for a, b in _sides([("3", "3"), ("10", "10"), ("1", "5"), ("1or10", "1-4")]):
+        pairs = pairs_of(a, b, shared=0.5)
+        for n in SAMPLED_SIZES:
+            for check, error in _sample(checks, partial(batch, pairs, n, a.rate - b.rate)):
+                yield Result(check, f"n={n} {a} vs {b}", n, error)
+
+
+def repeated_unpaired(rng: np.random.Generator) -> Iterator[Result]:
+    """Separate scenarios, with the same kinds of sides."""
+    population = cache(clusters_of)
+
+    def draw(side: Side, n: int) -> Iterator[Proportion]:
+        for clusters in population(side).draw(n, BATCH, rng):
+            yield effective(summarise(clusters), CONFIDENCE)
+
+    def batch(a: Side, n_a: int, b: Side, n_b: int) -> list[float]:
+        outcomes = [(1 / BATCH, answer) for answer in map(_unpaired, draw(a, n_a), draw(b, n_b))]
+        return _comparison_errors(outcomes, a.rate - b.rate)
+
+    checks = _checks("Newcombe, repeats", "mid-p Fisher, repeats")
+    sides = _sides([("3", "3"), ("10", "10"), ("1or10", "1-4")])
+    for (a, b), (n_a, n_b) in product(sides, [(20, 20), (60, 60), (400, 400), (200, 20)]):
+        for check, error in _sample(checks, partial(batch, a, n_a, b, n_b)):
+            yield Result(check, f"n={n_a},{n_b} {a} vs {b}", min(n_a, n_b), error)
+
+
+def _binomial_errors(
+    interval: Callable[[int, int], tuple[float, float]],
+) -> Iterator[tuple[int, float, float]]:
+    """Each n and rate, with the chance that the interval of a binomial count misses that rate."""
+    rates = np.arange(2, 61)[:, None] / 100
+    for n in range(20, 401):
+        k = np.arange(n + 1)
+        chances = binomial(n, 0.5) * (2 * rates) ** k * (2 - 2 * rates) ** (n - k)
+        low, high = np.array([interval(hits, n) for hits in range(n + 1)]).T
+        errors = (chances * ((rates < low) | (rates > high))).sum(axis=1)
+        for rate, error in zip(rates.ravel().tolist(), errors.tolist(), strict=True):
+            yield n, rate, error
+
+
+def _paired(pairs: Pairs) -> Answer:
+    gaps = sum_gaps(pairs)
+    return (*bonett_price(gaps, CONFIDENCE), mcnemar(gaps))
+
+
+def _unpaired(a: Proportion, b: Proportion) -> Answer:
+    return (*newcombe(a, b, CONFIDENCE), fisher(a, b))
+
+
+def _checks(interval: str, test: str) -> list[Check]:
+    return [Check(interval), Check(test, is_test=True)]
+
+
+def _rate_pairs() -> list[tuple[float, float]]:
+    return [(a, b) for a, b in product(RATES, RATES) if a >= b]
+
+
+def _sides(repeats: Iterable[tuple[str, str]]) -> Iterator[tuple[Side, Side]]:
+    for rates, correlations, counts in product(SAMPLED_RATE_PAIRS, CORRELATIONS, repeats):
+        a, b = map(Side, rates, correlations, counts)
+        yield a, b
+
+
+def _comparison_errors(outcomes: list[tuple[float, Answer]], truth: float) -> list[float]:
+    """The chance that the interval misses and, if the null is true, that the test rejects it."""
+    missed = sum(chance for chance, (low, high, _) in outcomes if not low <= truth <= high)
+    if truth:
+        return [missed]
+    return [missed, sum(chance for chance, (_, _, p_value) in outcomes if p_value < ALPHA)]
+
+
+def _sample(checks: list[Check], batch: Callable[[], list[float]]) -> list[tuple[Check, float]]:
+    """Draw batches until every error is 1.5 standard errors under its bar, or draws run out."""
+    batches = []
+    while True:
+        batches.append(batch())
+        draws = len(batches) * BATCH
+        errors = list(zip(checks, np.mean(batches, axis=0).tolist(), strict=False))
+        if draws >= MOST_DRAWS or all(
+            error < check.bar - 1.5 * sqrt(check.bar * (1 - check.bar) / draws)
+            for check, error in errors
+        ):
+            return errors
