@@ -1,0 +1,1 @@
+"""Files to plain typed records. Nothing here knows a database."""

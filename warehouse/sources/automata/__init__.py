@@ -1,0 +1,1 @@
+"""Automata's agent evaluation results."""

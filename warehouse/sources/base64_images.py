@@ -1,0 +1,64 @@
+"""Images written as base64 text: recognising them, and skipping them without decoding."""
+
+import re
+from typing import Any
+
+from warehouse.errors import InputError
+from warehouse.sources import limits
+from warehouse.sources.decoding import decode_text, encoding_of
+
+# How JPEG, PNG, GIF and WebP files begin in base64, and a data URL.
+_STARTS = ("/9j/", "iVBORw0KGgo", "R0lGOD", "UklGR", "data:image/")
+_WHOLE = re.compile(r"(?:data:image/[\w.+-]{1,20};base64,)?[A-Za-z0-9+/\r\n]{16,}={0,2}\s*")
+_INLINE = re.compile(r"data:image/[\w.+-]{1,20};base64,[A-Za-z0-9+/]*={0,2}")
+_OPENING = re.compile(b'"(?:%s)' % b"|".join(re.escape(start.encode()) for start in _STARTS))
+_STAND_IN = b"data:image/png;base64," + b"A" * 16
+_WORTH_SKIPPING = 32 * 1024
+
+PLACEHOLDER = "<image>"
+
+
+def is_image_text(text: str) -> bool:
+    return text.startswith(_STARTS) and _WHOLE.fullmatch(text) is not None
+
+
+def without_images(text: str) -> str:
+    if is_image_text(text):
+        return PLACEHOLDER
+    return _INLINE.sub(PLACEHOLDER, text) if ";base64," in text else text
+
+
+def image_text_in(content: Any, depth: int = 0) -> str | None:
+    """The base64 text of a message's image, whichever back end wrote it."""
+    if isinstance(content, str):
+        return content if is_image_text(content) else None
+    if isinstance(content, dict) and depth < 3:
+        for key in ("url", "image_url", "source", "data", "inline_data"):
+            if found := image_text_in(content.get(key), depth + 1):
+                return found
+    return None
+
+
+def skip_images(data: bytes) -> bytes:
+    """JSON bytes with each image string cut to a stand-in, at the speed of a memory scan."""
+    if len(data) < _WORTH_SKIPPING:
+        return data
+    if encoding_of(data) != "utf-8-sig":
+        data = decode_text(data).encode()
+    kept: list[bytes] = []
+    kept_to = position = 0
+    while opening := _OPENING.search(data, position):
+        start, position = opening.start() + 1, opening.end()
+        if data[start - 2] == ord("\\"):  # a quotation inside a longer string
+            continue
+        end = data.find(b'"', start)
+        if end < 0:  # the file is cut off inside the image
+            end = len(data)
+        position = end
+        if end - start > 256 and data[end - 1] != ord("\\") and data.find(b" ", start, end) < 0:
+            kept += (data[kept_to:start], _STAND_IN)
+            kept_to = end
+    size = sum(map(len, kept)) + len(data) - kept_to
+    if size > limits.TEXT_BYTES:
+        raise InputError(f"without its images, it is {limits.too_large(size, limits.TEXT_BYTES)}")
+    return b"".join([*kept, data[kept_to:]])

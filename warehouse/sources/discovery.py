@@ -1,0 +1,142 @@
+"""Finding the runs, archives and payload files under a log root."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from warehouse.errors import InputError
+from warehouse.sources.archives import Archive
+from warehouse.sources.decoding import clean
+from warehouse.sources.flysearch.layout import episode_number, holds_episode
+from warehouse.sources.folders import unreadable
+from warehouse.sources.names import archive_stem, is_litter, is_payload_name
+
+Lister = Callable[[str], tuple[list[str], list[str]]]
+
+_MISNAMED = "holds an episode's files, but is not named like one (7 or 7_r0). It is not counted."
+
+
+@dataclass
+class RunFolder:
+    """A folder of episodes, on disk or as `member` of the archive at `path`."""
+
+    path: str
+    member: str | None
+    episodes: list[str]
+    only: set[str] | None = None  # the episodes asked for, if not all
+
+    @property
+    def name(self) -> str:
+        name = os.path.basename(self.member or self.path)
+        return clean((archive_stem(name) or name) if self.member == "" else name)
+
+    @property
+    def location(self) -> str:
+        return location_of(clean(self.path), self.member)
+
+
+@dataclass
+class Survey:
+    """What one folder holds."""
+
+    path: str
+    episodes: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    problem: str | None = None
+    is_readable: bool = True
+
+
+def location_of(path: str, member: str | None) -> str:
+    return f"{path}/{member}" if member else path
+
+
+def _list_disk(path: str) -> tuple[list[str], list[str]]:
+    folders, files = [], []
+    try:
+        with os.scandir(path) as entries:
+            for entry in entries:
+                try:
+                    is_folder = entry.is_dir()
+                except OSError:  # a loop of links
+                    continue
+                # A link to an episode that leads nowhere is still an episode to account for.
+                if is_folder or (entry.is_symlink() and episode_number(entry.name)):
+                    folders.append(entry.name)
+                elif entry.is_file():
+                    files.append(entry.name)
+    except OSError as error:
+        raise unreadable(error) from None
+    return folders, files
+
+
+def is_episode(path: str, list_folder: Lister = _list_disk) -> bool:
+    try:
+        return holds_episode(list_folder(path)[1], is_numbered=True)
+    except InputError:
+        return False
+
+
+def survey(path: str, list_folder: Lister = _list_disk) -> Survey:
+    """Look into one folder. One numbered episode in it makes all numbered folders episodes."""
+    try:
+        folders, files = list_folder(path)
+    except InputError as error:
+        return Survey(path, problem=f"{error.cause}.", is_readable=False)
+    found = Survey(path)
+    numbered = [name for name in folders if episode_number(name)]
+    if any(is_episode(os.path.join(path, name), list_folder) for name in numbered):
+        found.episodes = numbered
+    elif holds_episode(files, is_numbered=False):
+        found.problem, files = _MISNAMED, []
+    others = sorted(name for name in {*folders} - {*found.episodes} if not is_litter(name))
+    found.folders = [os.path.join(path, name) for name in others]
+    found.files = [
+        os.path.join(path, name)
+        for name in sorted(files)
+        if not is_litter(name) and (archive_stem(name) or is_payload_name(name))
+    ]
+    return found
+
+
+def walk(
+    root: str,
+    survey_all: Callable[[list[str]], Iterable[Survey]] = lambda paths: map(survey, paths),
+) -> Iterator[Survey]:
+    """Every folder under `root` once, level by level, following links. Paths are resolved."""
+    level = [os.path.realpath(root)]
+    seen = set(level)
+    while level:
+        surveys, level = survey_all(level), []
+        for found in surveys:
+            yield found
+            for path in map(os.path.realpath, found.folders):
+                # A link to a folder above the root would bring in all that lies beside the root.
+                if path not in seen and not is_within(os.path.realpath(root), path):
+                    seen.add(path)
+                    level.append(path)
+
+
+def walk_archive(archive: Archive) -> Iterator[Survey]:
+    pending = [""]
+    while pending:
+        found = survey(pending.pop(), archive.listing)
+        pending += reversed(found.folders)
+        yield found
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def has_vanished(path: str) -> bool:
+    """Whether nothing is at `path` any more. What cannot be looked at has not vanished."""
+    try:
+        os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return (
+            "\\udc" not in path
+        )  # a name that is not UTF-8 is stored in a form that finds nothing
+    except OSError:
+        return False
+    return False

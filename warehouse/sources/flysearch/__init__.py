@@ -1,0 +1,1 @@
+"""FlySearch's episode folders."""

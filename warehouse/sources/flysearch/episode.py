@@ -1,0 +1,244 @@
+"""The one parser of episode folders."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from warehouse.errors import InputError
+from warehouse.sources import limits
+from warehouse.sources.base64_images import skip_images
+from warehouse.sources.decoding import decode_json, decode_text, excerpt
+from warehouse.sources.flysearch import agent_info, layout, protocol
+from warehouse.sources.flysearch.conversation import Conversation, parse_conversation
+from warehouse.sources.flysearch.inference import infer_suite, infer_version
+from warehouse.sources.flysearch.layout import Listing
+from warehouse.sources.flysearch.numbers import parse_box, parse_position
+from warehouse.sources.flysearch.parameters import Setup, parse_parameters
+from warehouse.sources.flysearch.records import (
+    Episode,
+    ExtraImage,
+    Facts,
+    Glimpse,
+    Problem,
+    StateEntry,
+)
+from warehouse.sources.folders import Folder
+
+T = TypeVar("T")
+
+
+def read_episode(folder: Folder, name: str, listing: Listing | None = None) -> Episode:
+    """Read the episode folder called `name`.
+
+    Raises InputError unless it has parameters, a box and a last position. Whatever else is
+    wrong is in the episode's `problems`.
+    """
+    return _EpisodeReader(folder, listing or Listing(folder.names)).read(name)
+
+
+def read_setup(folder: Folder) -> Setup:
+    """Read only a folder's scenario parameters."""
+    return parse_file(folder, layout.PARAMETERS, parse_parameters)
+
+
+def parse_file(
+    folder: Folder, name: str, parse: Callable[[bytes], T], limit: int = limits.SMALL_FILE_BYTES
+) -> T:
+    try:
+        return parse(folder.read(name, limit))
+    except InputError as error:
+        raise InputError(error.cause, name, may_pass=error.may_pass) from None
+
+
+def _line(data: bytes) -> str:
+    return " ".join(decode_text(data).split())[:1000]
+
+
+class _EpisodeReader:
+    def __init__(self, folder: Folder, listing: Listing) -> None:
+        self.folder = folder
+        self.listing = listing
+        self.problems: list[Problem] = []
+        self.is_damaged = self.may_improve = False
+
+    def read(self, name: str) -> Episode:
+        listing = self.listing
+        self._require_files()
+        setup = read_setup(self.folder)
+        self.problems += setup.problems
+        box = parse_file(self.folder, layout.BOX, parse_box)
+        glimpses = self._glimpses()
+        info, state = self._agent_state()
+        talk, replies_file = self._conversation(info, glimpses[-1].glimpse)
+        suite = infer_suite(setup, talk)
+        extras = [
+            ExtraImage(file.rpartition("_")[0], number, file)
+            for file, number in listing.extras.items()
+        ]
+        agent = agent_info.infer_agent(info, {each.key for each in extras}) if info else None
+        offset = self._frame_offset(talk, suite, glimpses[-1].glimpse) if listing.frames else 0
+        if listing.frames:
+            for glimpse in glimpses:
+                glimpse.image_file = listing.frames.get(glimpse.glimpse + offset)
+        termination = self._termination()
+        username = self._optional(layout.USER, _line)
+        end, reply = glimpses[-1], talk.last_reply
+        facts = Facts(
+            scenario_id=setup.scenario.scenario_id,
+            parameters_id=setup.parameters.parameters_id,
+            prompt_id=talk.prompt.prompt_id if talk.prompt else None,
+            layout=self._layout(name, talk),
+            inferred_suite=suite,
+            inferred_version=infer_version(talk),
+            inferred_agent="human" if talk.is_human else agent,
+            saw_cheats=bool(info) and agent_info.saw_cheats(info),
+            username=username,
+            termination=termination,
+            is_abandoned=layout.ABANDONED in listing.flags,
+            is_damaged=self.is_damaged,
+            box_min_x_cm=box[0],
+            box_min_y_cm=box[1],
+            box_min_z_cm=box[2],
+            box_max_x_cm=box[3],
+            box_max_y_cm=box[4],
+            box_max_z_cm=box[5],
+            end_x_m=end.x_m,
+            end_y_m=end.y_m,
+            end_z_m=end.z_m,
+            glimpses=len(listing.coords),
+            collisions=talk.collisions,
+            corrections=talk.corrections,
+            last_corrections=talk.last_corrections,
+            last_action=reply.action if reply else None,
+            last_says_found=reply.says_found if reply else None,
+            last_move_has_decimals=talk.last_move_has_decimals,
+            is_last_glimpse_answered=reply is not None and reply is talk.messages[-1],
+            replies_file=replies_file,
+            example_image_file=listing.frames.get(0) if offset else None,
+        )
+        has_fuller_file = all(file in listing.files for file in layout.CONVERSATIONS)
+        image_count = len(listing.frames) or len(talk.embedded) or has_fuller_file * len(glimpses)
+        return Episode(
+            facts, setup.scenario, setup.parameters, talk.prompt, glimpses, talk.messages, state,
+            extras, self.problems, image_count, self.may_improve,
+        )  # fmt: skip
+
+    def _require_files(self) -> None:
+        missing = [
+            file for file in (layout.PARAMETERS, layout.BOX) if file not in self.listing.files
+        ]
+        if not self.listing.coords:
+            missing.append("0_coords.txt")
+        if missing:
+            ending = self._termination()
+            why = f" (it ended with {excerpt(ending)})" if ending else ""
+            raise InputError(f"has no {', no '.join(missing)}{why}")
+        if len(self.listing.coords) > limits.GLIMPSES:
+            raise InputError(f"has more glimpses than the limit, {limits.GLIMPSES:,}")
+
+    def _note(self, error: InputError, *, is_damage: bool) -> None:
+        self.problems.append(Problem(error.file, error.cause))
+        self.is_damaged |= is_damage
+        self.may_improve |= error.may_pass
+
+    def _optional(
+        self,
+        name: str,
+        parse: Callable[[bytes], T],
+        limit: int = limits.SMALL_FILE_BYTES,
+        *,
+        is_needed: bool = False,
+    ) -> T | None:
+        if name not in self.listing.files:
+            return None
+        try:
+            return parse_file(self.folder, name, parse, limit)
+        except InputError as error:
+            self._note(error, is_damage=is_needed)
+            return None
+
+    def _glimpses(self) -> list[Glimpse]:
+        coords = self.listing.coords
+        last = max(coords)
+        glimpses = []
+        for number in sorted(coords):
+            try:
+                x, y, z = parse_file(self.folder, coords[number], parse_position)
+                glimpses.append(Glimpse(number, x, y, z))
+            except InputError as error:
+                if number == last:
+                    raise
+                self._note(error, is_damage=True)
+        if len(coords) <= last:
+            first = next(number for number in range(last) if number not in coords)
+            cause = f"is missing: a gap of {last + 1 - len(coords)} in the glimpses 0 to {last}"
+            self._note(InputError(cause, f"{first}_coords.txt"), is_damage=True)
+        return glimpses
+
+    def _termination(self) -> str | None:
+        text = self._optional(layout.TERMINATION, _line, is_needed=True)
+        return protocol.OLD_TERMINATIONS.get(text.lower(), text.lower()) if text else None
+
+    def _agent_state(self) -> tuple[dict[str, Any], list[StateEntry]]:
+        def parse(data: bytes) -> tuple[dict[str, Any], list[StateEntry]]:
+            info, damage = agent_info.parse_agent_info(data)
+            if damage:
+                self.problems.append(Problem(layout.AGENT_INFO, damage))
+            return info, agent_info.state_entries(info)
+
+        def parse_complaints(data: bytes) -> list[StateEntry]:
+            return agent_info.state_entries({"complaints": decode_json(skip_images(data))})
+
+        info, state = self._optional(layout.AGENT_INFO, parse, limits.LARGE_FILE_BYTES) or ({}, [])
+        if "complaints" not in info:
+            state += self._optional(layout.COMPLAINTS, parse_complaints) or []
+        return info, state
+
+    def _conversation(self, info: dict[str, Any], last: int) -> tuple[Conversation, str | None]:
+        """The dialogue, from the first place that has one, and the file with its replies."""
+        is_human = layout.USER in self.listing.files
+
+        def parse(data: bytes) -> Conversation:
+            return parse_conversation(decode_json(skip_images(data)), is_human=is_human)
+
+        talk = None
+        for file in layout.CONVERSATIONS:
+            read = self._optional(file, parse, limits.LARGE_FILE_BYTES)
+            if read and read.last_reply:
+                return read, file
+            talk = talk or read
+        if talk is None and info.get(agent_info.HISTORY):
+            try:
+                talk = parse_conversation(info[agent_info.HISTORY], is_human=is_human)
+            except InputError as error:
+                self.problems.append(Problem(layout.AGENT_INFO, error.cause))
+        talk = talk or Conversation(is_human=is_human)
+        archive = info.get(agent_info.ACTIONS)
+        if isinstance(archive, list) and not talk.last_reply:
+            talk.add_replies((min(number, last), reply) for number, reply in enumerate(archive))
+        if talk.last_reply:
+            return talk, layout.AGENT_INFO
+        holders = (*layout.CONVERSATIONS, layout.AGENT_INFO)
+        self.is_damaged |= any(problem.file in holders for problem in self.problems)
+        file_with_reply = None
+        for number, file in sorted(self.listing.replies.items())[: limits.GLIMPSES]:
+            try:
+                text = parse_file(self.folder, file, decode_text, limits.TEXT_BYTES)
+                talk.add_reply(text.replace("\r\n", "\n"), number)
+                file_with_reply = file
+            except InputError as error:
+                self._note(error, is_damage=True)
+        return talk, file_with_reply
+
+    def _frame_offset(self, talk: Conversation, suite: str, last: int) -> int:
+        """1 where `0.png` is the example picture."""
+        if talk.is_human:
+            return 0
+        if talk.prompt and talk.last_reply:
+            return int(talk.has_example)
+        return int(suite == protocol.FS_2.name and max(self.listing.frames) != last)
+
+    def _layout(self, name: str, talk: Conversation) -> str:
+        if talk.is_human:
+            return "human"
+        is_legacy = "_r" in name or any(file in self.listing.flags for file in layout.LEGACY_FILES)
+        return "legacy" if is_legacy else "current"

@@ -1,0 +1,94 @@
+"""An episode's pictures, read from its folder when a report needs them."""
+
+import base64
+import binascii
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Self
+
+from warehouse.errors import InputError
+from warehouse.sources import limits
+from warehouse.sources.archives import Archive
+from warehouse.sources.decoding import decode_json
+from warehouse.sources.flysearch import agent_info, layout
+from warehouse.sources.flysearch.conversation import parse_conversation
+from warehouse.sources.flysearch.episode import read_episode
+from warehouse.sources.folders import DiskFolder, Folder
+
+
+@dataclass
+class Frames:
+    """Encoded images (PNG or JPEG), as logged: they may be damaged."""
+
+    example: bytes | None = None
+    glimpses: dict[int, bytes] = field(default_factory=dict)
+
+
+def read_frames(folder: Folder) -> Frames:
+    """Each frame from `N.png`, else from the conversation's base64. Others are left out."""
+    episode = read_episode(folder, "")
+    files = {each.glimpse: each.image_file for each in episode.glimpses}
+    found: dict[int | None, bytes] = {}
+    for glimpse, file in [(None, episode.facts.example_image_file), *files.items()]:
+        with suppress(InputError):
+            if file and (data := folder.read(file, limits.LARGE_FILE_BYTES)):
+                found[glimpse] = data
+    for file in (*reversed(layout.CONVERSATIONS), layout.AGENT_INFO):
+        if file in folder.names and not found.keys() >= files.keys():
+            with suppress(InputError):
+                found = _embedded(folder, file) | found
+    example = found.pop(None, None)
+    return Frames(example, {key: found[key] for key in sorted(k for k in found if k is not None)})
+
+
+def _embedded(folder: Folder, file: str) -> dict[int | None, bytes]:
+    entries = decode_json(folder.read(file, limits.LARGE_FILE_BYTES))
+    if isinstance(entries, dict):
+        entries = entries.get(agent_info.HISTORY)
+    talk = parse_conversation(entries, is_human=False)
+    found: dict[int | None, bytes] = {}
+    for position, text in talk.embedded.items():
+        message = talk.messages[position]
+        with suppress(binascii.Error):
+            glimpse = None if message.kind == "example_image" else message.glimpse
+            found.setdefault(glimpse, base64.b64decode(text.rpartition(",")[2]))
+    return found
+
+
+class FolderOpener:
+    """Opens episode folders by location, keeping the last archive open for the next episode."""
+
+    def __init__(self) -> None:
+        self._path: str | None = None
+        self._archive: Archive | InputError | None = None
+
+    @contextmanager
+    def open(self, path: str, member: str | None, name: str) -> Iterator[Folder]:
+        """The folder `name` of the run at `path`, or at `member` of the archive `path`."""
+        if member is None:
+            with closing(DiskFolder(os.path.join(path, name))) as folder:
+                yield folder
+            return
+        if path != self._path:
+            self.close()
+            self._path = path
+            try:
+                self._archive = Archive(path, lambda n: layout.is_text_file(n) or n[-4:] == ".png")
+            except InputError as error:
+                self._archive = error
+        if not isinstance(self._archive, Archive):
+            raise InputError(str(self._archive))
+        yield self._archive.folder(f"{member}/{name}".lstrip("/"))
+
+    def close(self) -> None:
+        if isinstance(self._archive, Archive):
+            self._archive.close()
+        self._path = self._archive = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

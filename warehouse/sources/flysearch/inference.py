@@ -1,0 +1,41 @@
+"""What no file records: the suite, the benchmark version and the model."""
+
+import re
+
+from warehouse.sources.flysearch.conversation import Conversation
+from warehouse.sources.flysearch.parameters import Setup
+from warehouse.sources.flysearch.protocol import FS_1, FS_2, FS_ANOMALY_1, UNKNOWN, VERSION_1_1
+
+_WORDS = r"city|forest|anomaly|fs[-_ ]?(?:[12](?![0-9])|anomaly)"
+# The word starts after a separator, or with a capital inside a name: not so in "Velocity-7B".
+_SUITE_WORD = re.compile(rf"(?:[-_. ]+|(?<=[a-z0-9])(?=[A-Z]))(?i:{_WORDS})(?![a-z])")
+
+
+def infer_model(run_name: str) -> str:
+    """The run's name up to its environment or suite word."""
+    word = _SUITE_WORD.search(run_name)
+    return (run_name[: word.start()] if word else "") or run_name
+
+
+def infer_suite(setup: Setup, talk: Conversation) -> str:
+    scenario, parameters = setup.scenario, setup.parameters
+    prompt = talk.prompt.text if talk.prompt else ""
+    if (
+        (parameters.difficulty or "").endswith("FS2")
+        or talk.has_example
+        or FS_2.ceiling_phrase in prompt
+        or (not prompt and scenario.environment == "city" and parameters.sun_y is not None)
+    ):
+        return FS_2.name
+    if scenario.object_type == "ANOMALY":
+        return FS_ANOMALY_1.name
+    lowest, highest = FS_1.start_altitude_m
+    if FS_1.ceiling_phrase in prompt or lowest <= (scenario.start_z_m or 0) <= highest:
+        return FS_1.name
+    return UNKNOWN
+
+
+def infer_version(talk: Conversation) -> str | None:
+    if talk.prompt is None:
+        return None
+    return "1.1" if VERSION_1_1 in talk.prompt.text else "1.0"

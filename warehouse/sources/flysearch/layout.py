@@ -1,0 +1,91 @@
+"""The names of episode folders and of the files in them."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+PARAMETERS = "scenario_params.json"
+BOX = "object_bbox.txt"
+CONVERSATIONS = ("simple_conversation.json", "conversation.json")  # in order of preference
+TERMINATION = "termination.txt"
+AGENT_INFO = "agent_info.json"
+USER = "user.txt"
+COMPLAINTS = "complaints.json"
+ABANDONED = "suspicious.txt"
+LEGACY_FILES = ("final_coords.txt", "start_rel_coords.txt")
+
+_MARKERS = {PARAMETERS, BOX, TERMINATION, AGENT_INFO, *CONVERSATIONS}
+_READ = {*_MARKERS, USER, COMPLAINTS}
+_FOLDER = re.compile(r"([0-9]{1,9})(?:_r([0-9]{1,3}))?[\s\uf028]*")  # U+F028: a space over SMB
+_NUMBERED = re.compile(r"(0|[1-9][0-9]{0,8})(_coords\.txt|\.txt|\.png)")
+_EXTRA = re.compile(r"([^.\ud800-\udfff][^\ud800-\udfff]*)_([0-9]{1,9})\.png")
+
+
+def episode_number(folder_name: str) -> tuple[int, int] | None:
+    """The episode and repeat that a folder's name gives, if it is an episode's name."""
+    match = _FOLDER.fullmatch(folder_name)
+    return (int(match[1]), int(match[2] or 0)) if match else None
+
+
+@lru_cache(maxsize=4096)
+def _classify(name: str) -> tuple[str, int]:
+    if name in _READ:
+        return "read", 0
+    if name == ABANDONED or name in LEGACY_FILES:
+        return "flag", 0
+    if match := _NUMBERED.fullmatch(name):
+        return match[2], int(match[1])
+    if match := _EXTRA.fullmatch(name):
+        return "extra", int(match[2])
+    return "", 0
+
+
+def holds_episode(names: Iterable[str], *, is_numbered: bool) -> bool:
+    """Whether a folder with these files is an episode, whole or not."""
+    telling = ("_coords.txt", ".txt", ".png") if is_numbered else ("_coords.txt",)
+    markers = _MARKERS if is_numbered else (PARAMETERS, BOX, *CONVERSATIONS)
+    return any(name in markers or _classify(name)[0] in telling for name in names)
+
+
+def is_text_file(name: str) -> bool:
+    """Whether reading an episode, less its frames, can need this file."""
+    return _classify(name)[0] in ("read", "_coords.txt", ".txt")
+
+
+class Listing:
+    """An episode folder's files by purpose. Any other file plays no part."""
+
+    __slots__ = ("coords", "extras", "files", "flags", "frames", "replies")
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.files: list[str] = []
+        self.flags: list[str] = []
+        self.coords: dict[int, str] = {}
+        self.replies: dict[int, str] = {}
+        self.frames: dict[int, str] = {}
+        self.extras: dict[str, int] = {}
+        for name in sorted(names):
+            kind, number = _classify(name)
+            if kind == "_coords.txt":
+                self.coords[number] = name
+            elif kind == ".txt":
+                self.replies[number] = name
+            elif kind == "read":
+                self.files.append(name)
+            elif kind == ".png":
+                self.frames[number] = name
+            elif kind == "flag":
+                self.flags.append(name)
+            elif kind == "extra":
+                self.extras[name] = number
+
+    @property
+    def is_template(self) -> bool:
+        return self.files == [PARAMETERS] and not (self.coords or self.frames or self.replies)
+
+    def watched(self) -> tuple[list[str], list[str]]:
+        """The files whose content can change the episode, and those that count by name alone."""
+        files = [*self.files, *self.coords.values()]
+        if CONVERSATIONS[0] not in self.files and CONVERSATIONS[1] not in self.files:
+            files += self.replies.values()
+        return files, [*self.flags, *self.frames.values(), *self.extras]

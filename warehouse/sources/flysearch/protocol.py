@@ -1,0 +1,37 @@
+"""What the benchmark says and allows: its messages, endings and suites."""
+
+from typing import NamedTuple
+
+COLLISION = "Emergency stop;"
+ALTITUDE = "Your current altitude is"
+EXAMPLE = "The object you're looking for is similar to this"
+CORRECTIONS = {
+    "too_high": "This command would cause you to fly too high",
+    "out_of_bounds": "This command would cause you to fly out of the search area",
+    "reckless": "This command would endanger the drone",
+}
+VERSION_1_1 = "You must return only one action per response"
+
+FOUND = "found claimed"
+OUT_OF_GLIMPSES = "glimpses ran out"
+OUT_OF_CORRECTIONS = "validation forgiveness ran out"
+AGENT_ERROR = "unknown error during agent action sampling"
+OLD_TERMINATIONS = {"found": FOUND, "error during agent action sampling": AGENT_ERROR}
+
+
+class Suite(NamedTuple):
+    name: str
+    glimpses: int
+    start_altitude_m: tuple[int, int]
+    ceiling_m: int
+
+    @property
+    def ceiling_phrase(self) -> str:
+        return f"cannot exceed {self.ceiling_m} meters"
+
+
+FS_1 = Suite("FS-1", 10, (30, 100), 120)
+FS_ANOMALY_1 = FS_1._replace(name="FS-Anomaly-1")
+FS_2 = Suite("FS-2", 20, (100, 125), 300)
+SUITES = {suite.name: suite for suite in (FS_1, FS_ANOMALY_1, FS_2)}
+UNKNOWN = "unknown"
