@@ -1,0 +1,15 @@
+-- How a flight ended, going by its dialogue alone. The benchmark gives up after four
+-- corrections at one glimpse, its legacy release after five; that one could not read decimals.
+create macro inferred_ending(
+    layout, suite, glimpses, last_action, is_answered, has_decimals, last_corrections
+) as
+case
+    when last_action is null then 'unknown'
+    when last_action = 'claim' then 'claimed'
+    when not is_answered or last_action = 'invalid' then 'unparsable_reply'
+    when last_corrections >= 5 then 'out_of_corrections'
+    when glimpses >= if(suite = 'FS-2', 20, 10) then 'out_of_glimpses'
+    when layout = 'legacy' and has_decimals then 'unparsable_reply'
+    when last_corrections = 4 then 'out_of_corrections'
+    else 'unknown'
+end

@@ -1,0 +1,1 @@
+"""The DuckDB file: its tables and views, reading it, and publishing a write."""

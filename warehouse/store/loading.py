@@ -1,0 +1,58 @@
+"""Bulk loads through JSON Lines files, which DuckDB reads at a third of the appender's cost."""
+
+import glob
+import os
+from typing import BinaryIO
+
+import duckdb
+
+from warehouse.store.sql import identifier, literal
+
+# Rows of these are named by their content, so one that is already there is the same row.
+SHARED_TABLES = frozenset({"scenarios", "scenario_parameters", "prompts", "eval_actions"})
+
+_USUAL_LINE_LIMIT = 16 * 1024 * 1024
+
+
+class Staging:
+    """Rows on their way into tables."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._files: dict[str, BinaryIO] = {}
+        self._longest = 0
+        self.size = 0
+
+    def add(self, table: str, lines: bytes | bytearray) -> None:
+        if table not in self._files:
+            self._files[table] = open(os.path.join(self._folder, f"{table}.jsonl"), "wb")  # noqa: SIM115
+        self._files[table].write(lines)
+        self._longest = max(self._longest, len(lines))
+        self.size += len(lines)
+
+    def load(self, connection: duckdb.DuckDBPyConnection) -> None:
+        line_limit = max(_USUAL_LINE_LIMIT, self._longest + 1)
+        for table, file in self._files.items():
+            file.close()
+            verb = "insert or ignore" if table in SHARED_TABLES else "insert"
+            connection.execute(
+                f"{verb} into {table} by name select * from read_json("
+                f"{literal(glob.escape(file.name))}, format = 'newline_delimited', "
+                f"columns = {_columns(table)}, hive_partitioning = false, "
+                f"maximum_object_size = {line_limit})"
+            )
+            os.unlink(file.name)
+        self.discard()
+
+    def discard(self) -> None:
+        files, self._files, self._longest, self.size = self._files, {}, 0, 0
+        for file in files.values():
+            file.close()
+
+
+def _columns(table: str) -> str:
+    """A table's columns and types, from its model."""
+    from warehouse.store.models import Base
+
+    columns = Base.metadata.tables[table].columns
+    return "{" + ", ".join(f"{identifier(each.name)}: '{each.type}'" for each in columns) + "}"

@@ -1,0 +1,118 @@
+"""Runs, where they were read from, and what went wrong."""
+
+from datetime import datetime
+
+from sqlalchemy.orm import Mapped
+
+from warehouse.store.models.base import Base, Long, column, described, key, mapper_key
+
+
+class Run(Base):
+    __tablename__ = "runs"
+    __table_args__ = described("One row per run, scenario set or agent evaluation run.")
+
+    run_id: Mapped[int] = key("The run. An id is never used again.")
+    kind: Mapped[str] = column("flights, scenario_set or evaluations.")
+    name: Mapped[str] = column("The folder's name, after its parents' where two runs share it.")
+    base_name: Mapped[str] = column("The folder's name alone, or the evaluation run's id.")
+    inferred_model: Mapped[str] = column("The name up to its environment or suite word.")
+    inferred_agent: Mapped[str | None] = column("The agent that the episodes' files point to.")
+    inferred_version: Mapped[str | None] = column("The benchmark version, if all prompts agree.")
+    saw_cheats: Mapped[bool] = column("Whether the agent's state holds the simulator's cheats.")
+    is_synthetic: Mapped[bool] = column("Whether any episode was generated or a dry run.")
+    fingerprint: Mapped[Long | None] = column("Digest of all flights; equal for copies of a run.")
+    model_label: Mapped[str | None] = column("The model, as set by the user.")
+    agent_label: Mapped[str | None] = column("The agent, as set by the user.")
+    benchmark_version_label: Mapped[str | None] = column("The version, as set by the user.")
+    suite_label: Mapped[str | None] = column("The suite of every episode, as set by the user.")
+    ablation_label: Mapped[bool | None] = column("Whether it is an ablation, as set by the user.")
+
+
+class RunTag(Base):
+    __tablename__ = "run_tags"
+    __table_args__ = described("One row per run and tag that the user gave it.")
+
+    run_id: Mapped[int] = key("The run.", refers_to="runs.run_id")
+    key: Mapped[str] = key("The tag's name.")
+    value: Mapped[str] = column("The tag's value.")
+
+
+class Source(Base):
+    __tablename__ = "sources"
+    __table_args__ = described("One row per run and place where a copy of it was read.")
+
+    source_id: Mapped[int] = key("The copy.")
+    run_id: Mapped[int] = column("The run.", refers_to="runs.run_id")
+    path: Mapped[str] = column("The run's folder, archive or payload file, with links resolved.")
+    member: Mapped[str | None] = column("The run's folder inside the archive, if it is in one.")
+    series: Mapped[int | None] = column("Payload files that are copies of each other share this.")
+    is_default_run: Mapped[bool] = column("Whether the file's payloads without a run id go here.")
+
+
+class SourceFile(Base):
+    __tablename__ = "source_files"
+    __table_args__ = described("One row per archive or payload file, to skip it while unchanged.")
+
+    path: Mapped[str] = key("The file, with links resolved.")
+    stamp: Mapped[Long | None] = column("Digest of its size and times; NULL to read it again.")
+
+
+class EpisodeFolder(Base):
+    __tablename__ = "episode_folders"
+    __table_args__ = described("One row per episode folder that was read, in each copy of a run.")
+    __mapper_args__ = mapper_key("source_id", "episode_id")
+
+    source_id: Mapped[int] = column("The copy of the run.", refers_to="sources.source_id")
+    folder: Mapped[str] = column("The folder's name.")
+    run_id: Mapped[int] = column("The run.", refers_to="runs.run_id")
+    episode_id: Mapped[Long] = column("The episode that the name stands for, stored or not.")
+    state: Mapped[str] = column("read, template (parameters alone) or unreadable.")
+    is_whole: Mapped[bool] = column("Whether it was finished and undamaged.")
+    scenario_id: Mapped[Long | None] = column(
+        "The scenario, if its parameters could be read.", refers_to="scenarios.scenario_id"
+    )
+    inferred_suite: Mapped[str | None] = column("The suite of a folder that cannot be scored.")
+    image_count: Mapped[int] = column("Frames to be had from the folder.")
+    stamp: Mapped[Long | None] = column("Digest of file sizes and times; NULL to read it again.")
+    flight_digest: Mapped[Long] = column("Digest of the scenario, prompt, path and replies.")
+    content_digest: Mapped[Long] = column("Digest of all that was read.")
+
+
+class Problem(Base):
+    __tablename__ = "problems"
+    __table_args__ = described(
+        "One row per thing that could not be read in full. It goes once mended."
+    )
+    __mapper_args__ = mapper_key("origin", "path", "message")
+
+    origin: Mapped[str] = column("The run folder, archive or file whose reading found it.")
+    source_id: Mapped[int | None] = column("The copy of the run.", refers_to="sources.source_id")
+    episode_id: Mapped[Long | None] = column("The episode, stored or not.")
+    path: Mapped[str] = column("The file or folder at fault.")
+    severity: Mapped[str] = column("error if something is not scored or stored, else warning.")
+    message: Mapped[str] = column("The cause and the consequence.")
+
+
+class Ingest(Base):
+    __tablename__ = "ingests"
+    __table_args__ = described("One row per ingest that changed the warehouse.")
+
+    ingest_id: Mapped[int] = key("The ingest, counting from 1.")
+    started_at: Mapped[datetime] = column("When it started, in UTC.")
+    product_version: Mapped[str] = column("The release of flysearch-wh.")
+    paths: Mapped[str] = column("The paths that it was given, one a line.")
+    is_complete: Mapped[bool] = column("False if it was stopped after publishing a part.")
+    added: Mapped[int] = column("Episodes and results that were new.")
+    updated: Mapped[int] = column("Episodes and results that were replaced.")
+    unchanged: Mapped[int] = column("Episodes and results that were already stored.")
+    removed: Mapped[int] = column("Episodes and results that were removed.")
+    highest_run_id: Mapped[int] = column("The highest run id given out so far.")
+
+
+class InstalledQuery(Base):
+    __tablename__ = "installed_queries"
+    __table_args__ = described("One row per view or macro that is ours. All others are left alone.")
+
+    name: Mapped[str] = key("The view or macro.")
+    kind: Mapped[str] = column("view, macro or macro table.")
+    checksum: Mapped[Long] = column("Checksum of the set of queries that it came with.")

@@ -1,0 +1,52 @@
+"""Automata's agent evaluation results."""
+
+from sqlalchemy.orm import Mapped
+
+from warehouse.store.models.base import Base, Long, column, described, key, mapper_key
+
+_RESULT = "eval_results.result_id"
+_ACTION = "eval_actions.action_id"
+
+
+class EvalResult(Base):
+    __tablename__ = "eval_results"
+    __table_args__ = described("One row per AgentEvalResult.")
+
+    result_id: Mapped[Long] = key("The result, in the order stored.")
+    run_id: Mapped[int] = column("The evaluation run.", refers_to="runs.run_id")
+    series: Mapped[int | None] = column("The payload files that hold it; NULL if stored directly.")
+    session_id: Mapped[str | None] = column("The payload's session id.")
+    has_run_id: Mapped[bool] = column("Whether the payload named its run.")
+    task_id: Mapped[Long] = column("Digest of the set of expected actions.")
+    payload_digest: Mapped[Long] = column("Digest of the match results and extra actions.")
+
+
+class EvalAction(Base):
+    __tablename__ = "eval_actions"
+    __table_args__ = described("One row per distinct action.")
+
+    action_id: Mapped[Long] = key("Digest of the action.")
+    action_type: Mapped[str] = column("The action's type.")
+    action_name: Mapped[str | None] = column("The action's name, such as the function called.")
+    action: Mapped[str] = column("The action as canonical JSON, with sorted keys.")
+
+
+class EvalExpectedAction(Base):
+    __tablename__ = "eval_expected_actions"
+    __table_args__ = described("One row per result and action that was expected.")
+    __mapper_args__ = mapper_key("result_id", "position")
+
+    result_id: Mapped[Long] = column("The result.", refers_to=_RESULT)
+    position: Mapped[int] = column("The action's place in match_results, from 0.")
+    action_id: Mapped[Long] = column("The action.", refers_to=_ACTION)
+    is_matched: Mapped[bool] = column("Whether the agent took it.")
+
+
+class EvalExtraAction(Base):
+    __tablename__ = "eval_extra_actions"
+    __table_args__ = described("One row per result and action taken that was not expected.")
+    __mapper_args__ = mapper_key("result_id", "position")
+
+    result_id: Mapped[Long] = column("The result.", refers_to=_RESULT)
+    position: Mapped[int] = column("The action's place in extra_actions, from 0.")
+    action_id: Mapped[Long] = column("The action.", refers_to=_ACTION)

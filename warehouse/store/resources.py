@@ -1,0 +1,16 @@
+"""Where the migrations and queries are: inside an installed package, or beside a checkout's."""
+
+import os
+
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_INSTALLED = os.path.join(_PACKAGE, "_data")
+_HOME = _INSTALLED if os.path.isdir(_INSTALLED) else os.path.dirname(_PACKAGE)
+
+MIGRATIONS = os.path.join(_HOME, "migrations")
+QUERIES = os.path.join(_HOME, "queries")
+
+
+def revisions() -> list[str]:
+    """The schema revisions, oldest first. File names tell, which spares a read Alembic's import."""
+    names = os.listdir(os.path.join(MIGRATIONS, "versions"))
+    return sorted(name.partition("_")[0] for name in names if name[0].isdigit())

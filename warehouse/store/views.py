@@ -1,0 +1,99 @@
+"""Installing the views and macros of `queries/`.
+
+A file holds a comment and then a `select`, which becomes the view of the file's name, or a
+`create macro`. They are installed in the order in which they mention each other.
+"""
+
+import os
+import re
+import zlib
+from functools import cache
+from typing import NamedTuple
+
+import duckdb
+
+from warehouse.errors import WarehouseError
+from warehouse.store import resources
+from warehouse.store.sql import identifier, literal
+
+_COLUMN_COMMENTS = "columns.toml"
+
+
+class Query(NamedTuple):
+    name: str
+    kind: str
+    comment: str
+    statement: str
+
+
+@cache
+def _files() -> dict[str, bytes]:
+    files = {}
+    for name in sorted(os.listdir(resources.QUERIES)):
+        if name.endswith(".sql") or name == _COLUMN_COMMENTS:
+            with open(os.path.join(resources.QUERIES, name), "rb") as file:
+                files[name] = file.read()
+    return files
+
+
+def checksum() -> int:
+    """Differs from a warehouse's when its views are those of another release."""
+    return zlib.crc32(b"".join(name.encode() + text for name, text in _files().items()))
+
+
+def queries() -> list[Query]:
+    """Each query, after those that it uses."""
+    from graphlib import TopologicalSorter
+
+    found = {
+        name[:-4]: _parse(name[:-4], text.decode())
+        for name, text in _files().items()
+        if name != _COLUMN_COMMENTS
+    }
+    use = re.compile(r"(\w+)\(|\b(?:from|join) (\w+)")
+    uses = {
+        name: sorted({a or b for a, b in use.findall(query.statement)} & found.keys() - {name})
+        for name, query in found.items()
+    }
+    return [found[name] for name in TopologicalSorter(uses).static_order()]
+
+
+def _parse(name: str, text: str) -> Query:
+    lines = text.strip().splitlines()
+    start = next(index for index, line in enumerate(lines) if not line.startswith("--"))
+    comment = " ".join(line[2:].strip() for line in lines[:start])
+    body = "\n".join(lines[start:])
+    if not body.startswith("create macro"):
+        return Query(name, "view", comment, f"create view {name} as\n{body}")
+    return Query(name, "macro table" if " as table" in body else "macro", comment, body)
+
+
+def column_comments() -> dict[str, str]:
+    """What the columns of views mean. A name means the same in every view."""
+    import tomllib
+
+    return tomllib.loads(_files()[_COLUMN_COMMENTS].decode())
+
+
+def drop(connection: duckdb.DuckDBPyConnection) -> None:
+    for name, kind in connection.execute("select name, kind from installed_queries").fetchall():
+        connection.execute(f"drop {kind} if exists {identifier(name)}")
+    connection.execute("delete from installed_queries")
+
+
+def install(connection: duckdb.DuckDBPyConnection) -> None:
+    rows = []
+    connection.begin()
+    for name, kind, comment, statement in queries():
+        try:
+            connection.execute(statement)
+        except duckdb.CatalogException as error:
+            if "already exists" not in str(error):
+                raise
+            raise WarehouseError(
+                f"This release needs the name {name} for a {kind}: rename your own {name}."
+            ) from None
+        connection.execute(f"comment on {kind} {name} is {literal(comment)}")
+        rows.append(f"('{name}', '{kind}', {checksum()})")
+    connection.execute(f"insert into installed_queries values {', '.join(rows)}")
+    connection.commit()

@@ -1,0 +1,258 @@
+"""Writing a warehouse: change a private copy, then rename it into place.
+
+A DuckDB file admits one writer or many readers, so writing in place would let an idle notebook
+block every ingest. With a copy, readers never wait, and a kill at any moment leaves the last
+published file.
+"""
+
+import gc
+import os
+import shutil
+import stat
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
+from types import TracebackType
+from typing import Any, Self
+
+import duckdb
+import msgspec
+
+from warehouse.errors import WarehouseError
+from warehouse.store import locks, views
+from warehouse.store.loading import Staging
+from warehouse.store.snapshot import DEFAULT_WAIT_S, Parameters, State, attach, is_absent, when_free
+from warehouse.store.sql import first_line, literal
+
+_STORAGE_VERSION = "v1.4.0"  # so that DuckDB 1.4 clients can open the file
+_LOAD_EVERY_BYTES = 12 * 1024 * 1024
+_MOST_WASTE = 0.3
+_encode_lines = msgspec.json.Encoder().encode_lines
+
+
+class Writer:
+    """The one writer of a warehouse. Nothing is copied or written until something changes."""
+
+    def __init__(
+        self,
+        path: str,
+        wait: float = DEFAULT_WAIT_S,
+        notify: Callable[[str], object] = lambda text: None,
+    ) -> None:
+        self._given = path
+        self._path = os.path.realpath(path)
+        self._wait = wait
+        self._notify = notify
+        folder, name = os.path.split(self._path)
+        self._lock_file = os.path.join(folder, f".{name}.lock")
+        self._work = os.path.join(folder, f".{name}.work")
+        self._draft = os.path.join(self._work, "draft.duckdb")
+        self._staging = Staging(self._work)
+        self._cleanup = ExitStack()
+        self._held: int | None = None
+        self._connection: duckdb.DuckDBPyConnection | None = None
+        self._state: State = "empty"
+        self.is_writing = False
+
+    @property
+    def is_new(self) -> bool:
+        """Whether there are no tables yet, published or not."""
+        return self._state == "empty"
+
+    def __enter__(self) -> Self:
+        try:
+            os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            waiting = f"Waiting for another writer of {self._given} to finish."
+            self._cleanup.enter_context(
+                locks.exclusive(self._lock_file, lambda: self._notify(waiting))
+            )
+            self._cleanup.callback(self._release)
+            shutil.rmtree(self._work, ignore_errors=True)  # left by a writer that was killed
+            if not is_absent(self._path):
+                self._open_published()
+        except BaseException as error:
+            self.__exit__(type(error), error, None)
+            raise
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self._cleanup.close()
+        if isinstance(error, OSError | duckdb.Error):
+            cause = getattr(error, "strerror", None) or first_line(error)
+            raise WarehouseError(
+                f"{self._given} cannot be written: {cause}. It is as it was last published."
+            ) from error
+
+    def fetch(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        """Rows, with all changes so far."""
+        if self.is_new:
+            self.begin()
+        self.flush()
+        return self.fetch_loaded(sql, parameters)
+
+    def fetch_loaded(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        """Rows, possibly without those inserted since the last `flush`."""
+        if self._connection is None:
+            self._connection, _ = attach(self._path, self._wait)
+        return self._connection.execute(sql, parameters).fetchall()
+
+    def execute(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
+        self.begin()
+        return self.fetch(sql, parameters)
+
+    def execute_loaded(self, sql: str, parameters: Parameters = None) -> None:
+        """Change rows that were there before those that now wait to be loaded."""
+        self.begin()
+        self.fetch_loaded(sql, parameters)
+
+    def insert(self, table: str, rows: Iterable[object]) -> None:
+        """Add rows, each a dict or a struct with the table's column names."""
+        self.insert_lines(table, _encode_lines(rows))
+
+    def insert_lines(self, table: str, lines: bytes | bytearray) -> None:
+        if lines:
+            self.begin()
+            self._staging.add(table, lines)
+            if self._staging.size > _LOAD_EVERY_BYTES:
+                self.flush()
+
+    def flush(self) -> None:
+        if self._connection and self._staging.size:
+            self._staging.load(self._connection)
+
+    def begin(self) -> None:
+        """Make the private copy, with today's tables and views."""
+        if self.is_writing:
+            return
+        self._disconnect()
+        os.makedirs(self._work, exist_ok=True)
+        size = 0
+        if self._held is not None and not self.is_new:
+            size = os.fstat(self._held).st_size
+            with open(self._held, "rb", closefd=False) as old, open(self._draft, "wb") as new:
+                old.seek(0)
+                shutil.copyfileobj(old, new, 1024 * 1024)
+        self._connection = duckdb.connect(
+            self._draft,
+            config={
+                "storage_compatibility_version": _STORAGE_VERSION,
+                "memory_limit": f"{1024 + (size >> 21)}MiB",
+                "write_buffer_row_group_count": 1,
+                "checkpoint_threshold": "1TB",
+            },
+        )
+        if self._state != "current":
+            self._modernise(self._connection)
+        self._connection.begin()
+        self.is_writing = True
+
+    def publish(self) -> None:
+        """Make all changes so far durable and visible, at once. Writing can go on afterwards."""
+        if not self.is_writing or self._connection is None:
+            return
+        self.flush()
+        self._connection.commit()
+        self._connection.execute("checkpoint")  # `close` would hide a failure of this
+        ready = _compacted(self._connection, self._work) or self._draft
+        self._disconnect()
+        self.is_writing = False
+        with suppress(FileNotFoundError):
+            _take_over_permissions(os.stat(self._path), ready)
+        descriptor = locks.hold_shared(ready, 0)
+        previous, self._held = self._held, descriptor
+        try:
+            os.fsync(descriptor)
+            os.replace(ready, self._path)
+        finally:
+            if previous is not None:
+                os.close(previous)
+        _sync_folder(os.path.dirname(self._path))
+        shutil.rmtree(self._work, ignore_errors=True)
+
+    def _open_published(self) -> None:
+        self._held = locks.hold_shared(self._path, self._wait)
+        self._connection, self._state = attach(self._given, self._wait)
+        if os.path.exists(f"{self._path}.wal"):
+            # A read-write client died. Its log holds committed rows that the file does not.
+            self._release()
+            when_free(self._checkpoint_in_place, self._given, self._wait)
+            self._held = locks.hold_shared(self._path, self._wait)
+        if self._state in ("old_tables", "old_views"):
+            self.begin()
+
+    def _checkpoint_in_place(self) -> None:
+        with duckdb.connect() as connection:
+            connection.execute(f"attach {literal(self._path)} as published; checkpoint published")
+
+    def _modernise(self, connection: duckdb.DuckDBPyConnection) -> None:
+        was_collecting = gc.isenabled()
+        gc.disable()  # these imports make many objects and no garbage
+        try:
+            if not self.is_new:
+                views.drop(connection)
+            if self._state != "old_views":
+                from warehouse.store.migrate import upgrade
+
+                upgrade(connection)
+            views.install(connection)
+        except Exception as error:
+            action = "created" if self.is_new else "upgraded, and is as it was"
+            cause = first_line(getattr(error, "orig", None) or error)
+            raise WarehouseError(f"{self._given} could not be {action}: {cause}.") from error
+        finally:
+            if was_collecting:
+                gc.enable()
+        self._state = "current"
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            connection.close()
+
+    def _release(self) -> None:
+        with suppress(OSError):
+            self._staging.discard()
+        with suppress(duckdb.Error):
+            self._disconnect()
+        if self._held is not None:
+            os.close(self._held)
+            self._held = None
+        shutil.rmtree(self._work, ignore_errors=True)
+
+
+def _compacted(connection: duckdb.DuckDBPyConnection, folder: str) -> str | None:
+    """A tight copy of a database that replaced rows have bloated: DuckDB never shrinks a file."""
+    [(free, deleted)] = connection.execute(
+        "select (select max(free_blocks / greatest(total_blocks, 1)) from pragma_database_size()), "
+        "1 - (select count(*) + 1 from episodes) / (select estimated_size + 1 from duckdb_tables() "
+        "where schema_name = 'main' and table_name = 'episodes')"
+    ).fetchall()
+    if free + deleted < _MOST_WASTE:
+        return None
+    path = os.path.join(folder, "compact.duckdb")
+    try:
+        connection.execute(
+            f"attach {literal(path)} as compact (storage_version '{_STORAGE_VERSION}'); "
+            "copy from database draft to compact; checkpoint compact; detach compact"
+        )
+    except duckdb.Error:
+        return None  # no room, or a user's table cannot be copied; the draft itself is whole
+    return path
+
+
+def _take_over_permissions(old: os.stat_result, path: str) -> None:
+    for owner in (old.st_uid, -1):  # only root may give a file away; others can keep the group
+        with suppress(PermissionError):
+            os.chown(path, owner, old.st_gid)
+            break
+    os.chmod(path, stat.S_IMODE(old.st_mode))
+
+
+def _sync_folder(path: str) -> None:
+    with suppress(OSError):  # some file systems cannot
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
