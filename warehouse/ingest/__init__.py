@@ -1,0 +1,1 @@
+"""Finding what changed, parsing it (here or on workers), and loading it."""

@@ -1,0 +1,194 @@
+"""The runs and their sources, held in memory during a write and saved where they changed."""
+
+from collections import defaultdict
+from fnmatch import fnmatchcase
+from typing import Any
+
+from msgspec import Struct, structs
+
+from warehouse.errors import WarehouseError
+from warehouse.ingest.labels import Labels
+from warehouse.sources.decoding import clean
+from warehouse.sources.discovery import location_of
+from warehouse.sources.flysearch.inference import infer_model
+from warehouse.store.writer import Writer
+
+EVALUATIONS = "evaluations"
+
+
+class Run(Struct):
+    run_id: int
+    kind: str
+    name: str
+    base_name: str
+    inferred_model: str
+    inferred_agent: str | None = None
+    inferred_version: str | None = None
+    saw_cheats: bool = False
+    is_synthetic: bool = False
+    fingerprint: int | None = None
+    model_label: str | None = None
+    agent_label: str | None = None
+    benchmark_version_label: str | None = None
+    suite_label: str | None = None
+    ablation_label: bool | None = None
+
+
+class Source(Struct):
+    source_id: int
+    run_id: int
+    path: str
+    member: str | None = None
+    series: int | None = None
+    is_default_run: bool = False
+
+    @property
+    def location(self) -> str:
+        return location_of(self.path, self.member)
+
+
+_COLUMNS = {
+    "runs": Run.__struct_fields__,
+    "sources": Source.__struct_fields__,
+    "run_tags": ("run_id", "key", "value"),
+    "source_files": ("path", "stamp"),
+}
+
+_SUMMARY = """
+with folders as (
+    select run_id, count(*) filter (where state = 'template') > count(*) / 2 as is_mostly_templates
+    from episode_folders where run_id in (select unnest($1)) group by run_id
+), flights as (
+    select
+        run_id,
+        -- 'detection_driven...' sorts after 'detection_cheater', as which an episode without
+        -- detections looks.
+        max(inferred_agent) as agent,
+        if(count(distinct inferred_version) = 1, max(inferred_version), null) as version,
+        bool_or(saw_cheats) as saw_cheats,
+        bool_or(is_synthetic) as is_synthetic,
+        if(count(*) > 1, sum(flight_digest) % 9223372036854775807, null) as fingerprint
+    from episodes inner join scenario_parameters using (parameters_id)
+    where run_id in (select unnest($1)) group by run_id
+)
+select
+    run_id, if(is_mostly_templates and flights.run_id is null, 'scenario_set', 'flights'), agent,
+    version, coalesce(saw_cheats, false), coalesce(is_synthetic, false), fingerprint
+from folders full join flights using (run_id)
+"""
+
+
+class Catalog:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._saved = {
+            table: set()
+            if writer.is_new
+            else set(writer.fetch(f"select {', '.join(columns)} from {table}"))
+            for table, columns in _COLUMNS.items()
+        }
+        self.runs = {row[0]: Run(*row) for row in sorted(self._saved["runs"])}
+        self.sources = {row[0]: Source(*row) for row in sorted(self._saved["sources"])}
+        self.tags = {(run_id, key): value for run_id, key, value in self._saved["run_tags"]}
+        self.stamps: dict[str, int | None] = {row[0]: row[1] for row in self._saved["source_files"]}
+        self.changed_runs: set[int] = set()  # whose episodes changed since the last `save`
+        self.highest_run_id = max(self.runs, default=0)
+        if not writer.is_new:
+            [(given_out,)] = writer.fetch("select coalesce(max(highest_run_id), 0) from ingests")
+            self.highest_run_id = max(self.highest_run_id, given_out)
+        self._highest_source_id = max(self.sources, default=0)
+
+    def add_run(self, name: str, kind: str) -> Run:
+        self.highest_run_id += 1
+        run = Run(self.highest_run_id, kind, name, name, infer_model(name))
+        self.runs[run.run_id] = run
+        return run
+
+    def add_source(self, run_id: int, path: str, member: str | None = None) -> Source:
+        self._highest_source_id += 1
+        source = Source(self._highest_source_id, run_id, path, member)
+        self.sources[source.source_id] = source
+        return source
+
+    def drop_source(self, source: Source) -> None:
+        del self.sources[source.source_id]
+        self.stamps.pop(source.path, None)
+
+    def drop_run(self, run_id: int) -> None:
+        del self.runs[run_id]
+        self.tags = {key: value for key, value in self.tags.items() if key[0] != run_id}
+        for source in self.sources_of(run_id):
+            self.drop_source(source)
+
+    def sources_of(self, run_id: int) -> list[Source]:
+        return [source for source in self.sources.values() if source.run_id == run_id]
+
+    def rename(self, run: Run, name: str) -> None:
+        run.name = run.base_name = name
+        run.inferred_model = infer_model(name)
+
+    def matching(self, pattern: str) -> list[Run]:
+        """The runs of this name, or else those that match it as a glob."""
+        runs = sorted(self.runs.values(), key=lambda run: run.name)
+        found = [run for run in runs if run.name == pattern]
+        if found := found or [run for run in runs if fnmatchcase(run.name, pattern)]:
+            return found
+        names = ", ".join(run.name for run in runs[:40]) or "none"
+        raise WarehouseError(f"No run matches {pattern!r}. The runs are: {names}.")
+
+    def label(self, run: Run, labels: Labels) -> None:
+        for column, label in labels.columns().items():
+            setattr(run, column, label)
+        for key, value in labels.tags.items():
+            self.tags[run.run_id, clean(key)] = clean(str(value))
+            if value == "":
+                del self.tags[run.run_id, clean(key)]
+
+    def save(self) -> None:
+        """Write the rows that differ from those stored."""
+        self._summarise()
+        self._name_runs()
+        current: dict[str, set[tuple[Any, ...]]] = {
+            "runs": set(map(structs.astuple, self.runs.values())),
+            "sources": set(map(structs.astuple, self.sources.values())),
+            "run_tags": {(*key, value) for key, value in self.tags.items()},
+            "source_files": set(self.stamps.items()),
+        }
+        for table, rows in current.items():
+            columns, saved = _COLUMNS[table], self._saved[table]
+            stale = {row[0] for row in saved - rows}
+            if stale:
+                self._writer.execute(
+                    f"delete from {table} where {columns[0]} in (select unnest($1))", [list(stale)]
+                )
+            fresh = [row for row in rows if row[0] in stale or row not in saved]
+            fresh.sort(key=lambda row: row[:2] if table == "run_tags" else row[:1])
+            self._writer.insert(table, [dict(zip(columns, row, strict=True)) for row in fresh])
+        self._saved = current
+
+    def _summarise(self) -> None:
+        changed, self.changed_runs = self.changed_runs & self.runs.keys(), set()
+        for run_id, *summary in self._writer.fetch(_SUMMARY, [list(changed)]) if changed else ():
+            run = self.runs[run_id]
+            run.kind, run.inferred_agent, run.inferred_version = summary[:3]
+            run.saw_cheats, run.is_synthetic, run.fingerprint = summary[3:]
+
+    def _name_runs(self) -> None:
+        """Runs that share a folder name get as much of their paths as tells them apart."""
+        parents: dict[int, list[str]] = {}
+        for source in self.sources.values():
+            parents.setdefault(source.run_id, source.location.strip("/").split("/")[:-1])
+        namesakes = defaultdict(list)
+        for run in self.runs.values():
+            if run.kind != EVALUATIONS:
+                namesakes[run.base_name].append(run)
+        for name, runs in namesakes.items():
+            paths = [[*parents.get(run.run_id, ()), name] for run in runs]
+            for depth in range(1, max(map(len, paths)) + 1):
+                names = ["/".join(path[-depth:]) for path in paths]
+                if len(set(names)) == len(names):
+                    break
+            else:
+                names = [f"{name}#{run.run_id}" for run in runs]
+            for run, telling_name in zip(runs, names, strict=True):
+                run.name = telling_name

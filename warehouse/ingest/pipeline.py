@@ -1,0 +1,185 @@
+"""One ingest, from paths to a published warehouse."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from warehouse.errors import UsageError, WarehouseError
+from warehouse.ingest.evaluations import STDIN, EvalLoader
+from warehouse.ingest.flights import FlightLoader
+from warehouse.ingest.labels import Labels
+from warehouse.ingest.runners import Inline, Runner, local_runner, run_all
+from warehouse.ingest.scan import Scan, require, scan
+from warehouse.ingest.session import COUNTS, Session
+from warehouse.sources.decoding import clean
+from warehouse.sources.discovery import has_vanished, is_within, survey
+from warehouse.store.snapshot import DEFAULT_WAIT_S
+from warehouse.store.writer import Writer
+from warehouse.tabular.table import Table
+
+
+class Problem(NamedTuple):
+    path: str
+    message: str
+    severity: str
+
+
+@dataclass(frozen=True)
+class IngestSummary:
+    """Counts are of episodes and evaluation results. `problems` counts the `problem_list`:
+    all that stands under the paths, old or new."""
+
+    added: int
+    updated: int
+    unchanged: int
+    removed: int
+    problems: int
+    problem_list: tuple[Problem, ...] = field(default=(), repr=False)
+    notes: tuple[str, ...] = field(default=(), repr=False)
+    runs: tuple[str, ...] = field(default=(), repr=False)  # the names of the runs under the paths
+
+    def table(self) -> Table:
+        columns = (*COUNTS, "problems")
+        return Table(columns, [tuple(getattr(self, name) for name in columns)], self.notes)
+
+
+@dataclass(frozen=True)
+class Options:
+    labels: Labels = field(default_factory=Labels)
+    run: str | None = None
+    prune: bool = False
+    allow_empty: bool = False
+    jobs: int | None = None
+    scheduler: str | None = None
+    wait: float = DEFAULT_WAIT_S
+    on_progress: Callable[[int, int], object] = lambda done, total: None
+    on_note: Callable[[str], object] = lambda text: None
+
+
+def ingest(database: str, paths: Sequence[str], options: Options) -> IngestSummary:
+    if not paths:
+        raise UsageError("Name at least one log root, run, episode, archive or payload file.")
+    places = [path for path in paths if path != "-"]
+    require(places)
+    with ExitStack() as stack:
+        runner: Runner = Inline()
+        if options.scheduler:
+            from warehouse.ingest.cluster import Cluster
+
+            folders = [os.path.realpath(path) for path in places if os.path.isdir(path)]
+            runner = stack.enter_context(closing(Cluster(options.scheduler, folders, options.wait)))
+        writer = stack.enter_context(Writer(database, options.wait, options.on_note))
+        found = scan(places, lambda level: run_all(runner, survey, level))
+        if not options.scheduler:
+            count = sum(len(run.only or run.episodes) for run in found.runs.values())
+            runner = stack.enter_context(closing(local_runner(count, options.jobs)))
+        session = Session(
+            writer, [p if p == "-" else os.path.abspath(p) for p in paths], options.labels
+        )
+        flights = FlightLoader(session, runner, options.on_progress)
+        evaluations = EvalLoader(session, options.run, prune=options.prune)
+
+        flights.load_folders(list(found.runs.values()))
+        ours = set(found.runs)
+        ours.update(p for p in found.archives if flights.load_archive(p, must_read=options.prune))
+        for path, was_named in found.payload_files.items():
+            if evaluations.load_file(path, was_named=was_named):
+                ours.add(path)
+            session.publish_if_due()
+        if "-" in paths and evaluations.load_stdin():
+            ours.add(STDIN)
+        for path, message in found.problems.items():
+            session.report(path, path, message)
+        if not ours and not options.allow_empty:
+            raise _nothing_found(session, paths)
+
+        roots = [clean(root) for root in found.roots]
+        filled = [
+            clean(root) for root, inside in found.roots.items() if not ours.isdisjoint(inside)
+        ]
+        session.notes += flights.identities.notes
+        session.notes += [f"No logs in {root}." for root in roots if root not in filled]
+        if options.prune:
+            _prune(session, flights, evaluations, filled)
+        looked_at = {*map(clean, ours), *map(clean, found.archives), *session.problems}
+
+        def was_looked_at(origin: str) -> bool:
+            return origin in looked_at or any(is_within(origin, root) for root in roots)
+
+        session.save_problems(was_looked_at)
+        session.publish(is_complete=True)
+        return _summary(session, found, flights.grown_runs, was_looked_at)
+
+
+def _nothing_found(session: Session, paths: Sequence[str]) -> WarehouseError:
+    problems = sorted(each for found in session.problems.values() for each in found)
+    lines = [f"{path}: {message}" for path, _, message in problems[:20]]
+    return WarehouseError(
+        "\n".join([f"Found no episodes and no payloads to read in {', '.join(paths)}.", *lines])
+    )
+
+
+def _prune(
+    session: Session, flights: FlightLoader, evaluations: EvalLoader, roots: Collection[str]
+) -> None:
+    """Remove what has vanished from under roots that still hold logs."""
+    catalog, remover = session.catalog, session.remover
+    shrunk = set()
+    for source_id, episodes in flights.vanished.items():
+        if episodes:
+            remover.folders(source_id, episodes)
+            shrunk.add(catalog.sources[source_id].run_id)
+    for source in list(catalog.sources.values()):
+        if source.source_id in session.visited:
+            continue
+        if source.series is None:
+            is_gone = flights.identities.is_gone(source)
+        else:
+            is_gone = source in evaluations.emptied or has_vanished(source.path)
+        if is_gone and any(is_within(source.path, root) for root in roots):
+            remover.source(source)
+            shrunk.add(source.run_id)
+    if shrunk:
+        session.counts["removed"] += remover.what_no_source_holds(shrunk)
+
+
+def _summary(
+    session: Session, found: Scan, grown: set[int], was_looked_at: Callable[[str], bool]
+) -> IngestSummary:
+    runs, writer = session.catalog.runs, session.writer
+    origins = {source.location for source in session.visited.values()}
+    asked = {
+        run.location: [f"{run.location}/{name}" for name in run.only]
+        for run in found.runs.values()
+        if run.only is not None
+    }
+    stored = "select origin, path, message, severity from ingest_problems"
+    problems = tuple(
+        Problem(path, message, severity)
+        for origin, path, message, severity in ([] if writer.is_new else writer.fetch(stored))
+        if origin in origins or was_looked_at(origin)
+        if origin not in asked or any(is_within(path, folder) for folder in asked[origin])
+    )
+    visited = [runs[run_id] for run_id in {source.run_id for source in session.visited.values()}]
+    notes = list(session.notes)
+    if sets := sorted(run.name for run in visited if run.kind == "scenario_set"):
+        notes.append(f"Scenario sets, which `check` compares runs with: {', '.join(sets)}.")
+    alike = defaultdict(list)
+    for run in runs.values():
+        if run.fingerprint is not None:
+            alike[run.fingerprint].append(run)
+    for first, *others in alike.values():
+        if others and not grown.isdisjoint(run.run_id for run in (first, *others)):
+            names = ", ".join(run.name for run in others)
+            notes.append(
+                f"Warning: {names} looks like a copy of {first.name}: every episode is the same. "
+                "All are kept; `remove RUN` drops one."
+            )
+    added, updated, unchanged, removed = (session.counts[name] for name in COUNTS)
+    names_visited = tuple(sorted(run.name for run in visited))
+    return IngestSummary(
+        added, updated, unchanged, removed, len(problems), problems, tuple(notes), names_visited
+    )

@@ -1,0 +1,22 @@
+"""A parse worker: answers pickled calls from its parent until the pipe closes."""
+
+import gc
+import os
+import pickle
+import sys
+
+
+def serve() -> None:
+    gc.set_threshold(100_000)  # parsing makes many small objects and no cycles
+    calls, answers = sys.stdin.buffer, sys.stdout.buffer
+    try:
+        while True:
+            function, arguments = pickle.load(calls)
+            try:
+                answer = (True, function(*arguments))
+            except Exception as error:
+                answer = (False, error)
+            pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)
+            answers.flush()
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+        os._exit(0)  # the parent is done, or was killed
