@@ -1,0 +1,64 @@
+"""Flying an agent through the dry run's suites."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from warehouse.agents.base import BaseAgentFactory
+from warehouse.agents.flight import fly
+from warehouse.agents.logbook import Layout, write_flight
+from warehouse.agents.world import Scenario, scenarios
+from warehouse.errors import WarehouseError
+from warehouse.sources.flysearch.protocol import FS_1, FS_2, FS_ANOMALY_1
+
+
+def scenario_sets(count: int, seed: int) -> dict[str, list[Scenario]]:
+    """By the ending of a run's name. As in FlySearch, anomalies follow FS-1, half as many."""
+    sets = {
+        environment.title(): scenarios(FS_1, environment, count, seed)
+        + scenarios(FS_ANOMALY_1, environment, (count + 1) // 2, seed)
+        for environment in ("city", "forest")
+    }
+    return sets | {"FS2-City": scenarios(FS_2, "city", count, seed)}
+
+
+def fly_run(
+    factory: BaseAgentFactory,
+    run: Path,
+    series: Iterable[Scenario],
+    *,
+    version: str = "1.1",
+    layout: Layout = "current",
+    with_frames: int | None = None,
+) -> list[str]:
+    """Log a run, the first `with_frames` episodes (or all) in full. Gives the agent's errors."""
+    if run.exists():
+        raise WarehouseError(f"{run} exists already, and logs are never overwritten.")
+    errors = []
+    for number, scenario in enumerate(series):
+        flight = fly(factory, scenario, version)
+        write_flight(
+            run, number, flight, layout, frames=with_frames is None or number < with_frames
+        )
+        if flight.error:
+            errors.append(f"{run.name}/{number}: the agent raised {flight.error}")
+    return errors
+
+
+def dry_run(
+    factory: BaseAgentFactory,
+    log_root: str | os.PathLike[str],
+    name: str = "dry-run",
+    *,
+    scenarios: int = 4,
+    seed: int = 0,
+) -> list[str]:
+    """Fly an agent through every suite, and log three runs, marked synthetic, under `log_root`.
+
+    Gives a line for each episode that ended because the agent raised an error.
+    """
+    return [
+        error
+        for ending, series in scenario_sets(scenarios, seed).items()
+        for error in fly_run(factory, Path(log_root, f"{name}-{ending}"), series)
+    ]

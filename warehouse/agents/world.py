@@ -1,0 +1,110 @@
+"""The dry run's world: seeded scenarios on flat ground, and what the camera sees of them."""
+
+import random
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warehouse.sources.flysearch import protocol
+from warehouse.sources.flysearch.protocol import FS_2, FS_ANOMALY_1, Suite
+
+Position = tuple[int, int, int]
+Picture = NDArray[np.uint8]
+
+SIDE = 500
+TARGET_BGR = (40, 40, 255)
+SEARCH_RADIUS_M = 200
+
+_GROUND_BGR = {"city": (132, 128, 124), "forest": (70, 112, 62)}
+_OBJECTS = {  # width and height in metres
+    "city": {"RED_SPORT_CAR": (4, 1), "WHITE_TRUCK": (7, 3), "FIRE": (9, 25), "CROWD": (12, 2)},
+    "forest": {"PERSON": (1, 2), "CAMPSITE": (8, 3), "FOREST_FIRE": (14, 30), "BUILDING": (16, 8)},
+}
+
+
+@dataclass(frozen=True)
+class Scenario:
+    suite: Suite
+    environment: str
+    seed: int
+    object_type: str
+    width_m: int
+    height_m: int
+    object_cm: Position
+    start: Position
+
+    @property
+    def object_name(self) -> str:
+        return self.object_type.lower().replace("_", " ")
+
+    @property
+    def box_cm(self) -> tuple[float, ...]:
+        x, y, _ = self.object_cm
+        half = self.width_m * 50
+        return x - half, y - half, 0, x + half, y + half, self.height_m * 100
+
+    @property
+    def bound_m(self) -> int:
+        """How far from the start the drone may fly, along each axis."""
+        return self.start[2] if self.suite == FS_2 else SEARCH_RADIUS_M
+
+    def parameters(self) -> dict[str, str]:
+        """As in `scenario_params.json`."""
+        return {
+            "object_coords": str(tuple(map(float, self.object_cm))),
+            "object_type": f"ObjectType.{self.object_type}",
+            "drone_rel_coords": str(self.start),
+            f"regenerate_{self.environment}": "True",
+            "seed": str(self.seed),
+            "passed_object_name": self.object_name,
+            **({"difficulty": "FS2"} if self.suite == FS_2 else {}),
+            "synthetic": "True",
+        }
+
+    def prompt(self, version: str) -> str:
+        one_action = f" {protocol.VERSION_1_1}." if version == "1.1" else ""
+        return (
+            f"A synthetic dry run. You fly a drone, tasked with finding {self.object_name}.\n"
+            "The target is a red square. The camera looks straight down, with x to the right and y "
+            "up, and sees as far to each side as the drone is high.\n"
+            "Move by <Action>(x, y, z)</Action>, in metres. With the target in view and at most 10 "
+            f"meters below you, say <Action>FOUND</Action>.{one_action}\n"
+            f"You get {self.suite.glimpses} pictures. Your altitude {self.suite.ceiling_phrase}."
+        )
+
+    def view_from(self, position: Position) -> Picture:
+        x, y, z = position
+        picture = _ground(self.environment).copy()
+        scale = SIDE / 2 / max(z, 1)
+        half = max(self.width_m * scale / 2, 2)
+        top, left = SIDE / 2 + y * scale - half, SIDE / 2 - x * scale - half
+        rows, columns = (slice(max(int(e), 0), max(int(e + 2 * half), 0)) for e in (top, left))
+        picture[rows, columns] = TARGET_BGR
+        return picture
+
+
+def scenarios(suite: Suite, environment: str, count: int, seed: int) -> list[Scenario]:
+    """The first `count` of a seeded series, so that all agents can fly the same."""
+    chance = random.Random(f"{seed} {suite.name} {environment}")
+    objects = {"ANOMALY": (3, 2)} if suite == FS_ANOMALY_1 else _OBJECTS[environment]
+    series = []
+    for _ in range(count):
+        object_type, (width, height) = chance.choice(list(objects.items()))
+        altitude = chance.randint(*suite.start_altitude_m)
+        reach = int(altitude * (0.9 if suite == FS_2 else 0.5))
+        start = (chance.randint(-reach, reach), chance.randint(-reach, reach), altitude)
+        place = (chance.randint(-(10**5), 10**5), chance.randint(-(10**5), 10**5), 0)
+        number = chance.getrandbits(36)
+        series.append(
+            Scenario(suite, environment, number, object_type, width, height, place, start)
+        )
+    return series
+
+
+@cache
+def _ground(environment: str) -> Picture:
+    picture = np.full((SIDE, SIDE, 3), _GROUND_BGR[environment], np.uint8)
+    picture[:: SIDE // 10, :] = picture[:, :: SIDE // 10] = (190, 200, 200)
+    return picture
