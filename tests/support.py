@@ -1,0 +1,79 @@
+"""Running the real command, and writing synthetic episodes with chosen values."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+COMMAND = [sys.executable, "-m", "warehouse"]
+PROJECT = Path(__file__).resolve().parent.parent
+
+PROMPT = "You are tasked with finding a crowd.\nYour altitude cannot exceed 120 meters."
+CLAIM = "<Action>FOUND</Action>"
+MOVE = "<Action>(0, 0, -5)</Action>"
+
+
+def cli(*arguments, code=0, **options):
+    """Run the command in its own process. It must exit with `code`, and without a traceback."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == code, done.stdout + done.stderr
+    return done
+
+
+def cli_rows(*arguments, **options):
+    return json.loads(cli(*arguments, "--format", "json", **options).stdout)
+
+
+def write_episode(
+    folder,
+    *,
+    seed=1,
+    path=((10, 10, 50), (0, 0, 8)),
+    replies=None,
+    termination="found claimed",
+    prompt=PROMPT,
+    top_cm=150,
+    **parameters,
+):
+    """A current-layout episode, by default an FS-1 city success.
+
+    `replies` has one for each glimpse (by default moves, then a claim); a list in place of one is
+    the dialogue at that glimpse, starting with a reply. Other keywords are scenario parameters.
+    """
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    for old in folder.iterdir():
+        old.unlink()
+    parameters = {
+        "seed": str(seed),
+        "object_type": "ObjectType.CROWD",
+        "object_coords": "(100.0, 200.0, 0.0)",
+        "drone_rel_coords": str(tuple(path[0])),
+        "regenerate_city": "True",
+        **parameters,
+    }
+    (folder / "scenario_params.json").write_text(json.dumps(parameters))
+    (folder / "object_bbox.txt").write_text(f"0.00 100.00 0.00 200.00 300.00 {top_cm:.2f}")
+    conversation = [["user", prompt]]
+    replies = [MOVE] * (len(path) - 1) + [CLAIM] if replies is None else replies
+    for number, position in enumerate(path):
+        (folder / f"{number}_coords.txt").write_text(str(tuple(position)))
+        conversation += [["user", "image"], ["user", f"Your current altitude is {position[2]} m."]]
+        if number < len(replies):
+            turn = [replies[number]] if isinstance(replies[number], str) else replies[number]
+            conversation += [[("assistant", "user")[n % 2], text] for n, text in enumerate(turn)]
+    (folder / "simple_conversation.json").write_text(json.dumps(conversation))
+    if termination:
+        (folder / "termination.txt").write_text(termination)
+    return folder
+
+
+def write_run(folder, outcomes, *, first_seed=0, **options):
+    """A run whose episode N flies scenario N, and succeeds where `outcomes[N]` is true."""
+    for number, is_success in enumerate(outcomes):
+        path = ((10, 10, 50), (0, 0, 8 if is_success else 40))
+        write_episode(Path(folder, str(number)), seed=first_seed + number, path=path, **options)
+    return Path(folder)

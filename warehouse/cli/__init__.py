@@ -1,0 +1,98 @@
+"""The command line: parse, call the library, print."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from warehouse.errors import UsageError, WarehouseError
+from warehouse.version import __version__
+
+# Each command's module and summary. Only the one that runs is imported.
+COMMANDS = {
+    "demo": ("demo", "Try it on synthetic logs, or dry-run your own agent."),
+    "ingest": ("ingest", "Read logs and evaluation payloads into the warehouse."),
+    "label": ("manage", "Set the model, agent, version, suite or tags of runs."),
+    "remove": ("manage", "Remove runs from the warehouse."),
+    "runs": ("inventory", "List the stored runs."),
+    "check": ("inventory", "Find what could make a number wrong."),
+    "success": ("rates", "Success rates with intervals."),
+    "compare": ("compare", "Test whether one model beats another."),
+    "leaderboard": ("compare", "Models by suite and environment."),
+    "versions": ("compare", "Models across benchmark versions and suites."),
+    "failures": ("failures", "Why episodes failed."),
+    "evals": ("rates", "Match rates of agent evaluations."),
+    "show": ("show", "One episode: scenario, verdict and dialogue."),
+    "plot": ("plot", "Draw results or a flight to PNG, SVG or PDF."),
+    "sql": ("sql", "Run a read-only query."),
+    "schema": ("inventory", "List tables, views and columns."),
+    "report": ("report", "Write a static site, or run a scheduled job."),
+    "appendix": ("appendix", "Write episodes as a TeX appendix."),
+    "export": ("export", "Write tables and views as Parquet, CSV or JSON Lines."),
+    "schedule": ("schedule", "Print a crontab line or systemd units for a job."),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"{__name__}.{COMMANDS[cmd_name][0]}")
+        return getattr(module, cmd_name)  # type: ignore[no-any-return]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from warehouse.tabular.escape import terminal
+
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+            return result
+        except UsageError as error:
+            raise click.UsageError(terminal(str(error))) from None
+        except WarehouseError as error:
+            raise click.ClickException(terminal(str(error))) from None
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # standard output may be what failed
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(terminal(f"{where}{error.strerror or error}.")) from None
+        except (RuntimeError, ImportError) as error:
+            # Ctrl-C inside compiled code arrives wrapped.
+            if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
+                raise click.Abort from None
+            raise
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="flysearch-wh")
+def cli() -> None:
+    """A SQL results warehouse for agent benchmarks.
+
+    \b
+      flysearch-wh ingest all_logs
+      flysearch-wh success
+      flysearch-wh compare GPT4o Gemini
+    """
+
+
+def main() -> None:
+    gc.set_threshold(200_000)  # start-up makes many objects and no garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only slow the start
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        cli(prog_name="flysearch-wh")
+    finally:
+        gc.freeze()  # spares a last sweep of every object

@@ -1,0 +1,113 @@
+"""`ingest`."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from warehouse.cli import options
+from warehouse.errors import WarehouseError
+from warehouse.tabular.escape import one_line
+
+if TYPE_CHECKING:
+    from warehouse.api import Warehouse
+    from warehouse.ingest.pipeline import IngestSummary
+
+_PROBLEMS_SHOWN = 20
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@options.labels
+@click.option("--run", metavar="NAME", help="The evaluation run of payloads without a run_id.")
+@click.option("--prune", is_flag=True, help="Remove what has vanished from under the paths.")
+@click.option("--strict", is_flag=True, help="Exit 1 on any problem.")
+@click.option("--watch", is_flag=True, help="Keep following the paths, and show the rates.")
+@click.option(
+    "--interval",
+    type=click.FloatRange(0),
+    default=2.0,
+    show_default=True,
+    metavar="SECONDS",
+    help="The pause between passes of --watch.",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Parse workers.  [default: one a core, to 8]",
+)
+@click.option("--scheduler", metavar="tcp://HOST:PORT", help="Scan and parse on this Dask cluster.")
+@options.output_format
+@options.database
+def ingest(
+    wh: "Warehouse",
+    paths: tuple[str, ...],
+    strict: bool,
+    watch: bool,
+    interval: float,
+    format: str,
+    **settings: Any,
+) -> None:
+    """Read logs and evaluation payloads into the warehouse.
+
+    A PATH is a log root, a run, an episode, a zip or tar archive, a file of AgentEvalResult
+    payloads, or - for payloads on standard input. Only what changed is read again.
+
+    \b
+      flysearch-wh ingest all_logs
+      flysearch-wh ingest logs/2025-06-01 --model GPT-5 --tag temperature=0
+    """
+    if watch:
+        summary = _follow(wh, wh.watch(*paths, interval=interval, **settings), format)
+    else:
+        with _progress_bar() as on_progress:
+            summary = wh.ingest(*paths, on_progress=on_progress, on_note=options.note, **settings)
+        _print_summary(summary, format)
+    if strict and summary and summary.problems:
+        sys.exit(1)
+
+
+def _print_summary(summary: "IngestSummary", format: str) -> None:
+    for path, message, severity in summary.problem_list[:_PROBLEMS_SHOWN]:
+        options.note(one_line(f"{'Warning: ' if severity == 'warning' else ''}{path}: {message}"))
+    if summary.problems > _PROBLEMS_SHOWN:
+        more = summary.problems - _PROBLEMS_SHOWN
+        options.note(f'... and {more} more: flysearch-wh sql "from ingest_problems"')
+    options.print_table(summary.table(), format)
+
+
+def _follow(
+    wh: "Warehouse", passes: Iterator["IngestSummary"], format: str
+) -> "IngestSummary | None":
+    last = None
+    with suppress(KeyboardInterrupt):
+        for summary in passes:
+            has_news = summary.added or summary.updated or summary.removed
+            if last is None or has_news or summary.problem_list != last.problem_list:
+                if format == "table":
+                    click.clear()
+                options.note(f"{time.strftime('%H:%M:%S')}  Watching; Ctrl-C stops.")
+                _print_summary(summary, format)
+                for ask in (wh.success, wh.evals) if summary.runs else ():
+                    with suppress(WarehouseError):  # there is nothing of that kind yet
+                        options.print_table(ask(run=summary.runs), format)
+            last = summary
+    return last
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], object]]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading episodes", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,47 @@
+"""`label` and `remove`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from warehouse.cli import options
+
+if TYPE_CHECKING:
+    from warehouse.api import Warehouse
+
+
+@click.command()
+@click.argument("runs", nargs=-1, required=True, metavar="RUN...")
+@options.labels
+@options.database
+def label(wh: "Warehouse", runs: tuple[str, ...], **labels: Any) -> None:
+    """Set the model, agent, version, suite or tags of runs.
+
+    A RUN is a name or a glob. Labels outlast later ingests; an empty value removes one.
+
+    \b
+      flysearch-wh label 'Sonnet-*' 'Claude35-*' --model 'Claude 3.5 Sonnet'
+    """
+    options.note(f"Labelled {', '.join(wh.label(*runs, **labels))}.")
+
+
+@click.command()
+@click.argument("runs", nargs=-1, required=True, metavar="RUN...")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask for confirmation.")
+@options.output_format
+@options.database
+def remove(wh: "Warehouse", runs: tuple[str, ...], yes: bool, format: str) -> None:
+    """Remove runs from the warehouse, with their labels.
+
+    A RUN is a name or a glob. Its logs are not touched, and ingesting them brings it back.
+
+    \b
+      flysearch-wh remove 'scratch-*'
+    """
+
+    def confirm(names: list[str]) -> bool:
+        if not yes:
+            options.note(f"This removes {', '.join(names)}. (--yes skips the question.)")
+        return yes or click.confirm("Go ahead?", abort=True, err=True)
+
+    options.print_table(wh.remove(*runs, confirm=confirm), format)

@@ -1,0 +1,133 @@
+"""Options that commands share, and printing."""
+
+import functools
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from warehouse.tabular.escape import terminal
+
+if TYPE_CHECKING:
+    from warehouse.tabular.table import Table
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+FORMATS = ("table", "csv", "json", "markdown", "latex")
+
+
+def stacked(*decorators: Decorator) -> Decorator:
+    """One decorator for several, with the options in the order given."""
+    return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
+
+
+def database(command: Command) -> Command:
+    """Adds --db and --wait, and passes the command a `Warehouse` as `wh`."""
+
+    @click.option(
+        "--db",
+        metavar="PATH",
+        help="The warehouse.  [default: $FLYSEARCH_WH_DB, else flysearch.duckdb]",
+    )
+    @click.option(
+        "--wait",
+        type=click.FloatRange(0),
+        metavar="SECONDS",
+        help="How long to wait for a program that has it open read-write.  [default: 30]",
+    )
+    @functools.wraps(command)
+    def with_warehouse(db: str | None, wait: float | None, **arguments: Any) -> Any:
+        from warehouse.api import Warehouse
+
+        return command(wh=Warehouse(db) if wait is None else Warehouse(db, wait=wait), **arguments)
+
+    return with_warehouse
+
+
+def _pairs(
+    _context: click.Context, _option: click.Parameter, texts: Sequence[str]
+) -> dict[str, str]:
+    for text in texts:
+        if "=" not in text:
+            raise click.BadParameter(f"expected KEY=VALUE, found {text!r}.")
+    return {key.strip(): value for key, _, value in (text.partition("=") for text in texts)}
+
+
+def _filter(name: str) -> Decorator:
+    help = f"Only this {name.replace('-', ' ')}; repeatable."
+    return click.option(f"--{name}", multiple=True, metavar="GLOB", help=help)
+
+
+def _tags(help: str) -> Decorator:
+    return click.option(
+        "--tag", "tags", multiple=True, metavar="KEY=VALUE", callback=_pairs, help=help
+    )
+
+
+output_format = click.option(
+    "--format", type=click.Choice(FORMATS), default="table", show_default=True, help="How to print."
+)
+
+# These pass the keywords of `results.selection.Options`.
+filters = stacked(
+    *map(_filter, ("run", "model", "agent", "suite", "environment", "benchmark-version")),
+    _tags("Only runs with this tag; repeatable."),
+    click.option("--where", metavar="SQL", help="Only rows for which this condition holds."),
+)
+criterion = stacked(
+    click.option(
+        "--criterion",
+        type=click.Choice(["official", "strict", "unclaimed"]),
+        default="official",
+        show_default=True,
+        help="What counts as claiming the target.",
+    ),
+    click.option(
+        "--threshold",
+        type=float,
+        default=10.0,
+        show_default=True,
+        metavar="M",
+        help="Greatest height above the target, in metres.",
+    ),
+)
+intervals = stacked(
+    click.option(
+        "--ci",
+        type=click.Choice(["exact", "wilson"]),
+        default="exact",
+        show_default=True,
+        help="The interval of a rate; exact is Clopper-Pearson.",
+    ),
+    click.option(
+        "--confidence", type=float, default=0.95, show_default=True, help="The intervals' level."
+    ),
+)
+selection = stacked(filters, criterion, intervals)
+
+labels = stacked(
+    click.option("--model", metavar="NAME", help="Label the runs with this model."),
+    click.option("--agent", metavar="NAME", help="Label them with this agent."),
+    click.option("--benchmark-version", metavar="VERSION", help="Label them with this version."),
+    click.option("--suite", metavar="NAME", help="Put all their episodes in this suite."),
+    click.option("--ablation/--no-ablation", default=None, help="Mark them as ablations, or not."),
+    _tags("Tag them; repeatable."),
+)
+
+
+def note(text: str) -> None:
+    click.echo(terminal(text), err=True)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    sys.stdout.flush()
+    for text in notes:
+        note(text)
+
+
+def print_table(table: "Table", format: str) -> None:
+    """Rows to standard output, notes to standard error."""
+    sys.stdout.write(table.render(format))
+    print_notes(table.notes)

@@ -1,0 +1,77 @@
+"""`success` and `evals`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from warehouse.cli import options
+
+if TYPE_CHECKING:
+    from warehouse.api import Warehouse
+
+
+@click.command()
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="KEY,...",
+    help="class, height, tag.NAME or columns of episode_outcomes; '' for one row.  "
+    "[default: run,suite,environment]",
+)
+@options.selection
+@options.output_format
+@options.database
+def success(wh: "Warehouse", by: tuple[str, ...], format: str, **selection: Any) -> None:
+    """Success rates with intervals.
+
+    The defaults give FlySearch's published figures. Where a row holds a scenario more than once,
+    its interval is clustered by scenario.
+
+    \b
+      flysearch-wh success --model 'GPT4o*' --suite FS-1 --by model,height
+    """
+    options.print_table(wh.success(by or None, **selection), format)
+
+
+@click.command()
+@click.option(
+    "--by",
+    default="run",
+    show_default=True,
+    metavar="KEY,...",
+    help="run, model, agent, benchmark_version, suite, action_type, action_name or tag.NAME.",
+)
+@click.option(
+    "--actions",
+    type=click.Choice(["missed", "extra", "matched"]),
+    help="List the most frequent such actions instead.",
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(0),
+    default=5,
+    show_default=True,
+    help="How many actions to list.",
+)
+@options.filters
+@options.intervals
+@options.output_format
+@options.database
+def evals(
+    wh: "Warehouse", by: str, actions: str | None, limit: int, format: str, **selection: Any
+) -> None:
+    """Match rates of agent evaluations, with intervals.
+
+    The table format adds the most missed and the most frequent extra actions.
+
+    \b
+      flysearch-wh evals --by run,action_type
+    """
+    if actions:
+        options.print_table(wh.eval_actions(actions, limit, **selection), format)
+        return
+    options.print_table(wh.evals(by, **selection), format)
+    for status in ("missed", "extra") if format == "table" else ():
+        if frequent := wh.eval_actions(status, limit, **selection):
+            click.echo(f"\nMost often {status}:")
+            options.print_table(frequent, format)

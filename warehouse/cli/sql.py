@@ -1,0 +1,61 @@
+"""`sql`."""
+
+import sys
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from warehouse.cli import options
+from warehouse.errors import InputError, WarehouseError
+
+if TYPE_CHECKING:
+    from warehouse.api import Warehouse
+
+
+@click.command()
+@click.argument("query", required=False)
+@click.option("--file", "-f", type=click.File("rb"), help="Read the query from this file.")
+@click.option(
+    "--output",
+    "-o",
+    metavar="FILE",
+    help="Write to a file: .parquet, .csv, .json, .jsonl, .md, .tex or .txt.",
+)
+@click.option(
+    "--format",
+    type=click.Choice(options.FORMATS),
+    help="How to print.  [default: table, or by the ending of --output]",
+)
+@options.database
+def sql(
+    wh: "Warehouse",
+    query: str | None,
+    file: BinaryIO | None,
+    output: str | None,
+    format: str | None,
+) -> None:
+    """Run a read-only query. A QUERY of - is read from standard input.
+
+    \b
+      flysearch-wh sql "select model, avg(glimpses) from episode_outcomes group by model"
+      flysearch-wh sql -f question.sql --output answer.parquet
+    """
+    if (query is None) == (file is None):
+        raise click.UsageError("Give a query, or -f FILE, or - for standard input.")
+    if query is None or query == "-":
+        query = _read(file or sys.stdin.buffer)
+    if not query.strip():
+        raise click.UsageError("The query is empty.")
+    if output:
+        wh.query_to_file(query, output, format)
+    else:
+        wh.query_to_file(query, sys.stdout, format or "table")
+
+
+def _read(file: BinaryIO) -> str:
+    from warehouse.sources.decoding import decode_text
+
+    try:
+        return decode_text(file.read())
+    except InputError as error:
+        raise WarehouseError(f"{file.name}: {error}.") from None

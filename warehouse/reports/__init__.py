@@ -1,0 +1,1 @@
+"""Things to hand on: the site, the TeX appendix, data exports and scheduled jobs."""

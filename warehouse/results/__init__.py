@@ -1,0 +1,1 @@
+"""Questions to a snapshot, answered as tables."""

@@ -1,0 +1,78 @@
+"""What a warehouse holds: its runs and its schema."""
+
+from warehouse.errors import WarehouseError
+from warehouse.store import views
+from warehouse.store.snapshot import Snapshot
+from warehouse.tabular.table import Table
+
+_RUNS = """
+with flown as (
+    select
+        run_id, count(*) as episodes,
+        string_agg(distinct suite, ', ' order by suite) as suites,
+        string_agg(distinct environment, ', ' order by environment) as environments,
+        string_agg(distinct benchmark_version, ', ' order by benchmark_version) as versions
+    from episode_facts group by run_id
+)
+select
+    run, kind, model, agent, coalesce(versions, benchmark_version) as benchmark_version,
+    coalesce(suites, suite_label) as suites, environments,
+    case kind
+        when 'evaluations' then (select count(*) from eval_results where run_id = labels.run_id)
+        when 'scenario_set' then
+            (select count(distinct scenario_id) from episode_folders where run_id = labels.run_id)
+        else coalesce(episodes, 0)
+    end as n,
+    (select count(*) from unscored_episodes where run_id = labels.run_id) as unscored,
+    is_ablation, is_synthetic,
+    (select string_agg(key || '=' || value, ', ' order by key) from run_tags
+        where run_id = labels.run_id) as tags,
+    (select arg_min(concat_ws('/', path, nullif(member, '')), source_id) from sources
+        where run_id = labels.run_id) as path
+from run_labels as labels left join flown using (run_id)
+order by lower(run), kind
+"""
+
+_RELATIONS = """
+select * from (
+    select table_name as name, 'table' as kind, comment, database_name from duckdb_tables()
+    union all
+    select view_name, 'view', comment, database_name from duckdb_views() where not internal
+) where database_name = current_database() and name != 'alembic_version'
+order by kind, name
+"""
+
+
+def runs(snapshot: Snapshot) -> Table:
+    """One row per run. `n` counts its episodes, results or scenarios, by its kind."""
+    return snapshot.table(_RUNS)
+
+
+def schema(snapshot: Snapshot, name: str | None = None) -> Table:
+    """A row for each table, view and macro, followed by a row for each of its columns."""
+    columns: dict[str, list[tuple[str, str, str | None]]] = {}
+    for relation, column, kind, comment in snapshot.fetch(
+        "select table_name, column_name, data_type, comment from duckdb_columns() "
+        "where database_name = current_database() order by column_index"
+    ):
+        columns.setdefault(relation, []).append((column, kind, comment))
+    ours = {query.name: query for query in views.queries()}
+    relations = [row[:3] for row in snapshot.fetch(_RELATIONS)]
+    meanings: dict[str, str | None] = {}
+    for relation in sorted(columns, key=lambda each: (each != "episodes", each)):
+        for column, _, comment in columns[relation]:
+            meanings[column] = meanings.get(column) or comment
+    meanings |= views.column_comments()
+    relations += sorted((q.name, q.kind, q.comment) for q in ours.values() if q.kind != "view")
+    rows: list[tuple[str | None, ...]] = []
+    for relation, kind, comment in relations:
+        if name in (None, relation):
+            rows.append((relation, kind, None, None, comment))
+            rows += (
+                (relation, kind, column, data_type, meanings[column] if relation in ours else own)
+                for column, data_type, own in columns.get(relation, ())
+            )
+    if not rows:
+        names = ", ".join(row[0] for row in relations)
+        raise WarehouseError(f"There is no table, view or macro {name!r}. There are: {names}.")
+    return Table(("name", "kind", "column", "type", "comment"), rows)
