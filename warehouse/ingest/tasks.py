@@ -14,7 +14,7 @@ from warehouse.sources.digest import digest
 from warehouse.sources.flysearch.conversation import Conversation
 from warehouse.sources.flysearch.episode import read_episode, read_setup
 from warehouse.sources.flysearch.inference import infer_suite
-from warehouse.sources.flysearch.layout import PARAMETERS, Listing
+from warehouse.sources.flysearch.layout import PARAMETERS, Listing, listing_of
 from warehouse.sources.flysearch.parameters import Setup
 from warehouse.sources.flysearch.protocol import UNKNOWN
 from warehouse.sources.flysearch.records import Episode, Problem
@@ -120,12 +120,11 @@ def read_folder(opener: Opener, name: str, stamp: int | None = None) -> Reading 
     except InputError as error:
         return Reading(None, digest(str(error)), error=error)
     try:
-        listing = Listing(folder.names)
-        watched = listing.watched()
-        if stamp is not None and folder.stamp(*watched) == stamp:
+        listing = listing_of(folder.names)
+        if stamp is not None and folder.stamp(*listing.watched) == stamp:
             return None
         reading = _read(folder, name, listing)
-        reading.stamp = folder.stamp(*watched) if _could_settle(reading) else None
+        reading.stamp = folder.stamp(*listing.watched) if _could_settle(reading) else None
         return reading
     finally:
         folder.close()

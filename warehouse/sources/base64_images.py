@@ -16,6 +16,7 @@ _STAND_IN = b"data:image/png;base64," + b"A" * 16
 _WORTH_SKIPPING = 32 * 1024
 
 PLACEHOLDER = "<image>"
+IMAGE_KEYS = ("url", "image_url", "source", "data", "inline_data")
 
 
 def is_image_text(text: str) -> bool:
@@ -23,7 +24,7 @@ def is_image_text(text: str) -> bool:
 
 
 def without_images(text: str) -> str:
-    if is_image_text(text):
+    if text.startswith(_STARTS) and is_image_text(text):
         return PLACEHOLDER
     return _INLINE.sub(PLACEHOLDER, text) if ";base64," in text else text
 
@@ -33,7 +34,7 @@ def image_text_in(content: Any, depth: int = 0) -> str | None:
     if isinstance(content, str):
         return content if is_image_text(content) else None
     if isinstance(content, dict) and depth < 3:
-        for key in ("url", "image_url", "source", "data", "inline_data"):
+        for key in IMAGE_KEYS:
             if found := image_text_in(content.get(key), depth + 1):
                 return found
     return None

@@ -15,6 +15,7 @@ READER_VERSION = 1
 
 TICK_S = 0.02  # above the kernel's longest clock tick
 _SECOND_NS = 1_000_000_000
+_NEVER_BLOCKING = os.O_RDONLY | os.O_NONBLOCK  # opening a named pipe would wait for a writer
 
 
 class Folder(Protocol):
@@ -67,18 +68,16 @@ class DiskFolder:
 
     def read(self, name: str, limit: int) -> bytes:
         try:
-            descriptor = os.open(name, os.O_RDONLY | os.O_NONBLOCK, dir_fd=self._descriptor)
+            descriptor = os.open(name, _NEVER_BLOCKING, dir_fd=self._descriptor)
             try:
                 status = os.fstat(descriptor)
                 self._seen.setdefault(name, status)
                 if not stat.S_ISREG(status.st_mode):
                     raise InputError("is not a regular file", name)
-                if status.st_size > limit:
-                    raise InputError(limits.too_large(status.st_size, limit), name)
-                data = os.read(descriptor, status.st_size)
-                while len(data) < status.st_size:
-                    if not (more := os.read(descriptor, status.st_size - len(data))):
-                        break
+                if (size := status.st_size) > limit:
+                    raise InputError(limits.too_large(size, limit), name)
+                data = os.read(descriptor, size)
+                while len(data) < size and (more := os.read(descriptor, size - len(data))):
                     data += more
                 return data
             finally:

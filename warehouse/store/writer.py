@@ -24,6 +24,7 @@ from warehouse.store.snapshot import DEFAULT_WAIT_S, Parameters, State, attach, 
 from warehouse.store.sql import first_line, literal
 
 _STORAGE_VERSION = "v1.4.0"  # so that DuckDB 1.4 clients can open the file
+_BLOCK_BYTES = 64 * 1024  # each table and index takes at least one, so the default wastes 4 MB
 _LOAD_EVERY_BYTES = 12 * 1024 * 1024
 _MOST_WASTE = 0.3
 _encode_lines = msgspec.json.Encoder().encode_lines
@@ -137,6 +138,7 @@ class Writer:
             self._draft,
             config={
                 "storage_compatibility_version": _STORAGE_VERSION,
+                "default_block_size": _BLOCK_BYTES,
                 "memory_limit": f"{1024 + (size >> 21)}MiB",
                 "write_buffer_row_group_count": 1,
                 "checkpoint_threshold": "1TB",

@@ -8,7 +8,7 @@ from typing import Any
 
 from warehouse.errors import InputError
 from warehouse.sources import limits
-from warehouse.sources.base64_images import image_text_in, is_image_text, without_images
+from warehouse.sources.base64_images import IMAGE_KEYS, image_text_in, is_image_text, without_images
 from warehouse.sources.decoding import excerpt, storable
 from warehouse.sources.digest import digest
 from warehouse.sources.flysearch import protocol
@@ -16,7 +16,7 @@ from warehouse.sources.flysearch.numbers import parse_move
 from warehouse.sources.flysearch.records import Message, Prompt
 
 _ROLES = {"user": "user", "system": "system", "assistant": "assistant", "model": "assistant"}
-_IMAGE_KEYS = ("url", "image_url", "source", "data", "inline_data")
+_USUAL_ROLES = _ROLES | {f"Role.{name.upper()}": role for name, role in _ROLES.items()}
 _CAPTION = re.compile(r"Image \d+:\s*")
 _HUMAN = re.compile(r"\s*FOUND: (True|False)\b(?:, COORD_CHANGE: (.{0,200}))?")
 _TASK = re.compile(r"tasked with finding .*")
@@ -37,29 +37,23 @@ class Conversation:
 
     def add_reply(self, text: str, glimpse: int | None) -> None:
         text = without_images(text)
-        lowered = text.lower()
-        says_found = "found" in lowered
         if self.is_human:
             human = _HUMAN.match(text)
             says_found = is_claim = bool(human and human[1] == "True")
             inner = human[2] if human else None
         else:
-            start = lowered.find("<action>")
-            end = lowered.find("</action>", start) if start >= 0 else -1
-            inner = lowered[start + 8 : end] if end >= 0 else None
-            is_claim = says_found and (inner is None or "found" in inner)
-        reply = Message(
-            len(self.messages), glimpse, "assistant", "reply", text, "claim", says_found
-        )
-        self.last_move_has_decimals = False
-        if not is_claim:
-            inner = (inner or "").strip()
-            if len(inner) < 200 and (move := parse_move(inner)):
-                reply.action = "move"
-                reply.move_x_m, reply.move_y_m, reply.move_z_m = move
-                self.last_move_has_decimals = "." in inner
-            else:
-                reply.action = "invalid"
+            lowered = text.lower()
+            says_found = "found" in lowered
+            inner, closing, _ = lowered.partition("<action>")[2].partition("</action>")
+            is_claim = says_found and (not closing or "found" in inner)
+            inner = closing and inner
+        head = (len(self.messages), glimpse, "assistant", "reply", text)
+        if inner and not is_claim and (move := parse_move(inner)):
+            reply = Message(*head, "move", says_found, move[0], move[1], move[2])
+            self.last_move_has_decimals = "." in inner
+        else:
+            reply = Message(*head, "claim" if is_claim else "invalid", says_found)
+            self.last_move_has_decimals = False
         self.messages.append(reply)
         self.last_reply = reply
 
@@ -81,17 +75,20 @@ def parse_conversation(entries: Any, *, is_human: bool) -> Conversation:
     turn_start = 0  # where the benchmark's messages since the last reply begin
     has_altitudes = awaits_example = False
     for role, content in _parts(entries):
-        if role == "assistant":
-            text = content if isinstance(content, str) else _as_text(content)
-            if not talk.prompt and not talk.last_reply and _HUMAN.match(text):
-                talk.is_human = True
-            talk.add_reply(text, max(glimpse, 0))
-            turn_start = len(messages)
-            continue
         position = len(messages)
+        if role == "assistant":
+            if not talk.last_reply and not talk.prompt and _HUMAN.match(content):
+                talk.is_human = True
+            talk.add_reply(content, glimpse if glimpse > 0 else 0)
+            turn_start = position + 1
+            continue
         message = Message(position, glimpse if glimpse >= 0 else None, role, "image")
         messages.append(message)
-        if content == "image" or not isinstance(content, str) or is_image_text(content):
+        if type(content) is str and content.startswith(protocol.ALTITUDE):
+            message.kind, message.text = "altitude", content
+            is_new_glimpse = has_altitudes or glimpse < 0
+            has_altitudes = True
+        elif content == "image" or type(content) is not str or is_image_text(content):
             if content != "image" and (image := image_text_in(content)):
                 talk.embedded[position] = image
             if awaits_example:
@@ -99,22 +96,18 @@ def parse_conversation(entries: Any, *, is_human: bool) -> Conversation:
                 continue
             # Humans get no altitude line: for them the picture itself is the new glimpse.
             is_new_glimpse = not has_altitudes and (glimpse < 0 or position == turn_start)
-        elif content.startswith(protocol.ALTITUDE):
-            message.kind, message.text = "altitude", content
-            is_new_glimpse = has_altitudes or glimpse < 0
-            has_altitudes = True
         else:
             _classify_text(talk, message, content)
-            if message.kind in ("prompt", "example"):
+            if message.kind in ("prompt", "example", "correction"):
                 awaits_example, turn_start = message.kind == "example", position + 1
             continue
         if is_new_glimpse:
             glimpse += 1
             talk.last_corrections = 0
             for earlier in messages[turn_start:]:
-                if earlier.kind != "correction":
-                    earlier.glimpse = glimpse
-            turn_start = position + 1 if has_altitudes else turn_start
+                earlier.glimpse = glimpse
+            if has_altitudes:
+                turn_start = position + 1
     return talk
 
 
@@ -157,29 +150,36 @@ def _prompt(text: str) -> Prompt:
 _prompt_cached = lru_cache(maxsize=256)(_prompt)
 
 
-@lru_cache(maxsize=64)
-def _role(name: str) -> str | None:
-    return _ROLES.get(name.strip().lower().removeprefix("role."))
+def _parts(entries: list[Any]) -> list[tuple[str, Any]]:
+    """Each role and content, where the content is text or, from the benchmark, an image."""
+    try:  # nearly every file is in this form
+        parts = [(_USUAL_ROLES[role], text) for role, text in entries if type(text) is str]
+        if len(parts) == len(entries):
+            return parts
+    except (KeyError, TypeError, ValueError):
+        pass
+    return list(_unusual_parts(entries))
 
 
-def _parts(entries: list[Any]) -> Iterator[tuple[str, Any]]:
-    """Each role and content, where the content is text or an image."""
+def _unusual_parts(entries: list[Any]) -> Iterator[tuple[str, Any]]:
     for number, entry in enumerate(entries, start=1):
         if isinstance(entry, dict):
             entry = [entry.get("role"), entry.get("content")]
         is_pair = isinstance(entry, list) and len(entry) == 2 and isinstance(entry[0], str)
-        if not is_pair or not (role := _role(entry[0])):
+        if not is_pair or not (role := _ROLES.get(entry[0].strip().lower().removeprefix("role."))):
             raise InputError(
                 f"message {number}: expected [role, content] with the role user or assistant, "
                 f"found {excerpt(entry)}"
             )
         content = entry[1]
-        if isinstance(content, str) or role == "assistant":
+        if isinstance(content, str):
             yield role, content
-            continue
-        for part in content if isinstance(content, list) else [content]:
-            is_image = isinstance(part, dict) and any(key in part for key in _IMAGE_KEYS)
-            yield role, part if is_image else _as_text(part)
+        elif role == "assistant":
+            yield role, _as_text(content)
+        else:
+            for part in content if isinstance(content, list) else [content]:
+                is_image = isinstance(part, dict) and any(key in part for key in IMAGE_KEYS)
+                yield role, part if is_image else _as_text(part)
 
 
 def _as_text(content: Any) -> str:

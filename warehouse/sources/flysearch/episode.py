@@ -10,7 +10,7 @@ from warehouse.sources.decoding import decode_json, decode_text, excerpt
 from warehouse.sources.flysearch import agent_info, layout, protocol
 from warehouse.sources.flysearch.conversation import Conversation, parse_conversation
 from warehouse.sources.flysearch.inference import infer_suite, infer_version
-from warehouse.sources.flysearch.layout import Listing
+from warehouse.sources.flysearch.layout import Listing, listing_of
 from warehouse.sources.flysearch.numbers import parse_box, parse_position
 from warehouse.sources.flysearch.parameters import Setup, parse_parameters
 from warehouse.sources.flysearch.records import (
@@ -32,7 +32,7 @@ def read_episode(folder: Folder, name: str, listing: Listing | None = None) -> E
     Raises InputError unless it has parameters, a box and a last position. Whatever else is
     wrong is in the episode's `problems`.
     """
-    return _EpisodeReader(folder, listing or Listing(folder.names)).read(name)
+    return _EpisodeReader(folder, listing or listing_of(folder.names)).read(name)
 
 
 def read_setup(folder: Folder) -> Setup:
@@ -115,7 +115,7 @@ class _EpisodeReader:
             replies_file=replies_file,
             example_image_file=listing.frames.get(0) if offset else None,
         )
-        has_fuller_file = all(file in listing.files for file in layout.CONVERSATIONS)
+        has_fuller_file = set(layout.CONVERSATIONS).issubset(listing.files)
         image_count = len(listing.frames) or len(talk.embedded) or has_fuller_file * len(glimpses)
         return Episode(
             facts, setup.scenario, setup.parameters, talk.prompt, glimpses, talk.messages, state,
@@ -160,9 +160,9 @@ class _EpisodeReader:
         coords = self.listing.coords
         last = max(coords)
         glimpses = []
-        for number in sorted(coords):
+        for number, file in coords.items():
             try:
-                x, y, z = parse_file(self.folder, coords[number], parse_position)
+                x, y, z = parse_file(self.folder, file, parse_position)
                 glimpses.append(Glimpse(number, x, y, z))
             except InputError as error:
                 if number == last:
@@ -179,6 +179,10 @@ class _EpisodeReader:
         return protocol.OLD_TERMINATIONS.get(text.lower(), text.lower()) if text else None
 
     def _agent_state(self) -> tuple[dict[str, Any], list[StateEntry]]:
+        files = self.listing.files
+        if layout.AGENT_INFO not in files and layout.COMPLAINTS not in files:
+            return {}, []
+
         def parse(data: bytes) -> tuple[dict[str, Any], list[StateEntry]]:
             info, damage = agent_info.parse_agent_info(data)
             if damage:

@@ -1,6 +1,7 @@
 """What no file records: the suite, the benchmark version and the model."""
 
 import re
+from functools import lru_cache
 
 from warehouse.sources.flysearch.conversation import Conversation
 from warehouse.sources.flysearch.parameters import Setup
@@ -19,12 +20,12 @@ def infer_model(run_name: str) -> str:
 
 def infer_suite(setup: Setup, talk: Conversation) -> str:
     scenario, parameters = setup.scenario, setup.parameters
-    prompt = talk.prompt.text if talk.prompt else ""
+    prompt = _phrases_in(talk.prompt.text) if talk.prompt else ()
     if (
         (parameters.difficulty or "").endswith("FS2")
         or talk.has_example
         or FS_2.ceiling_phrase in prompt
-        or (not prompt and scenario.environment == "city" and parameters.sun_y is not None)
+        or (not talk.prompt and scenario.environment == "city" and parameters.sun_y is not None)
     ):
         return FS_2.name
     if scenario.object_type == "ANOMALY":
@@ -38,4 +39,10 @@ def infer_suite(setup: Setup, talk: Conversation) -> str:
 def infer_version(talk: Conversation) -> str | None:
     if talk.prompt is None:
         return None
-    return "1.1" if VERSION_1_1 in talk.prompt.text else "1.0"
+    return "1.1" if VERSION_1_1 in _phrases_in(talk.prompt.text) else "1.0"
+
+
+@lru_cache(maxsize=16)
+def _phrases_in(prompt: str) -> tuple[str, ...]:
+    telling = (FS_1.ceiling_phrase, FS_2.ceiling_phrase, VERSION_1_1)
+    return tuple(phrase for phrase in telling if phrase in prompt)

@@ -1,7 +1,7 @@
 """The names of episode folders and of the files in them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 PARAMETERS = "scenario_params.json"
@@ -55,7 +55,7 @@ def is_text_file(name: str) -> bool:
 class Listing:
     """An episode folder's files by purpose. Any other file plays no part."""
 
-    __slots__ = ("coords", "extras", "files", "flags", "frames", "replies")
+    __slots__ = ("coords", "extras", "files", "flags", "frames", "replies", "watched")
 
     def __init__(self, names: Iterable[str]) -> None:
         self.files: list[str] = []
@@ -78,14 +78,21 @@ class Listing:
                 self.flags.append(name)
             elif kind == "extra":
                 self.extras[name] = number
+        self.coords = dict(sorted(self.coords.items()))
+        # The files whose content can change the episode, and those that count by name alone.
+        watched = [*self.files, *self.coords.values()]
+        if not any(name in self.files for name in CONVERSATIONS):
+            watched += self.replies.values()
+        self.watched = watched, [*self.flags, *self.frames.values(), *self.extras]
 
     @property
     def is_template(self) -> bool:
         return self.files == [PARAMETERS] and not (self.coords or self.frames or self.replies)
 
-    def watched(self) -> tuple[list[str], list[str]]:
-        """The files whose content can change the episode, and those that count by name alone."""
-        files = [*self.files, *self.coords.values()]
-        if CONVERSATIONS[0] not in self.files and CONVERSATIONS[1] not in self.files:
-            files += self.replies.values()
-        return files, [*self.flags, *self.frames.values(), *self.extras]
+
+def listing_of(names: Collection[str]) -> Listing:
+    """A shared listing, not to be changed: most folders hold the same few sets of names."""
+    return _shared_listing(frozenset(names)) if len(names) < 200 else Listing(names)
+
+
+_shared_listing = lru_cache(maxsize=512)(Listing)

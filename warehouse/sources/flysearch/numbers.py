@@ -1,7 +1,6 @@
 """Tuples of numbers, as Python and numpy print them."""
 
 import re
-from functools import lru_cache
 
 from warehouse.errors import InputError
 from warehouse.sources.decoding import decode_text, excerpt
@@ -16,9 +15,19 @@ _EXPECTED = {
 _LARGEST = 1e12
 _LONGEST = 1000
 
+# Shortcuts for the forms that the loggers write. They accept nothing that parse_numbers refuses.
+_PLAIN = r"(-?\d{1,9}(?:\.\d{1,20})?)"
+_PLAIN_TRIPLE = rf"\({_PLAIN}, {_PLAIN}, {_PLAIN}\)"
+_plain_number = re.compile(_PLAIN, re.ASCII).fullmatch
+_plain_text = re.compile(_PLAIN_TRIPLE, re.ASCII).fullmatch
+_plain_position = re.compile(_PLAIN_TRIPLE.encode()).fullmatch
+_plain_box = re.compile(" ".join([_PLAIN] * 6).encode()).fullmatch
+
 
 def parse_numbers(value: object, count: int) -> tuple[float, ...]:
     """`count` finite numbers from text or from a JSON list."""
+    if count == 1 and isinstance(value, str) and _plain_number(value):
+        return (float(value) + 0.0,)
     text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
     words: list[str] = []
     # An open bracket means a cut-off file, in which "9" may be the start of "95".
@@ -33,27 +42,35 @@ def parse_numbers(value: object, count: int) -> tuple[float, ...]:
     return numbers
 
 
-_PLAIN_POSITION = re.compile(rb"\((-?\d{1,9}), (-?\d{1,9}), (-?\d{1,9})\)").fullmatch
-_PLAIN_BOX = re.compile(rb" ".join([rb"(-?\d{1,9}\.\d{1,20})"] * 6)).fullmatch
+def _floats(match: re.Match[str] | re.Match[bytes]) -> tuple[float, ...]:
+    x, y, z = match.groups()
+    return float(x) + 0.0, float(y) + 0.0, float(z) + 0.0
+
+
+def parse_triple(value: object) -> tuple[float, ...]:
+    match = _plain_text(value) if isinstance(value, str) else None
+    return _floats(match) if match else parse_numbers(value, 3)
 
 
 def parse_position(data: bytes) -> tuple[float, ...]:
-    if match := _PLAIN_POSITION(data):
-        return float(match[1]) + 0.0, float(match[2]) + 0.0, float(match[3]) + 0.0
-    return parse_numbers(decode_text(data), 3)
+    match = _plain_position(data)
+    return _floats(match) if match else parse_numbers(decode_text(data), 3)
 
 
 def parse_box(data: bytes) -> tuple[float, ...]:
-    if match := _PLAIN_BOX(data):
+    if match := _plain_box(data):
         return tuple([float(word) + 0.0 for word in match.groups()])
     return parse_numbers(decode_text(data), 6)
 
 
-@lru_cache(maxsize=4096)
 def parse_move(text: str) -> tuple[float, ...] | None:
     """The move in an action tag's text, if that is three comma-separated numbers."""
-    words = [word.strip() for word in text.removeprefix("(").removesuffix(")").split(",")]
-    if len(words) != 3 or not all(map(_NUMBER.fullmatch, words)):
+    if match := _plain_text(text):
+        return _floats(match)
+    words = [
+        word.strip() for word in text.strip().removeprefix("(").removesuffix(")").split(",", 3)
+    ]
+    if len(words) != 3 or not all(len(word) < 100 and _NUMBER.fullmatch(word) for word in words):
         return None
     move = tuple(map(float, words))
     return move if all(abs(number) < _LARGEST for number in move) else None

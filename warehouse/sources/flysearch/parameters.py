@@ -10,7 +10,7 @@ from warehouse.sources.base64_images import without_images
 from warehouse.sources.decoding import decode_json, excerpt, storable
 from warehouse.sources.digest import digest
 from warehouse.sources.flysearch.layout import PARAMETERS
-from warehouse.sources.flysearch.numbers import parse_numbers
+from warehouse.sources.flysearch.numbers import parse_numbers, parse_triple
 from warehouse.sources.flysearch.protocol import UNKNOWN
 from warehouse.sources.flysearch.records import Parameters, Problem, Scenario
 
@@ -59,8 +59,8 @@ def _parse(data: bytes) -> Setup:
             return None
 
     seed = get("seed", _integer)
-    place = get("object_coords", _triple) or _NOWHERE
-    start = get("drone_rel_coords", _triple) or _NOWHERE
+    place = get("object_coords", parse_triple) or _NOWHERE
+    start = get("drone_rel_coords", parse_triple) or _NOWHERE
     environment = _environment(raw)
     scenario_id = digest(environment, str(seed), object_type, place, start)
     seed = None if seed is None else get("seed", _bigint)
@@ -68,7 +68,7 @@ def _parse(data: bytes) -> Setup:
         scenario_id, environment, seed, object_type, *(place[0], place[1], place[2]),
         *(start[0], start[1], start[2]),
     )  # fmt: skip
-    pitch, yaw, roll = get("object_rot", _triple) or _NOWHERE
+    pitch, yaw, roll = get("object_rot", parse_triple) or _NOWHERE
     parameters = Parameters(
         parameters_id=digest(str(sorted(raw.items()))),
         scenario_id=scenario_id,
@@ -101,10 +101,6 @@ def _environment(raw: dict[str, Any]) -> str:
 
 def _is_true(value: object) -> bool:
     return str(value).strip().lower() in ("true", "np.true_", "1")
-
-
-def _triple(value: object) -> tuple[float, ...]:
-    return parse_numbers(value, 3)
 
 
 def _decimal(value: object) -> float:
