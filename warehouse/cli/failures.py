@@ -1,0 +1,35 @@
+"""`failures`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from warehouse.cli import options
+
+if TYPE_CHECKING:
+    from warehouse.api import Warehouse
+
+failures_by = click.option(
+    "--by",
+    multiple=True,
+    metavar="KEY,...",
+    help="class, height, tag.NAME or columns of episode_outcomes; '' for one row.  "
+    "[default: model,suite]",
+)
+
+
+@click.command()
+@failures_by
+@options.filters
+@options.criterion
+@options.output_format
+@options.database
+def failures(wh: "Warehouse", by: tuple[str, ...], format: str, **selection: Any) -> None:
+    """Why episodes failed: each has exactly one outcome.
+
+    csv and json give counts, the other formats shares of n.
+
+    \b
+      flysearch-wh failures --model GPT4o --by class
+    """
+    options.print_table(wh.failures(by or None, **selection), format)

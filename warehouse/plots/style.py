@@ -1,0 +1,166 @@
+"""The house style. Nothing here uses pyplot, a display or matplotlib's global settings."""
+
+import os
+import textwrap
+import zlib
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from matplotlib import font_manager, rc_context
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from warehouse.errors import UsageError
+from warehouse.store.snapshot import Snapshot
+from warehouse.tabular.escape import one_line
+from warehouse.tabular.files import replacing
+
+INK, MUTED, GRID = "#222222", "#666666", "#e4e4e4"
+FONT_SIZE = 8.5
+
+# Okabe and Ito's colours without yellow, then some of Paul Tol's muted ones.
+_FIRST_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+_MORE_COLOURS = ("#882255", "#999933", "#332288", "#888888", "#44aa99")
+_MARKERS = dict(zip(_FIRST_COLOURS + _MORE_COLOURS, "os^DvPX<>ph*", strict=True))
+
+OUTCOME_COLOURS = {
+    "success": "#009e73",
+    "claimed_out_of_view": "#d55e00",
+    "claimed_too_high": "#e69f00",
+    "in_position_unclaimed": "#f0e442",
+    "out_of_glimpses": "#56b4e9",
+    "unparsable_reply": "#332288",
+    "out_of_corrections": "#cc79a7",
+    "error": "#000000",
+    "unfinished": "#777777",
+    "unknown": "#cccccc",
+}
+
+_FALLBACK_FONTS = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Zen Hei"),
+    *("Droid Sans Fallback", "Noto Sans", "Arial Unicode MS", "Microsoft YaHei"),
+)
+# Without a date, the same plot is the same file.
+_METADATA: dict[str, dict[str, None]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+_MOST_PIXELS = 40e6
+
+
+def model_colour(model: str, among: Iterable[str] = ()) -> str:
+    """The colour that a model's name picks, or the next free one if a model before it in `among`
+    has that. Pass `stored_models`, and it is the same in every plot of a warehouse."""
+    taken: set[str] = set()
+    for name in dict.fromkeys([*among, model]):
+        start = zlib.crc32(name.encode(errors="replace")) % len(_FIRST_COLOURS)
+        choices = (*_FIRST_COLOURS[start:], *_FIRST_COLOURS[:start], *_MORE_COLOURS)
+        colour = next(each for each in choices if each not in taken)
+        if name == model:
+            break
+        taken = taken | {colour} if len(taken) + 1 < len(choices) else set()
+    return colour
+
+
+def stored_models(snapshot: Snapshot) -> list[str]:
+    """The models that flew, oldest first, so that a new one changes no other's colour."""
+    rows = snapshot.fetch(
+        "select model from run_labels where kind = 'flights' group by model order by min(run_id)"
+    )
+    return [model for (model,) in rows]
+
+
+def marker(colour: str) -> str:
+    """The shape that goes with a model's colour, for print in grey."""
+    return _MARKERS.get(colour, "o")
+
+
+class StyledFigure(Figure):
+    """A figure whose axes get the house style. `notes` are those of the table behind it."""
+
+    notes: tuple[str, ...] = ()
+
+    def add_subplot(self, *args: Any, **kwargs: Any) -> Any:
+        axes = super().add_subplot(*args, **kwargs)
+        if axes.name == "rectilinear":
+            style_axes(axes)
+        return axes
+
+
+def figure(width: float, height: float) -> StyledFigure:
+    """An empty figure of this many inches, which lays itself out."""
+    return StyledFigure(figsize=(width, height), layout="constrained", facecolor="white")
+
+
+def style_axes(axes: Axes) -> None:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(MUTED)
+    axes.tick_params(labelsize=FONT_SIZE, color=MUTED, labelcolor=INK)
+    axes.xaxis.label.set_fontsize(FONT_SIZE)
+    axes.yaxis.label.set_fontsize(FONT_SIZE)
+    axes.set_axisbelow(True)
+
+
+def image_format(path: str | os.PathLike[str]) -> str:
+    ending = Path(path).suffix.lower().removeprefix(".")
+    if ending not in _METADATA:
+        raise UsageError(f"{os.fspath(path)}: a plot's file ends in .png, .svg or .pdf.")
+    return ending
+
+
+def save(figure: Figure, path: str | os.PathLike[str]) -> Path:
+    """Write PNG, SVG or PDF, by the path's ending, whole or not at all."""
+    ending = image_format(path)
+    set_fonts(figure)
+    dpi = min(150, (_MOST_PIXELS / figure.get_figwidth() / figure.get_figheight()) ** 0.5)
+    # Publishers refuse Type 3 fonts, matplotlib's default in PDF.
+    with replacing(path) as draft, rc_context({"pdf.fonttype": 42, "svg.hashsalt": "warehouse"}):
+        figure.savefig(draft, format=ending, dpi=dpi, metadata=_METADATA[ending])
+    return Path(path)
+
+
+def set_fonts(artist: Artist) -> None:
+    """Keep text away from TeX, and give any beyond ASCII the fonts that `plain` counted on."""
+    for text in artist.findobj(Text):
+        text.set_usetex(False)
+        if not text.get_text().isascii():
+            text.set_fontfamily(_font_families())
+
+
+def plain(text: str) -> str:
+    """Text that matplotlib will not parse. What no installed font can draw reads [U+4E2D]."""
+    return "\n".join(map(_drawable, text.split("\n"))).replace("$", r"\$")
+
+
+def wrapped(text: str, width: int = 34, most_lines: int = 3) -> str:
+    """`plain` text in a few lines. One too long for them loses its middle."""
+    text = _drawable(text)
+    width = width if all(sign < "\u2e80" for sign in text) else width * 3 // 5
+    lines = textwrap.wrap(text, width) or [""]
+    if len(lines) > most_lines:
+        lines[most_lines - 1 :] = ["\N{HORIZONTAL ELLIPSIS}" + text[1 - width :]]
+    return plain("\n".join(lines))
+
+
+def _drawable(text: str) -> str:
+    return "".join(
+        sign if sign.isascii() or ord(sign) in _glyphs() else f"[U+{ord(sign):04X}]"
+        for sign in one_line(text)
+    )
+
+
+@cache
+def _font_families() -> list[str]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
+
+
+@cache
+def _glyphs() -> frozenset[int]:
+    paths = (font_manager.findfont(font_manager.FontProperties([f])) for f in _font_families())
+    return frozenset().union(*(font_manager.get_font(path).get_charmap() for path in paths))
