@@ -55,17 +55,21 @@ def position_text(position: "Position") -> str:
 
 def verdict_text(flight: "Flight") -> str:
     """Success, or the kind of failure."""
+    from warehouse.results.failures import OUTCOME_LABELS
+
     outcome = flight.verdict["outcome"]
-    return "Success" if outcome == "success" else f"Failure: {outcome.replace('_', ' ')}"
+    return "Success" if outcome == "success" else f"Failure: {OUTCOME_LABELS[outcome]}"
 
 
-def fact_list(flight: "Flight") -> list[tuple[str, str]]:
+def fact_list(flight: "Flight", model: str | None = None) -> list[tuple[str, str]]:
     """Labels and texts that say who flew what, and how it ended."""
     row, facts, selection = flight.verdict, flight.facts, flight.selection
-    model = [row["model"], row["agent"] and f"agent {row['agent']}"]
-    model += [facts.username and f"pilot {facts.username}", row["is_ablation"] and "an ablation"]
-    scenario = [row["suite"], row["environment"], row["seed"] is not None and f"seed {row['seed']}"]
-    scenario.append(row["benchmark_version"] and f"benchmark {row['benchmark_version']}")
+    known = {key: value for key, value in row.items() if value not in (None, "unknown")}
+    who = [model or row["model"], "agent" in known and f"agent {row['agent']}"]
+    who += [facts.username and f"pilot {facts.username}", row["is_ablation"] and "an ablation"]
+    scenario = [known.get("suite"), known.get("environment")]
+    scenario.append("seed" in known and f"seed {row['seed']}")
+    scenario.append("benchmark_version" in known and f"benchmark {row['benchmark_version']}")
     scenario.append(row["is_synthetic"] and "synthetic data")
     asked = flight.parameters.get("passed_object_name")
     target = [row["object_type"], asked and f"described as {asked}"]
@@ -73,8 +77,8 @@ def fact_list(flight: "Flight") -> list[tuple[str, str]]:
     counts = {"glimpse": facts.glimpses, "collision": facts.collisions}
     counts["correction"] = facts.corrections
     first, last = map(position_text, (flight.path[0], flight.path[-1]))
-    parts = {
-        "Model": model,
+    parts: dict[str, list[Any]] = {
+        "Model": who,
         "Scenario": scenario,
         "Target": target,
         "Flight": [f"from {first} to {last}", f"ending {flight.distance_m:.1f} m from the target"],

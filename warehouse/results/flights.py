@@ -205,9 +205,10 @@ def find_flight(snapshot: Snapshot, selection: Selection, name: str) -> Flight:
 
 def _find_run(snapshot: Snapshot, wanted: str) -> tuple[int, str]:
     """The run of this name, or else with this end to its name, or else read from this folder."""
+    folder = literal(clean(os.path.realpath(wanted)))
     runs = snapshot.fetch(
         "select run_id, name, run_id in (select run_id from sources "
-        f"where concat_ws('/', path, nullif(member, '')) = {literal(clean(os.path.realpath(wanted)))}"
+        f"where concat_ws('/', path, nullif(member, '')) = {folder}"
         ") from runs where kind != 'evaluations' order by name"
     )
     wanted = clean(wanted)
@@ -240,7 +241,7 @@ def flights_of_scenario(
         if other.scenario.scenario_id != first.scenario.scenario_id:
             raise WarehouseError(
                 f"{first.name} and {other.name} are different scenarios, so their paths cannot be "
-                f"overlaid. `--with RUN` finds a run's flight of the scenario of {first.name}."
+                f"overlaid. --overlay RUN finds a run's flight of the scenario of {first.name}."
             )
     for pattern in models:
         either = f"({matches('model', [pattern])} or {matches('run', [pattern])})"

@@ -6,6 +6,7 @@ import unicodedata
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
+_TEX_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')|(?<=,)(?=,)")
 _TEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     **{sign: "{" + sign + "}" for sign in "[]*"},  # a line break before them would read them
@@ -15,8 +16,8 @@ _TEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    '"': "{''}",
+    "`": r"\`{}",
+    '"': r"\texttt{\char34}",
     "\N{EN DASH}": "{--}",
     "\N{EM DASH}": "{---}",
     "\N{MINUS SIGN}": "$-$",
@@ -27,6 +28,15 @@ _TEX = {
     "\N{LESS-THAN OR EQUAL TO}": r"$\leq$",
     "\N{GREATER-THAN OR EQUAL TO}": r"$\geq$",
     "\N{ALMOST EQUAL TO}": r"$\approx$",
+    "\N{NOT EQUAL TO}": r"$\neq$",
+    "\N{LEFTWARDS ARROW}": r"$\leftarrow$",
+    "\N{UPWARDS ARROW}": r"$\uparrow$",
+    "\N{DOWNWARDS ARROW}": r"$\downarrow$",
+    "\N{BULLET}": r"$\bullet$",
+    "\N{MIDDLE DOT}": r"$\cdot$",
+    "\N{SUPERSCRIPT TWO}": "$^2$",
+    "\N{SQUARE ROOT}": r"$\surd$",
+    "\N{GREEK CAPITAL LETTER DELTA}": r"$\Delta$",
     "\N{DAGGER}": r"\dag{}",
     "\N{HORIZONTAL ELLIPSIS}": r"\ldots{}",
     "\N{LEFT SINGLE QUOTATION MARK}": "{`}",
@@ -68,7 +78,7 @@ def markdown(text: str) -> str:
 
 def tex(text: str) -> str:
     """ASCII that pdflatex sets without any package. What it has no glyph for reads [U+4E2D]."""
-    return "".join(map(_tex_character, text)).replace("--", "-{}-").replace("{-{}-", "{--")
+    return "{}".join("".join(map(_tex_character, part)) for part in _TEX_LIGATURE.split(text))
 
 
 def _tex_character(character: str) -> str:

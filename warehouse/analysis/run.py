@@ -1,0 +1,189 @@
+"""One episode, and loading many."""
+
+import copy
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from warehouse.analysis.paths import episode_folders, open_folder
+from warehouse.api import Warehouse
+from warehouse.api.handle import PathLike
+from warehouse.errors import InputError
+from warehouse.results.flights import Flight, Position, flight_of, load_flights
+from warehouse.results.frames import decode_frame, matching_frames
+from warehouse.results.scoring import macro
+from warehouse.results.selection import Options, Selection
+from warehouse.sources.flysearch.episode import read_episode
+from warehouse.sources.flysearch.frames import Frames
+from warehouse.sources.flysearch.layout import episode_number
+from warehouse.store.snapshot import open_snapshot
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+
+def _located(error: InputError, path: PathLike) -> InputError:
+    return InputError(error.cause, os.fspath(Path(path, error.file)))
+
+
+def _absolute(path: PathLike) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
+def _triple(x: float | None, y: float | None, z: float | None) -> Position | None:
+    return None if x is None or y is None or z is None else (x, y, z)
+
+
+class Run:
+    """One episode. Positions are in metres from the target; the box is in world centimetres."""
+
+    def __init__(self, path: PathLike) -> None:
+        """Read an episode's folder, which may be inside an archive. Raises WarehouseError if it
+        cannot be scored, and warns if its positions, replies or ending are damaged."""
+        folder = _absolute(path)
+        try:
+            with open_folder(folder) as files:
+                episode = read_episode(files, os.path.basename(folder))
+        except InputError as error:
+            raise _located(error, path) from None
+        if episode.facts.is_damaged:
+            causes = "; ".join(f"{each.file}: {each.message}" for each in episode.problems)
+            warnings.warn(f"{os.fspath(path)} is read only in part. {causes}.", stacklevel=2)
+        self._fill(flight_of(episode, folder), Path(path))
+
+    @classmethod
+    def _of(cls, flight: Flight) -> Self:
+        run = cls.__new__(cls)
+        run._fill(flight, Path(flight.folders[0] if flight.folders else flight.name))
+        return run
+
+    def _fill(self, flight: Flight, path: Path) -> None:
+        facts, scenario = flight.facts, flight.scenario
+        self._flight = flight
+        self.path = path
+        self.params = copy.deepcopy(flight.parameters)  # episodes of a scenario share the original
+        self.coords = flight.path
+        self.comments = flight.replies
+        self.object_bbox = (
+            *(facts.box_min_x_cm, facts.box_min_y_cm, facts.box_min_z_cm),
+            *(facts.box_max_x_cm, facts.box_max_y_cm, facts.box_max_z_cm),
+        )
+        self.username = facts.username
+        self.object_type = scenario.object_type
+        self.seed = scenario.seed
+        self.forest_level = scenario.environment == "forest"
+        self.real_object_coords = _triple(
+            scenario.object_x_cm, scenario.object_y_cm, scenario.object_z_cm
+        )
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
+
+    @property
+    def start_position(self) -> Position:
+        """The planned start, `drone_rel_coords`; without that, the first glimpse."""
+        scenario = self._flight.scenario
+        return _triple(scenario.start_x_m, scenario.start_y_m, scenario.start_z_m) or self.coords[0]
+
+    @property
+    def end_position(self) -> Position:
+        return self.coords[-1]
+
+    @property
+    def model_claimed(self) -> bool:
+        """Whether it ends in a claim by the official criterion."""
+        facts = self._flight.facts
+        last = (facts.last_says_found, facts.last_action, facts.termination)
+        return bool(macro("is_claimed", "official", *last))
+
+    def get_params(self) -> dict[str, Any]:
+        return self.params
+
+    def get_coords(self) -> list[Position]:
+        return self.coords
+
+    def get_comments(self) -> list[str]:
+        """The agent's replies, those that were rejected included."""
+        return self.comments
+
+    def get_object_bbox(self) -> tuple[float, ...]:
+        return self.object_bbox
+
+    def get_username(self) -> str | None:
+        return self.username
+
+    def username_recorded(self) -> bool:
+        return self.username is not None
+
+    def get_images(self) -> list["Image.Image"]:
+        """The pictures in the order of `N.png`, so an example picture of the target comes first.
+
+        Empty if the logs have none or are gone. A damaged one is left out with a warning.
+        """
+        frames = self._frames()
+        images = []
+        for glimpse, data in [(None, frames.example), *frames.glimpses.items()]:
+            if image := data and decode_frame(data):
+                images.append(image)
+            elif data:
+                what = "the example picture" if glimpse is None else f"glimpse {glimpse}"
+                warnings.warn(f"{self.path}: {what} is damaged, and is left out.", stacklevel=2)
+        return images
+
+    def _frames(self) -> Frames:
+        flight = self._flight
+        for folder in flight.folders:
+            with suppress(InputError), open_folder(folder) as files:
+                frames = matching_frames(files, flight.scenario.scenario_id, flight.positions)
+                if frames.glimpses or frames.example:
+                    return frames
+        return Frames()
+
+
+def read_runs(path: PathLike) -> Iterator[Run]:
+    """The episodes of a run's folder, each read when it is asked for."""
+    try:
+        names = episode_folders(_absolute(path))
+    except InputError as error:
+        raise _located(error, path) from None
+    if not names:
+        warnings.warn(f"{os.fspath(path)} holds no episode folders (7 or 7_r0).", stacklevel=3)
+    first: dict[object, str] = {}
+    for name in names:
+        try:
+            if (twin := first.setdefault(episode_number(os.path.basename(name)), name)) != name:
+                cause = f"has the same episode number as the folder {twin!r}"
+                raise InputError(cause, os.path.join(path, name))
+            run = Run(Path(path, name))
+        except InputError as error:
+            warnings.warn(f"{error}. This episode is left out.", stacklevel=3)
+        else:
+            yield run
+
+
+def load_all_runs_from_a_dir(path: PathLike) -> list[Run]:
+    """A run's episodes in numeric order. Each that cannot be scored gives a warning instead."""
+    return list(read_runs(path))
+
+
+def load_runs_from_warehouse(
+    warehouse: Warehouse | PathLike | None = None, **options: Unpack[Options]
+) -> list[Run]:
+    """Stored episodes by run and number, chosen by filters and `where=` on `episode_outcomes`.
+
+    Only `get_images()` needs the logs. A warning counts the episodes that cannot be scored.
+    """
+    wh = warehouse if isinstance(warehouse, Warehouse) else Warehouse(warehouse)
+    selection = Selection.of(**options)
+    with open_snapshot(wh.path, wh.wait) as snapshot:
+        flights = load_flights(snapshot, selection)
+        [(unscored,)] = snapshot.fetch(f"select count(*) from {selection.unscored()}")
+        if not flights:
+            warnings.warn(str(selection.nothing_matches(snapshot)), stacklevel=2)
+    if unscored:
+        message = f"Unscored episodes left out: {unscored}. `flysearch-wh check` names them."
+        warnings.warn(message, stacklevel=2)
+    return [Run._of(flight) for flight in flights]

@@ -1,0 +1,25 @@
+"""The charts of one episode, on the caller's axes."""
+
+from typing import TYPE_CHECKING
+
+from warehouse.analysis.run import Run
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class RunVisualiser:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def plot(self, ax: "Axes") -> None:
+        """The trajectory: in 3D on axes with `projection="3d"`, else from above."""
+        from warehouse.plots import trajectory
+
+        trajectory.draw(ax, self.run._flight)
+
+    def plot_situation_awareness_chart(self, ax: "Axes") -> None:
+        """Each glimpse's footprint, coloured by the best resolution reached there."""
+        from warehouse.plots import awareness
+
+        awareness.draw(ax, self.run._flight)

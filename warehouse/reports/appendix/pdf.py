@@ -1,0 +1,40 @@
+"""Compiling an appendix with pdflatex."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+_GET_TEX = (
+    "On Debian or Ubuntu: apt install texlive-latex-extra texlive-humanities lmodern. "
+    "Elsewhere install TeX Live (tug.org/texlive) with dramatist and enumitem, "
+    "or upload the folder to Overleaf."
+)
+
+
+def compile_pdf(folder: Path) -> str | None:
+    """Make main.pdf from main.tex in `folder`, or else say why that was not possible."""
+    if not (pdflatex := shutil.which("pdflatex")):
+        return f"pdflatex is not installed. {_GET_TEX}"
+    flags = ["-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"]
+    with tempfile.TemporaryDirectory() as scratch:
+        done = subprocess.run(
+            [os.path.abspath(pdflatex), *flags, f"-output-directory={scratch}", "main.tex"],
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+        if done.returncode == 0 and Path(scratch, "main.pdf").is_file():
+            shutil.move(Path(scratch, "main.pdf"), folder / "main.pdf")
+            return None
+    if missing := re.search(r"File `(\S+\.(?:sty|cls))' not found", done.stdout):
+        return f"TeX lacks {missing[1]}. {_GET_TEX}"
+    (folder / "pdflatex.log").write_text(done.stdout, encoding="utf-8")
+    error = re.search(r"^! ?(.*)", done.stdout, re.MULTILINE)
+    cause = error[1].rstrip(".") if error else f"exit status {done.returncode}"
+    return f"pdflatex failed: {cause}. Its output is in pdflatex.log there."
