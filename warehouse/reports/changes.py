@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from warehouse.tabular import escape
 from warehouse.tabular.table import Table
+
+_MOST_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -11,3 +14,15 @@ class Changes:
 
     summary: str
     sections: list[tuple[str, Table]]
+
+    def markdown(self, title: str) -> str:
+        """The same for mail or chat, with long tables cut short."""
+        parts = [f"# {escape.markdown(title)}", escape.markdown(self.summary)]
+        for heading, table in self.sections:
+            shown = table.readable or table
+            first = Table(shown.columns, shown.rows[:_MOST_ROWS], percent=shown.percent)
+            parts += [f"## {escape.markdown(heading)}", first.render("markdown").rstrip()]
+            if len(shown) > len(first):
+                parts.append(f"And {len(shown) - len(first):,} more.")
+            parts += map(escape.markdown, table.notes)
+        return "\n\n".join(parts) + "\n"

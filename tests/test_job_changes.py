@@ -1,0 +1,116 @@
+"""What a report says has changed since the last."""
+
+import os
+import shutil
+from itertools import count
+
+import pytest
+from scipy.stats import binom, hypergeom
+from support import write_episode, write_run
+
+from warehouse.reports.jobs.differences import changes_since
+from warehouse.results.selection import Selection
+from warehouse.store.snapshot import open_snapshot
+
+
+@pytest.fixture
+def changes(wh, logs, tmp_path):
+    """changes() ingests, and gives the summary and sections since the call before."""
+    numbers = count()
+
+    def since(**options):
+        number = next(numbers)
+        draft, last = (tmp_path / "[x]=y" / f"report-{n}" for n in (number, number - 1))
+        draft.mkdir(parents=True)
+        wh.ingest(logs, prune=True)
+        with open_snapshot(wh.path) as snapshot:
+            selection = Selection.of(**options)
+            since.last = changes_since(snapshot, selection, last if number else None, draft, [])
+        return since.last.summary, dict(since.last.sections)
+
+    return since
+
+
+def test_added_episodes_are_tested_against_the_earlier_ones_alone(changes, logs):
+    earlier = [True] * 16 + [False] * 4
+    write_run(logs / "alpha", earlier)
+    changes()
+    write_run(logs / "alpha", earlier + [True] * 2 + [False] * 8)
+    summary, sections = changes()
+    [row] = sections["Rates that moved"]
+    assert (row["rate_before"], row["rate"], row["n"]) == (0.8, 0.6, 30)
+    assert (row["test"], row["n_tested"]) == ("unpaired", 10)
+    assert row["difference"] == pytest.approx(0.2 - 0.8)
+    null = hypergeom(30, 18, 10)
+    assert row["p_value"] == pytest.approx(2 * null.cdf(2) - null.pmf(2))
+    assert "10 new episodes" in summary
+    assert "1 significantly: alpha on FS-1 city (lower)" in summary
+    assert "mid-p Fisher" in changes.last.markdown("title")
+
+
+def test_scenarios_flown_again_are_paired_and_holm_covers_every_test(changes, logs):
+    for model in ("alpha", "beta"):
+        write_run(logs / f"{model}-City-1", [False] * 5 + [True] * 5, prompt=f"{model} crowd")
+    changes()
+    write_run(logs / "alpha-City-2", [True] * 10, prompt="alpha crowd")
+    write_run(logs / "beta-City-2", [True] * 5 + [False] * 5, prompt="beta crowd")
+    summary, sections = changes()
+    alpha, beta = sections["Rates that moved"]
+    assert (alpha["test"], alpha["n_tested"], alpha["difference"]) == ("paired", 10, 0.5)
+    assert alpha["p_value"] == pytest.approx(binom(5, 0.5).pmf(0))
+    assert alpha["p_value"] < 0.05 < alpha["p_adjusted"] == 2 * alpha["p_value"]
+    assert beta["p_value"] == 1
+    assert "none significantly" in summary
+
+
+def test_an_episode_that_was_caught_in_flight_is_not_paired_with_itself(changes, logs):
+    for number in range(8):
+        write_episode(logs / f"alpha/{number}", seed=number, path=[(9, 9, 50)], termination=None)
+    changes()
+    write_run(logs / "alpha", [True] * 8)
+    [row] = changes()[1]["Rates that moved"]
+    assert (row["rate_before"], row["rate"], row["verdict"]) == (0, 1, "not tested")
+
+
+def test_a_move_without_new_flights_is_not_tested(changes, logs):
+    write_run(logs / "alpha", [True] * 2 + [False] * 10)
+    changes()
+    rates = changes(threshold=50)[1]["Rates that moved"]
+    assert (rates[0]["rate"], rates[0]["verdict"]) == (1, "not tested")
+    assert "threshold changed" in rates.notes[0]
+    shutil.rmtree(logs / "alpha/0")
+    summary, sections = changes(threshold=50)
+    assert sections["Rates that moved"].column("verdict") == ["not tested"]
+    assert "1 replaced or dropped episode." in summary
+
+
+def test_renaming_and_rebuilding_make_no_episode_new(changes, logs, wh):
+    write_run(logs / "beta", [True, False, True])
+    changes()
+    (logs / "beta").rename(logs / "gamma")
+    summary, sections = changes()
+    assert "no new runs" in summary
+    assert sections["Runs and episodes"].column("change") == ["was named beta; model was beta"]
+    os.unlink(wh.path)
+    write_run(logs / "alpha", [True], first_seed=7)
+    summary, sections = changes()
+    assert sections["Runs and episodes"].rows == [("alpha", "alpha", "new", 1, 0, 1)]
+
+
+def test_only_new_problems_are_listed_and_names_stay_text(changes, logs):
+    run = write_run(logs / "a|<b>", [True] * 3)
+    (run / "0/object_bbox.txt").write_text("broken")
+    changes()
+    (run / "1/object_bbox.txt").write_text("broken")
+    summary, sections = changes()
+    assert sections["New problems"].column("where") == [str(run / "1/object_bbox.txt")]
+    assert "1 new problem" in summary
+    assert r"a\|&lt;b&gt;" in changes.last.markdown("title")
+    assert "<b>" not in changes.last.markdown("title")
+
+
+def test_a_damaged_record_of_the_last_report_stops_nothing(changes, logs, tmp_path):
+    write_run(logs / "alpha", [True])
+    changes()
+    next(tmp_path.glob("*/report-0/.*.parquet")).write_text("cut")
+    assert "records cannot be read" in changes()[0]

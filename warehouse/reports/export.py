@@ -1,0 +1,188 @@
+"""Tables and views as files for other tools."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import duckdb
+from duckdb.sqltypes import DuckDBPyType
+
+from warehouse.errors import UsageError, WarehouseError
+from warehouse.reports.folder import output_folder
+from warehouse.store.snapshot import Snapshot, database_errors
+from warehouse.store.sql import first_line, identifier, literal
+from warehouse.tabular.escape import file_name
+from warehouse.tabular.formats import write_rows
+from warehouse.tabular.table import Table
+from warehouse.version import __version__
+
+FORMATS = ("parquet", "csv", "jsonl")
+
+_RELATIONS = """
+select schema_name, name, kind, comment,
+    kind = 'view' and (schema_name != 'main' or name not in (select name from installed_queries))
+from (
+    select database_name, schema_name, table_name as name, 'table' as kind, comment
+    from duckdb_tables()
+    union all
+    select database_name, schema_name, view_name, 'view', comment
+    from duckdb_views() where not internal
+) where database_name = current_database() and name != 'alembic_version'
+order by kind, schema_name != 'main', schema_name, name
+"""
+
+# Spark, Polars and pandas all read these. A type that is in neither list is written as text.
+_PORTABLE = {
+    *("boolean", "tinyint", "smallint", "integer", "bigint", "float", "double", "decimal"),
+    *("blob", "date", "timestamp", "timestamp with time zone"),
+}
+_WIDENED = {
+    "utinyint": "smallint",
+    "usmallint": "integer",
+    "uinteger": "bigint",
+    "ubigint": "decimal(20, 0)",
+    "timestamp_s": "timestamp",
+    "timestamp_ms": "timestamp",
+}
+
+
+class Relation(NamedTuple):
+    name: str
+    sql_name: str
+    kind: str
+    comment: str | None
+    is_users_view: bool
+
+
+def relations(snapshot: Snapshot, names: Sequence[str] = ()) -> list[Relation]:
+    """The tables and views named, or all of them. One outside `main` is named schema.name."""
+    found = [
+        Relation(
+            name if schema == "main" else f"{schema}.{name}",
+            f"{identifier(schema)}.{identifier(name)}",
+            *rest,
+        )
+        for schema, name, *rest in snapshot.fetch(_RELATIONS)
+    ]
+    for name in names:
+        if not any(each.name.lower() == name.lower() for each in found):
+            known = ", ".join(each.name for each in found)
+            raise WarehouseError(f"There is no table or view {name!r}. There are: {known}.")
+    wanted = {name.lower() for name in names}
+    return [each for each in found if not wanted or each.name.lower() in wanted]
+
+
+def export(
+    snapshot: Snapshot,
+    out: str | os.PathLike[str],
+    format: str = "parquet",
+    names: Sequence[str] = (),
+) -> Table:
+    """Write one file per table and view, and manifest.json. Gives one row per file.
+
+    A user's view that fails is left out with a note, unless it was asked for by name.
+    """
+    if format not in FORMATS:
+        raise UsageError(f"The format is parquet, csv or jsonl, not {format}.")
+    chosen = relations(snapshot, names)
+    written: list[dict[str, Any]] = []
+    skipped = []
+    with output_folder(out, "export") as folder:
+        for relation in chosen:
+            path = folder / f"{_stem(relation.name)}.{format}"
+            while path.exists():
+                path = path.with_stem(f"{path.stem}_")
+            try:
+                written.append(_write(snapshot, relation, path, format))
+            except WarehouseError as error:
+                cause = first_line(error)
+                if names or not relation.is_users_view or str(folder) in cause:
+                    raise WarehouseError(f"{relation.name} cannot be exported: {cause}.") from None
+                path.unlink(missing_ok=True)
+                skipped.append({"name": relation.name, "error": cause})
+        manifest = {
+            "product_version": __version__,
+            "schema_version": snapshot.fetch("select version_num from alembic_version")[0][0],
+            "exported_at": datetime.now(UTC).isoformat(timespec="seconds"),
+            "format": format,
+            "files": written,
+            "skipped": skipped,
+        }
+        (folder / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
+    columns = ("name", "kind", "rows", "file")
+    notes = (f"The view {each['name']} was left out: {each['error']}." for each in skipped)
+    return Table(columns, [tuple(each[key] for key in columns) for each in written], tuple(notes))
+
+
+def portable_columns(rows: duckdb.DuckDBPyRelation, huge: str = "decimal(38, 0)") -> str:
+    """A select list that casts each column to a type that every Parquet reader has."""
+    return ", ".join(
+        f"cast(#{number} as {_portable(kind, huge)}) as {identifier(name)}"
+        for number, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), 1)
+    )
+
+
+def _portable(kind: DuckDBPyType, huge: str) -> str:
+    if kind.id in ("list", "array", "map", "struct"):
+        parts = [
+            (name, _portable(child, huge))
+            for name, child in kind.children
+            if isinstance(child, DuckDBPyType)
+        ]
+        if kind.id == "map":
+            return f"map({parts[0][1]}, {parts[1][1]})"
+        if kind.id == "struct":
+            return f"struct({', '.join(f'{identifier(name)} {part}' for name, part in parts)})"
+        return f"{parts[0][1]}[]"
+    if kind.id in ("hugeint", "uhugeint"):
+        return huge
+    return str(kind) if kind.id in _PORTABLE else _WIDENED.get(kind.id, "varchar")
+
+
+def _stem(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_]{0,99}", name) else file_name(name)
+
+
+def _write(snapshot: Snapshot, relation: Relation, path: Path, format: str) -> dict[str, Any]:
+    source = f"from {relation.sql_name}"
+    with database_errors():
+        rows = snapshot.connection.sql(source)
+        if format == "parquet":
+            target = f"{literal(str(path))} (format parquet, compression zstd)"
+            select = f"select {portable_columns(rows)} {source}"
+            try:
+                copied = snapshot.connection.execute(f"copy ({select}) to {target}")
+            except duckdb.ConversionException:  # an integer of 39 digits
+                select = f"select {portable_columns(rows, 'varchar')} {source}"
+                copied = snapshot.connection.execute(f"copy ({select}) to {target}")
+            [(count,)] = copied.fetchall()
+            rows = snapshot.connection.sql(select)
+        else:
+            count = _write_text(snapshot, source, path, format)
+    return {
+        "name": relation.name,
+        "kind": relation.kind,
+        "file": path.name,
+        "rows": count,
+        "description": relation.comment,
+        "columns": dict(zip(rows.columns, map(str, rows.types), strict=True)),
+    }
+
+
+def _write_text(snapshot: Snapshot, sql: str, path: Path, format: str) -> int:
+    columns, rows = snapshot.stream(sql)
+    count = 0
+
+    def counted() -> Iterator[tuple[Any, ...]]:
+        nonlocal count
+        for row in rows:
+            count += 1
+            yield row
+
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        write_rows(file, format, columns, counted())
+    return count

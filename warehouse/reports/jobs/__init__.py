@@ -1,0 +1,1 @@
+"""Reports on a schedule: the job file, running it, and handing it to cron or systemd."""

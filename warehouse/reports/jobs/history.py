@@ -1,0 +1,106 @@
+"""The dated folders of a job's reports, and the link `latest`."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from warehouse.errors import WarehouseError
+from warehouse.reports.folder import PREFIX, delete_files, files_in, recorded_files
+
+_RECORD = f"{PREFIX}-report.json"
+_DATED = re.compile(r"\d{4}-\d\d-\d\dT\d{6}Z(-\d+)?")
+
+
+class Record(msgspec.Struct):
+    """What a report's folder says of itself."""
+
+    folder: str  # its name, so that a copy or a renamed report is no longer the job's
+    job: str  # the job file, from the reports folder
+    number: int  # orders reports, whatever the clock did
+    inputs: dict[str, str] = {}
+    failed_gates: list[str] = []
+    files: list[str] = []
+
+
+class History:
+    """The reports of one job. The caller holds the lock of the folder."""
+
+    def __init__(self, folder: Path, job_file: Path) -> None:
+        self.folder = folder
+        self._job = os.path.relpath(os.path.realpath(job_file), os.path.realpath(folder))
+        self._latest = folder / "latest"
+        self._draft = folder / f"{PREFIX}-report-draft"
+        self._next_link = folder / f"{PREFIX}-latest"
+        is_ours = self._latest.is_symlink() and _DATED.fullmatch(os.readlink(self._latest))
+        if os.path.lexists(self._latest) and not is_ours:
+            raise WarehouseError(
+                f"{self._latest} is in the way, and no job made it. Move it, or set `reports` "
+                "to another folder."
+            )
+        shutil.rmtree(self._draft, ignore_errors=True)  # a killed job leaves these
+        self._next_link.unlink(missing_ok=True)
+        found = filter(None, map(self._read, os.listdir(folder)))
+        self._records = sorted(found, key=lambda record: record.number)
+
+    @property
+    def last(self) -> Record | None:
+        return self._records[-1] if self._records else None
+
+    @contextmanager
+    def adding(self) -> Iterator[tuple[Path, Record]]:
+        """A hidden folder to write into, which gets its dated name if the block succeeds."""
+        name = stamp = datetime.now(UTC).strftime("%Y-%m-%dT%H%M%SZ")
+        number = self.last.number + 1 if self.last else 1
+        suffix = max(number, 2)
+        while os.path.lexists(self.folder / name) or (
+            name == stamp and self.last and self.last.folder.startswith(stamp)
+        ):
+            name, suffix = f"{stamp}-{suffix}", suffix + 1
+        record = Record(name, self._job, number)
+        self._draft.mkdir()
+        try:
+            yield self._draft, record
+            record.files = files_in(self._draft)
+            with open(self._draft / _RECORD, "wb") as file:
+                file.write(msgspec.json.encode(record))
+                file.flush()
+                os.fsync(file.fileno())
+            self._draft.rename(self.folder / name)
+        finally:
+            shutil.rmtree(self._draft, ignore_errors=True)
+        self._records.append(record)
+
+    def settle(self, keep: int) -> list[str]:
+        """Point `latest` at the last report, and prune the oldest. Gives notes."""
+        name = self._records[-1].folder
+        if not self._latest.is_symlink() or os.readlink(self._latest) != name:
+            self._next_link.symlink_to(name)
+            self._next_link.replace(self._latest)
+        notes = []
+        for record in self._records[:-keep]:
+            folder = self.folder / record.folder
+            try:
+                delete_files(folder, recorded_files(folder / _RECORD))
+                (folder / _RECORD).unlink()  # last, so that the next job can finish this
+                if any(folder.iterdir()):
+                    notes.append(f"Pruned {folder}, but for files that the job did not write.")
+                else:
+                    folder.rmdir()
+            except OSError as error:
+                notes.append(f"{folder} cannot be pruned: {error.strerror}.")
+        return notes
+
+    def _read(self, name: str) -> Record | None:
+        if _DATED.fullmatch(name) and not (self.folder / name).is_symlink():
+            with suppress(OSError, msgspec.DecodeError):
+                data = (self.folder / name / _RECORD).read_bytes()
+                record = msgspec.json.decode(data, type=Record)
+                if (record.folder, record.job) == (name, self._job):
+                    return record
+        return None

@@ -1,0 +1,51 @@
+"""Digests of all that a report depends on. While they stay the same, nothing is new."""
+
+from hashlib import blake2b
+
+from warehouse.reports.export import relations
+from warehouse.reports.jobs.config import Job
+from warehouse.reports.jobs.outputs import Queries
+from warehouse.store.snapshot import Snapshot
+from warehouse.version import __version__
+
+_BOOKKEEPING = {"ingests", "source_files"}
+_IN_CONTENT_DIGEST = {"glimpses", "messages", "agent_state", "extra_images"}  # of episodes
+_DEFINITIONS = """
+select sql from duckdb_views() where database_name = current_database() and not internal
+union all
+select sql from duckdb_tables() where database_name = current_database()
+    and table_name not in (select unnest($1::text[]))
+union all
+select function_name || macro_definition from duckdb_functions()
+where database_name = current_database() and not internal
+order by all
+"""
+
+
+def digests(job: Job, snapshot: Snapshot) -> dict[str, str]:
+    """By what a reader would call each input."""
+    queries = [each.texts for each in job.outputs if isinstance(each, Queries)]
+    return {
+        "the warehouse": _digest(_contents(snapshot)),
+        "the job file": _digest(job.text),
+        "an SQL file": _digest(queries),
+        "the version of flysearch-wh": __version__,
+    }
+
+
+def _contents(snapshot: Snapshot) -> list[object]:
+    contents: list[object] = [snapshot.fetch(_DEFINITIONS, [sorted(_BOOKKEEPING)])]
+    for table in relations(snapshot):
+        if table.kind != "table" or table.name in _BOOKKEEPING:
+            continue
+        if table.name in _IN_CONTENT_DIGEST:
+            contents.append(snapshot.fetch(f"select count(*) from {table.sql_name}"))
+            continue
+        columns = "* exclude (stamp)" if table.name == "episode_folders" else "*"
+        rows = f"(select {columns} from {table.sql_name}) as whole_row"
+        contents.append(snapshot.fetch(f"select count(*), sum(hash(whole_row)) from {rows}"))
+    return contents
+
+
+def _digest(value: object) -> str:
+    return blake2b(ascii(value).encode(), digest_size=16).hexdigest()

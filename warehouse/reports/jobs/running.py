@@ -1,0 +1,165 @@
+"""One start of a job: ingest, label, and report if anything is new."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from warehouse.errors import WarehouseError
+from warehouse.ingest import edits, pipeline
+from warehouse.ingest.labels import Labels
+from warehouse.ingest.scan import scan
+from warehouse.reports.changes import Changes
+from warehouse.reports.folder import PREFIX
+from warehouse.reports.jobs.config import Job, load_job, mistaken
+from warehouse.reports.jobs.differences import changes_since
+from warehouse.reports.jobs.gates import with_gates
+from warehouse.reports.jobs.history import History
+from warehouse.reports.jobs.inputs import digests
+from warehouse.reports.jobs.outputs import Context
+from warehouse.sources.automata.files import may_hold_payloads
+from warehouse.sources.discovery import is_within, survey
+from warehouse.store.locks import exclusive
+from warehouse.store.snapshot import Snapshot, is_absent, open_snapshot
+from warehouse.store.sql import first_line
+from warehouse.store.writer import Writer
+
+Notify = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class JobResult:
+    """`report` is the folder of the newest report; `is_new` says whether this start wrote it."""
+
+    report: Path
+    is_new: bool
+    summary: str
+    failed_gates: tuple[str, ...]
+
+
+def run_job(config: str | os.PathLike[str], notify: Notify) -> JobResult:
+    job = load_job(config)
+    _check_sql(job)
+    waiting = f"Waiting for another job that writes to {job.reports}."
+    try:
+        job.reports.mkdir(parents=True, exist_ok=True)
+        with exclusive(str(job.reports / f"{PREFIX}-job.lock"), lambda: notify(waiting)):
+            history = History(job.reports, job.file)
+            _ingest(job, notify)
+            _label(job, notify)
+            with open_snapshot(str(job.warehouse), job.wait) as snapshot:
+                result = _report(job, snapshot, history, notify)
+            for note in history.settle(job.keep):
+                notify(note)
+            return result
+    except OSError as error:
+        place = error.filename or job.reports
+        raise WarehouseError(f"{place}: {error.strerror or error}.") from None
+
+
+def _check_sql(job: Job) -> None:
+    """Try the job's SQL and names on its warehouse, or on an empty one if there is none yet."""
+    if not job.selection.where and not any(output.has_names for output in job.outputs):
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        path = str(job.warehouse)
+        if is_absent(path):
+            path = os.path.join(scratch, job.warehouse.name)
+            with Writer(path) as writer:
+                writer.begin()
+                writer.publish()
+        with open_snapshot(path, job.wait) as snapshot:
+            mistakes = [
+                each for output in job.outputs for each in output.check(snapshot, job.file.parent)
+            ]
+            try:
+                snapshot.fetch(f"describe from {job.selection.episodes()}")
+            except WarehouseError as error:
+                mistakes.insert(0, f"filters.where: {first_line(error)}.")
+    if mistakes:
+        raise mistaken(job.file, mistakes)
+
+
+def _ingest(job: Job, notify: Notify) -> None:
+    if job.logs:
+        options = pipeline.Options(
+            prune=job.prune,
+            allow_empty=not is_absent(str(job.warehouse)),
+            wait=job.wait,
+            on_note=notify,
+        )
+        for note in pipeline.ingest(str(job.warehouse), list(map(str, job.logs)), options).notes:
+            notify(note)
+
+
+def _label(job: Job, notify: Notify) -> None:
+    """Merge the rules first: applied in turn, two that disagree would write at every start."""
+    if not job.labels:
+        return
+    with open_snapshot(str(job.warehouse), job.wait) as snapshot:
+        names = [name for (name,) in snapshot.fetch("select name from runs order by name")]
+    merged: dict[str, Labels] = {}
+    for rule in job.labels:
+        given = {each.name: getattr(rule.labels, each.name) for each in fields(Labels)}
+        given = {key: value for key, value in given.items() if value is not None}
+        for pattern in rule.runs:
+            found = [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
+            if not found:
+                notify(f"{rule.key}: no run matches {pattern!r} yet.")
+            for name in found:
+                old = merged.get(name, Labels())
+                given["tags"] = {**old.tags, **rule.labels.tags}
+                merged[name] = replace(old, **given)
+    for labels in {repr(each): each for each in merged.values() if each != Labels()}.values():
+        runs = [name for name, each in merged.items() if each == labels]
+        edits.label(str(job.warehouse), job.wait, runs, labels)
+
+
+def _report(job: Job, snapshot: Snapshot, history: History, notify: Notify) -> JobResult:
+    inputs, last = digests(job, snapshot), history.last
+    folder = job.reports / last.folder if last else None
+    reasons = [name for name in inputs if last and last.inputs.get(name) != inputs[name]]
+    if last and folder and not reasons:
+        if all(os.path.lexists(os.path.join(folder, name)) for name in last.files):
+            summary = f"Nothing is new since {folder}, so no report was written."
+            return JobResult(folder, False, summary, tuple(last.failed_gates))
+        reasons = ["the last report, which has lost files"]
+    with history.adding() as (draft, record):
+        changes = changes_since(snapshot, job.selection, folder, draft, reasons)
+        changes, record.failed_gates = with_gates(changes, snapshot, job)
+        record.inputs = inputs
+        _write_outputs(
+            job, Context(snapshot, job.selection, job.file.parent, changes, notify), draft
+        )
+        _write_changes(changes, f"{job.file.stem}: report of {record.folder}", draft)
+        _refuse_lookalikes(job, draft)
+    return JobResult(job.reports / record.folder, True, changes.summary, tuple(record.failed_gates))
+
+
+def _write_outputs(job: Job, context: Context, draft: Path) -> None:
+    for output in job.outputs:
+        try:
+            output.write(context, draft)
+        except WarehouseError as error:
+            raise WarehouseError(
+                f"{job.file}: [{output.key}] failed, so no report was written. {error}"
+            ) from None
+
+
+def _write_changes(changes: Changes, title: str, draft: Path) -> None:
+    (draft / "changes.md").write_text(changes.markdown(title), encoding="utf-8")
+
+
+def _refuse_lookalikes(job: Job, draft: Path) -> None:
+    """Under a log root, publish nothing that the next ingest would take for logs."""
+    if not any(is_within(os.path.realpath(draft), os.path.realpath(root)) for root in job.logs):
+        return
+    found = scan([str(draft)], lambda level: map(survey, level))
+    payloads = filter(may_hold_payloads, found.payload_files)
+    for path in (*found.runs, *found.archives, *found.problems, *payloads):
+        raise WarehouseError(
+            f"{job.file}: reports: {os.path.relpath(path, os.path.realpath(draft))} would be "
+            "ingested as logs, so no report was written. Name a folder outside the log roots."
+        )
