@@ -29,7 +29,8 @@ _COLUMNS = (
 )
 _SCORES = (
     "count(*) filter (is_a and success) as successes_a, count(*) filter (is_a) as episodes_a, "
-    "count(*) filter (not is_a and success) as successes_b, count(*) filter (not is_a) as episodes_b"
+    "count(*) filter (not is_a and success) as successes_b, "
+    "count(*) filter (not is_a) as episodes_b"
 )
 
 

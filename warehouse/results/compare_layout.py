@@ -84,7 +84,10 @@ def _method_notes(
         f"{unit}s would find the observed one."
     )
     if not matchup.is_flights:
-        yield "Rates are of full matches. Results that expect the same actions count as one task."
+        yield (
+            "Rates are of full matches. Results that expect the same actions are averaged as one "
+            "task, so they can differ from those of `evals`; one that expects none is not paired."
+        )
     if unpaired := [x for x, row in zip(labels, rows, strict=True) if not row["paired"]]:
         yield (
             f"Unpaired, since the sides share no {unit}: {listed(unpaired)}. "

@@ -11,6 +11,7 @@ SECTIONS = ("real", "synthetic", "ablation")
 SECTION_SQL = (
     "case when is_ablation then 'ablation' when is_synthetic then 'synthetic' else 'real' end"
 )
+SYNTHETIC_NOTE = "Synthetic runs are made-up data, not results of any model."
 ENTRY_SQL = ("model", "agent", "benchmark_version", SECTION_SQL)
 
 

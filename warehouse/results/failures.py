@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from warehouse.errors import UsageError
-from warehouse.results.entries import SECTION_SQL
+from warehouse.results.entries import SECTION_SQL, SYNTHETIC_NOTE
 from warehouse.results.grouping import Keys, key_expressions, natural_order, split_keys
 from warehouse.results.selection import Selection
 from warehouse.results.success import Group, unscored_counts
@@ -66,6 +66,8 @@ def failures(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) 
             "Some rows pool a model's agents, versions, ablations or synthetic runs; "
             "--by run keeps them apart."
         )
+    if any(section == "synthetic" for each in variants.values() for *_, section in each):
+        notes.append(SYNTHETIC_NOTE)
     if unscored:
         notes.append(
             f"Unscored episodes, which are not in n: {unscored.total()}. `check` names them."

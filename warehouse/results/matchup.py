@@ -196,7 +196,7 @@ def _cautions(
         }
         for what, values in pooled.items():
             if len(values) > 1:
-                yield f"Warning: {side.name} pools the {what} {listed(values)}; a selector picks one."
+                yield f"Warning: {side.name} pools the {what} {listed(values)}."
         for section in sorted({run.section for run in runs} - {"real"}):
             yield f"{side.name} holds {section} runs."
         if versions[-1] == [UNKNOWN] and is_flights:

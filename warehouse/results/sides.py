@@ -41,7 +41,7 @@ class Side:
         return replace(self, runs={n: run for n, run in self.runs.items() if run.kind == kind})
 
     def set_apart(self, selected: set[int]) -> tuple["Side", list[str]]:
-        """Unless it names runs, a side is its real runs, else its synthetic ones, else ablations."""
+        """Unless it names runs, a side is its real runs, else synthetic ones, else ablations."""
         runs = {number: run for number, run in self.runs.items() if number in selected}
         first = min((run.section for run in runs.values()), key=SECTIONS.index)
         apart = {n for n, run in runs.items() if run.section != first and "run" not in self.terms}

@@ -8,6 +8,7 @@ from warehouse.results.contrast import Contrast, contrast
 from warehouse.results.entries import (
     ENTRY_SQL,
     SECTIONS,
+    SYNTHETIC_NOTE,
     UNKNOWN,
     Cell,
     Entry,
@@ -151,7 +152,7 @@ class Standings:
             if models := sorted({entry.model for entry in left_out if entry.section == section}):
                 yield f"Left out: the {section} runs of {listed(models)}. --all shows them apart."
         if any(entry.section == "synthetic" for entry in self.entries):
-            yield "Synthetic runs are made-up data, not results of any model."
+            yield SYNTHETIC_NOTE
         if len(versions := sorted({entry.version for entry in self.entries} - {UNKNOWN})) > 1:
             yield (
                 f"Benchmark versions {listed(versions)} were not flown under the same rules; "

@@ -1,0 +1,43 @@
+-- One row per run, suite, environment, criterion and threshold from 0 to 50 m in steps of 5.
+-- The flights are judged again; they were flown for a threshold of 10 m.
+with judged_episodes as (
+    select
+        *,
+        'official' as criterion
+    from episode_outcomes_at(criterion := 'official')
+    union all
+    select
+        *,
+        'strict' as criterion
+    from episode_outcomes_at(criterion := 'strict')
+    union all
+    select
+        *,
+        'unclaimed' as criterion
+    from episode_outcomes_at(criterion := 'unclaimed')
+),
+
+episode_thresholds as (
+    select
+        *,
+        unnest(generate_series(0, 50, 5)) as threshold_m
+    from judged_episodes
+)
+
+select
+    run,
+    model,
+    suite,
+    environment,
+    criterion,
+    threshold_m,
+    count(*) as n,
+    count(*) filter (
+        where is_success_within(threshold_m, is_in_view, is_claimed, end_z_m, object_top_m)
+    ) as successes,
+    successes / n as rate,
+    wilson_bound(successes, n, -1) as ci_low,
+    wilson_bound(successes, n, 1) as ci_high
+from episode_thresholds
+group by run, model, suite, environment, criterion, threshold_m
+order by run, suite, environment, criterion, threshold_m
