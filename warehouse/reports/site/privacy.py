@@ -1,0 +1,39 @@
+"""Keeping the layout of the author's machine out of a site."""
+
+import os
+import re
+from dataclasses import replace
+
+from warehouse.store.snapshot import Snapshot
+from warehouse.tabular.table import Table
+
+_PLACES = """
+select path from sources union select path from source_files union select origin from problems
+union select unnest(string_split(paths, chr(10))) from ingests
+"""
+
+
+class PathHider:
+    """Shortens the paths in a message, so that they start at the run's folder or file."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        places = [snapshot.path, *(path for (path,) in snapshot.fetch(_PLACES))]
+        folders = {os.path.dirname(path) for path in places if os.path.isabs(path)}
+        folders |= {os.path.expanduser("~")}
+        longest_first = sorted(folders - {os.sep}, key=len, reverse=True)
+        choices = "|".join(re.escape(folder + os.sep) for folder in longest_first)
+        self._folder = re.compile(rf"(?<![\w/.-])(?:{choices})")
+
+    def text(self, text: str) -> str:
+        return self._folder.sub("", text)
+
+    def table(self, table: Table) -> Table:
+        return replace(
+            table,
+            rows=[
+                tuple(self.text(cell) if isinstance(cell, str) else cell for cell in row)
+                for row in table.rows
+            ],
+            notes=tuple(map(self.text, table.notes)),
+            readable=None if table.readable is None else self.table(table.readable),
+        )
