@@ -1,0 +1,153 @@
+"""Speed, memory and size against their targets. Times are ratios to a baseline in the same run."""
+
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+from measure import Work, in_turn
+from workloads import Workloads
+
+from warehouse import Warehouse
+
+COMMAND = Path(sys.executable).with_name("flysearch-wh")
+IMPORT = Work([sys.executable, "-c", "import duckdb"])
+
+
+class Figure(NamedTuple):
+    what: str
+    value: float
+    target: float
+    unit: str
+    detail: str = ""
+
+
+class Benchmarks:
+    def __init__(self, data: Workloads, rounds: int) -> None:
+        self.data, self.rounds = data, rounds
+        self.db = data.scratch / "measured.duckdb"
+
+    def _ratio(self, what: str, work: Work, baseline: Work, target: float, of: str) -> Figure:
+        seconds, base = in_turn(work, baseline, self.rounds * (3 if baseline is IMPORT else 1))
+        return Figure(what, seconds / base, target, f"x {of}", f"{seconds:.2f} s / {base:.2f} s")
+
+    def _ingest(self, logs: Path, into: Path | None = None) -> Work:
+        def prepare() -> None:
+            self.db.unlink(missing_ok=True)
+            if into:
+                shutil.copy(into, self.db)
+
+        return Work([COMMAND, "ingest", logs, "--db", self.db], prepare)
+
+    def _floor(self, logs: Path) -> Work:
+        return Work([sys.executable, Path(__file__).with_name("floor.py"), logs])
+
+    def first(self) -> Iterator[Figure]:
+        for size, logs, target in (
+            ("4,600", self.data.base(), 2.5),
+            ("46,000", self.data.tenfold(), 1.3),
+        ):
+            yield self._ratio(
+                f"First ingest, {size}", self._ingest(logs), self._floor(logs), target, "floor"
+            )
+
+    def again(self) -> Iterator[Figure]:
+        logs, run = self.data.tenfold(), self.data.one_run()
+        self._ingest(logs).seconds()
+        full = Path(shutil.copy(self.db, self.db.with_name("full.duckdb")))
+        yield self._ratio(
+            "Nothing changed, 46,000", self._ingest(logs, full), self._floor(logs), 0.4, "floor"
+        )
+        yield self._ratio(
+            "One new run into 46,000", self._ingest(run, full), self._ingest(run), 1.5, "into none"
+        )
+
+    def _questions(self, db: Path, size: str, targets: dict[str, float]) -> Iterator[Figure]:
+        arguments = {"sql": ["from success_by_run"], "compare": self.data.models}
+        for name, target in targets.items():
+            work = Work([COMMAND, name, *arguments.get(name, ()), "--db", db])
+            yield self._ratio(f"`{name}`, {size}", work, IMPORT, target, "import")
+
+    def ask(self) -> Iterator[Figure]:
+        targets = {"sql": 1.7, "success": 3.5, "compare": 3.5, "leaderboard": 3.5}
+        yield from self._questions(self.data.warehouse(self.data.tenfold()), "46,000", targets)
+        yield self._ratio("`--help`", Work([COMMAND, "--help"]), IMPORT, 0.5, "import")
+
+    def million(self) -> Iterator[Figure]:
+        yield from self._questions(self.data.million(), "1,000,000", {"success": 8, "compare": 8})
+
+    def memory(self) -> Iterator[Figure]:
+        large, huge = (
+            self._ingest(logs).peak_megabytes() for logs in (self.data.tenfold(), self.data.huge())
+        )
+        yield Figure("Peak memory, 46,000", large, 700, "MB")
+        yield Figure("Peak memory, 202,400", huge / large, 1.3, "x that", f"{huge:.0f} MB")
+
+    def size(self) -> Iterator[Figure]:
+        self._ingest(self.data.base()).seconds()
+        wh, run = Warehouse(self.db), self.data.one_run()
+
+        def kilobytes() -> float:
+            return self.db.stat().st_size / 1000 / len(wh.table("episodes"))
+
+        yield Figure("Size, 4,600", kilobytes(), 2, "KB an episode")
+        sizes = []
+        for turn in range(50):
+            for file in run.glob("*/0_coords.txt"):
+                file.write_text(f"({turn}, 0, 100)")
+            wh.ingest(run)
+            sizes.append(kilobytes())
+        yield Figure(
+            "Size, largest in 50 re-ingests of a changed run", max(sizes), 2, "KB an episode"
+        )
+
+    def images(self) -> Iterator[Figure]:
+        heavy, light = (
+            self._ingest(self.data.with_agent_state(images=has)) for has in (True, False)
+        )
+        yield self._ratio("1,000 episodes with images", heavy, light, 3, "without")
+        heavy.seconds()
+        if len(Warehouse(self.db).table("agent_state")) != 1000:
+            raise SystemExit("Agent state was lost.")
+
+    def report(self) -> Iterator[Figure]:
+        logs, out = self.data.base(), self.data.scratch / "site"
+        command = [COMMAND, "report", "--out", out, "--db", self.data.warehouse(logs)]
+        work = Work(command, lambda: shutil.rmtree(out, ignore_errors=True))
+        yield self._ratio("`report`, 4,600", work, self._floor(logs), 20, "floor")
+
+
+GROUPS = ("first", "again", "ask", "million", "memory", "size", "images", "report")
+
+
+@click.command()
+@click.argument("groups", nargs=-1, type=click.Choice(GROUPS))
+@click.option("--rounds", default=3, show_default=True, help="Runs to take the median of.")
+@click.option("--scratch", type=click.Path(path_type=Path), help="Keep the 5 GB of inputs here.")
+def main(groups: tuple[str, ...], rounds: int, scratch: Path | None) -> None:
+    """Measure the named groups, or all. Exits 1 if a target is missed."""
+    with tempfile.TemporaryDirectory() as temporary:
+        data = Workloads((scratch or Path(temporary)).resolve())
+        data.scratch.mkdir(parents=True, exist_ok=True)
+        logs = "the reference logs" if data.reference else "synthetic logs"
+        machine = f"{os.cpu_count()} cores, {platform.machine()}"
+        print(f"{machine}, Python {platform.python_version()}, {logs}\n")
+        print("| Work | Measured | Target | Met | Detail |\n|---|---|---|---|---|")
+        is_met = []
+        for group in groups or GROUPS:
+            for what, value, target, unit, detail in getattr(Benchmarks(data, rounds), group)():
+                is_met.append(value <= target)
+                met = "yes" if is_met[-1] else "**no**"
+                print(
+                    f"| {what} | {value:.3g} {unit} | {target:g} | {met} | {detail} |", flush=True
+                )
+    sys.exit(not all(is_met))
+
+
+if __name__ == "__main__":
+    main()

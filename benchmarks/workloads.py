@@ -1,0 +1,119 @@
+"""The log trees and warehouses that are measured. Each is built when first asked for, and kept."""
+
+import base64
+import json
+import os
+import random
+import shutil
+import tarfile
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+
+import duckdb
+
+from warehouse import Warehouse
+from warehouse.demo import generate_logs
+
+
+class Workloads:
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self.reference = os.environ.get("FLYSEARCH_WH_REFERENCE")
+        self.models = (
+            ("GPT4o", "Gemini") if self.reference else ("synthetic-eagle", "synthetic-heron")
+        )
+
+    def _built(self, name: str, build: Callable[[Path], object]) -> Path:
+        path, draft = self.scratch / name, self.scratch / f"draft-{name}"
+        if not path.exists():
+            shutil.rmtree(draft, ignore_errors=True)
+            build(draft)
+            draft.rename(path)
+        return path
+
+    def base(self) -> Path:
+        """The 4,600 reference episodes, or else about as many synthetic ones."""
+
+        def build(folder: Path) -> None:
+            if self.reference:
+                with tarfile.open(Path(self.reference, "flysearch-logs.tar.xz")) as archive:
+                    archive.extractall(folder, filter="data")
+            else:
+                generate_logs(folder / "all_logs", scenarios=214)
+                shutil.rmtree(folder / "all_logs" / "templates")
+
+        return self._built("base", build) / "all_logs"
+
+    def tenfold(self) -> Path:
+        """The same runs ten times under other names, as hard links."""
+
+        def build(folder: Path) -> None:
+            for run in self.base().iterdir():
+                for copy in range(10):
+                    shutil.copytree(run, folder / f"{run.name}-{copy}", copy_function=os.link)
+
+        return self._built("tenfold", build)
+
+    def huge(self) -> Path:
+        """44 times the runs, with each episode a symbolic link."""
+
+        def build(folder: Path) -> None:
+            for run in self.base().iterdir():
+                for copy in range(44):
+                    (target := folder / f"{run.name}-{copy}").mkdir(parents=True)
+                    for episode in run.iterdir():
+                        (target / episode.name).symlink_to(episode)
+
+        return self._built("huge", build)
+
+    def one_run(self) -> Path:
+        """A copy of the last FS-2 run, under a new name."""
+        original = max(self.base().glob("*FS2*"))
+        return self._built("new-FS2", lambda folder: shutil.copytree(original, folder))
+
+    def with_agent_state(self, *, images: bool) -> Path:
+        """1,000 episodes whose conversation is in conversation.json and in agent_info.json, with
+        no simple file to read instead. A picture is 250 KB of base64."""
+        noise = base64.b64encode(random.Random(0).randbytes(187_500)).decode()
+        picture = {"url": f"data:image/jpeg;base64,/9j/{noise}"} if images else "image"
+
+        def build(folder: Path) -> None:
+            files = sorted(self.base().glob("*/*/*conversation.json"))
+            for number, file in enumerate(islice(files, 1000)):
+                talk = [
+                    [r, picture if c == "image" else c] for r, c in json.loads(file.read_text())
+                ]
+                episode = folder / f"run-{number // 200}" / str(number)
+                shutil.copytree(file.parent, episode, ignore=shutil.ignore_patterns("*ation.json"))
+                (episode / "conversation.json").write_text(json.dumps(talk))
+                info = {"conversation_history": talk, "returns": [number]}
+                (episode / "agent_info.json").write_text(json.dumps(info))
+
+        return self._built(f"state-{images}", build)
+
+    def warehouse(self, logs: Path) -> Path:
+        return self._built(f"{logs.name}.duckdb", lambda file: Warehouse(file).ingest(logs))
+
+    def million(self) -> Path:
+        """The tenfold warehouse's episodes 22 times over, each time on other scenarios."""
+
+        def build(file: Path) -> None:
+            shutil.copy(self.warehouse(self.tenfold()), file)
+            ids = "run_id + 1000 * n as run_id"
+            scenario = "xor(scenario_id, n) as scenario_id"
+            episode = f"{ids}, {scenario}, episode_id + n * 1000000000000000 as episode_id"
+            replaced = {
+                "runs": f"{ids}, name || '-' || n as name",
+                "scenarios": scenario,
+                "episodes": episode,
+                "episode_folders": episode,
+            }
+            with duckdb.connect(file) as database:
+                for table, columns in replaced.items():
+                    database.execute(
+                        f"insert into {table} select {table}.* replace ({columns}) "
+                        f"from {table}, range(1, 22) as copies(n) order by n"
+                    )
+
+        return self._built("million.duckdb", build)

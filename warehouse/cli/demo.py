@@ -1,0 +1,53 @@
+"""`demo`."""
+
+import shlex
+
+import click
+
+from warehouse.cli import options
+
+
+@click.command()
+@click.option(
+    "--out",
+    default="flysearch-demo",
+    show_default=True,
+    metavar="DIR",
+    help="Where to write it all.",
+)
+@click.option(
+    "--agent", metavar="MODULE:FACTORY", help="Fly your own agent, not the scripted ones."
+)
+@click.option(
+    "--scenarios",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Scenarios per suite and environment.  [default: 30, or 4 with --agent]",
+)
+@click.option(
+    "--seed", type=int, default=0, show_default=True, help="The same seed, the same logs."
+)
+@click.option("--db", metavar="PATH", help="Not used: the demo has a warehouse of its own.")
+def demo(out: str, agent: str | None, scenarios: int | None, seed: int, db: str | None) -> None:
+    """Try it on synthetic logs, or dry-run your own agent.
+
+    Writes logs, a warehouse, plots and a report into a folder of its own.
+
+    \b
+      flysearch-wh demo
+      flysearch-wh demo --agent my_agent:MyFactory
+    """
+    from warehouse.demo import run_demo
+
+    if db:
+        options.note(f"The demo has a warehouse of its own; {db} is not touched.")
+    options.note("Flying the dry run. All that follows is synthetic.")
+    tour = run_demo(out, agent=agent, scenarios=scenarios, seed=seed)
+    options.print_notes(tour.warnings)
+    for title, table in tour.tables.items():
+        click.echo(f"\n{title} (synthetic)\n")
+        options.print_table(table, "table")
+    click.echo(
+        f"\nAsk more: flysearch-wh success --by class --db {shlex.quote(str(tour.warehouse))}"
+    )
+    click.echo(f"Plots:    {tour.plots}\nReport:   {tour.report}")

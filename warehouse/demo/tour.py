@@ -1,0 +1,95 @@
+"""The demo: synthetic logs, a warehouse of their own, results, plots and a report."""
+
+import os
+import sys
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from warehouse.agents import BaseAgentFactory, dry_run
+from warehouse.api import Warehouse
+from warehouse.demo.generator import generate_logs
+from warehouse.errors import UsageError, WarehouseError
+from warehouse.reports.folder import output_folder
+from warehouse.tabular.escape import file_name
+from warehouse.tabular.table import Table
+
+_DATABASE = "demo.duckdb"
+_SIDES = ("model=synthetic-eagle,version=1.1", "model=synthetic-heron,version=1.1")
+
+
+@dataclass(frozen=True)
+class Tour:
+    tables: dict[str, Table]  # by title
+    warnings: list[str]
+    warehouse: Path
+    plots: Path
+    report: Path
+
+
+def run_demo(
+    out: str | os.PathLike[str] = "flysearch-demo",
+    *,
+    agent: str | None = None,
+    scenarios: int | None = None,
+    seed: int = 0,
+) -> Tour:
+    """Fill `out` with a demo of scripted models, or of the agents made by `module:factory`."""
+    factory = load_factory(agent) if agent else None
+    folder = Path(out).expanduser().absolute()
+    _spare_real_results(folder / _DATABASE)
+    with output_folder(folder, "demo") as draft:
+        wh, warnings = Warehouse(draft / _DATABASE), []
+        if agent and factory:
+            name = file_name(agent.partition(":")[0].replace("_", "-").replace(".", "-"))
+            warnings += dry_run(factory, draft / "logs", name, scenarios=scenarios or 4, seed=seed)
+            summary = wh.ingest(draft / "logs", model=name, agent=agent)
+            tables = {"Success": wh.success("model,suite,environment"), "Outcomes": wh.failures()}
+        else:
+            generate_logs(draft / "logs", scenarios=scenarios or 30, seed=seed, with_frames=2)
+            summary = wh.ingest(draft / "logs")
+            tables = {
+                "Leaderboard": wh.leaderboard(),
+                " against ".join(_SIDES): wh.compare(*_SIDES),
+            }
+            wh.plot("compare", draft / "plots" / "compare.png", a=_SIDES[0], b=_SIDES[1])
+        warnings += (
+            f"{os.path.relpath(problem.path, draft)}: {problem.message}"
+            for problem in summary.problem_list
+        )
+        for kind in ("leaderboard", "failures"):
+            wh.plot(kind, draft / "plots" / f"{kind}.png")
+        wh.report(draft / "report")
+    Warehouse(folder / _DATABASE).ingest(folder / "logs")  # learns where the logs have moved
+    return Tour(
+        tables, warnings, folder / _DATABASE, folder / "plots", folder / "report/index.html"
+    )
+
+
+def _spare_real_results(database: Path) -> None:
+    if not database.exists():
+        return
+    runs = Warehouse(database).runs()
+    if any(not run["is_synthetic"] and run["kind"] != "scenario_set" for run in runs):
+        raise WarehouseError(f"{database} holds real results. Name another folder with --out.")
+
+
+def load_factory(reference: str) -> BaseAgentFactory:
+    """`module:name`, where the name is a factory, or a class or function that makes one."""
+    module, _, name = reference.partition(":")
+    if not module or not name:
+        raise UsageError(f"An agent is named as module:factory, not {reference}.")
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        found = getattr(import_module(module), name)
+        factory = (
+            found() if isinstance(found, type) or not hasattr(found, "create_agent") else found
+        )
+    except Exception as error:
+        raise WarehouseError(
+            f"{reference} cannot be loaded: {type(error).__name__}: {error}"
+        ) from error
+    if not callable(getattr(factory, "create_agent", None)):
+        raise WarehouseError(f"{reference} is not a factory: it has no create_agent method.")
+    return factory  # type: ignore[no-any-return]
