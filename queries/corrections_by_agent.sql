@@ -8,6 +8,19 @@ with dialogues as (
     from episode_facts
     where prompt_id is not null or corrections > 0
     group by model, agent
+),
+
+corrected_glimpses as (
+    select
+        model,
+        agent,
+        correction_kind,
+        episode_id,
+        is_recovered,
+        success,
+        count(*) as corrections
+    from episode_corrections
+    group by model, agent, correction_kind, episode_id, glimpse, is_recovered, success
 )
 
 select
@@ -15,18 +28,13 @@ select
     dialogues.agent,
     corrected.correction_kind,
     dialogues.episodes,
-    count(corrected.episode_id) as corrections,
+    cast(coalesce(sum(corrected.corrections), 0) as bigint) as corrections,
     count(distinct corrected.episode_id) as episodes_affected,
-    episodes_affected / dialogues.episodes as affected_rate,
-    count(distinct (corrected.episode_id, corrected.glimpse)) filter (where corrected.is_recovered)
-    / nullif(
-        count(distinct (corrected.episode_id, corrected.glimpse))
-        filter (where corrected.episode_id is not null),
-        0
-    ) as recovery_rate,
+    count(distinct corrected.episode_id) / dialogues.episodes as affected_rate,
+    avg(cast(corrected.is_recovered as integer)) as recovery_rate,
     count(distinct corrected.episode_id) filter (where corrected.success) as successes
 from dialogues
-left join episode_corrections as corrected
+left join corrected_glimpses as corrected
     on dialogues.model = corrected.model and dialogues.agent = corrected.agent
 group by dialogues.model, dialogues.agent, corrected.correction_kind, dialogues.episodes
 order by dialogues.model, dialogues.agent, corrected.correction_kind

@@ -175,7 +175,12 @@ def upgrade() -> None:
             comment="The message's place in the conversation, from 0.",
         ),
         sa.Column("glimpse", sa.Integer, comment="The glimpse; NULL before the first."),
-        sa.Column("role", sa.String, nullable=False, comment="user, assistant or system."),
+        sa.Column(
+            "role",
+            sa.String,
+            nullable=False,
+            comment="user, assistant, or another that was logged.",
+        ),
         sa.Column(
             "kind",
             sa.String,

@@ -68,6 +68,17 @@ class EvalLoader:
             session.catalog.stamps[clean(path)] = stamp
         return has_results
 
+    def recover(self, paths: Iterable[str]) -> None:
+        """After pruning, store the results of these files that were counted under a pruned one."""
+        session = self._session
+        if session.counts["removed"]:
+            counts, session.counts = session.counts, Counter()
+            again = EvalLoader(session, self._run, prune=True)
+            for path in sorted(paths):
+                again.load_file(path, was_named=True)
+            counts["removed"] -= session.counts["added"]
+            session.counts = counts
+
     @cached_property
     def _sizes(self) -> Counter[int | None]:
         counts = self._session.writer.fetch(

@@ -104,6 +104,7 @@ def ingest(database: str, paths: Sequence[str], options: Options) -> IngestSumma
         session.notes += [f"No logs in {root}." for root in roots if root not in filled]
         if options.prune:
             _prune(session, flights, evaluations, filled)
+            evaluations.recover(ours.intersection(found.payload_files))
         looked_at = {*map(clean, ours), *map(clean, found.archives), *session.problems}
 
         def was_looked_at(origin: str) -> bool:

@@ -16,6 +16,8 @@ from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.schema import CreateColumn
 
+from warehouse.store.sql import identifier
+
 _TYPES: dict[str, Any] = {
     "BIGINT": sa.BigInteger,
     "BOOLEAN": sa.Boolean,
@@ -109,8 +111,11 @@ registry.register("duckdb.warehouse", __name__, "Dialect")
 
 def engine_on(connection: duckdb.DuckDBPyConnection) -> sa.Engine:
     """An engine that borrows an open connection's database, and keeps no hold on it."""
-    return sa.create_engine(
-        "duckdb+warehouse://",
-        creator=lambda: duckdb_engine.ConnectionWrapper(connection.cursor()),
-        poolclass=sa.NullPool,
-    )
+    [(database,)] = connection.execute("select current_database()").fetchall()
+
+    def connect() -> duckdb_engine.ConnectionWrapper:
+        cursor = connection.cursor()
+        cursor.execute(f"use {identifier(database)}")
+        return duckdb_engine.ConnectionWrapper(cursor)
+
+    return sa.create_engine("duckdb+warehouse://", creator=connect, poolclass=sa.NullPool)

@@ -73,7 +73,8 @@ class Snapshot:
 
 
 def open_snapshot(path: str, wait: float = DEFAULT_WAIT_S) -> Snapshot:
-    """Open a warehouse for reading, after upgrading it if an earlier release wrote it."""
+    """Open a warehouse for reading. One from an earlier release is upgraded first or, where it
+    cannot be written, a temporary copy of it is."""
     if is_absent(path):
         raise _nothing_there(path)
     connection, state = attach(path, wait)
@@ -81,12 +82,23 @@ def open_snapshot(path: str, wait: float = DEFAULT_WAIT_S) -> Snapshot:
         connection.close()
         if state == "empty":
             raise _nothing_there(path)
-        from warehouse.store.writer import Writer
+        connection = _upgraded(path, wait)
+    return Snapshot(connection, path)
 
+
+def _upgraded(path: str, wait: float) -> duckdb.DuckDBPyConnection:
+    import shutil
+    import tempfile
+
+    from warehouse.store.writer import Writer
+
+    with tempfile.TemporaryDirectory() as scratch:
+        real = os.path.realpath(path)
+        if not (os.access(real, os.W_OK) and os.access(os.path.dirname(real), os.W_OK)):
+            path = shutil.copyfile(real, os.path.join(scratch, os.path.basename(path)))
         with Writer(path, wait) as writer:
             writer.publish()
-        connection, _ = attach(path, wait)
-    return Snapshot(connection, path)
+        return attach(path, wait)[0]  # an open file outlives its folder
 
 
 def _nothing_there(path: str) -> WarehouseError:

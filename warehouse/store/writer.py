@@ -23,7 +23,8 @@ from warehouse.store.loading import Staging
 from warehouse.store.snapshot import DEFAULT_WAIT_S, Parameters, State, attach, is_absent, when_free
 from warehouse.store.sql import first_line, literal
 
-_STORAGE_VERSION = "v1.4.0"  # so that DuckDB 1.4 clients can open the file
+# DuckDB 1.4 clients can open this format. A private copy needs no log: a kill discards it anyway.
+_PRIVATE = "storage_version 'v1.4.0', recovery_mode no_wal_writes"
 _BLOCK_BYTES = 64 * 1024  # each table and index takes at least one, so the default wastes 4 MB
 _LOAD_EVERY_BYTES = 12 * 1024 * 1024
 _MOST_WASTE = 0.3
@@ -135,15 +136,14 @@ class Writer:
                 old.seek(0)
                 shutil.copyfileobj(old, new, 1024 * 1024)
         self._connection = duckdb.connect(
-            self._draft,
             config={
-                "storage_compatibility_version": _STORAGE_VERSION,
                 "default_block_size": _BLOCK_BYTES,
                 "memory_limit": f"{1024 + (size >> 21)}MiB",
+                "temp_directory": os.path.join(self._work, "spill"),
                 "write_buffer_row_group_count": 1,
-                "checkpoint_threshold": "1TB",
             },
         )
+        self._connection.execute(f"attach {literal(self._draft)} as draft ({_PRIVATE}); use draft")
         if self._state != "current":
             self._modernise(self._connection)
         self._connection.begin()
@@ -235,7 +235,7 @@ def _compacted(connection: duckdb.DuckDBPyConnection, folder: str) -> str | None
     path = os.path.join(folder, "compact.duckdb")
     try:
         connection.execute(
-            f"attach {literal(path)} as compact (storage_version '{_STORAGE_VERSION}'); "
+            f"attach {literal(path)} as compact ({_PRIVATE}); "
             "copy from database draft to compact; checkpoint compact; detach compact"
         )
     except duckdb.Error:

@@ -166,11 +166,10 @@ def _unusual_parts(entries: list[Any]) -> Iterator[tuple[str, Any]]:
         if isinstance(entry, dict):
             entry = [entry.get("role"), entry.get("content")]
         is_pair = isinstance(entry, list) and len(entry) == 2 and isinstance(entry[0], str)
-        if not is_pair or not (role := _ROLES.get(entry[0].strip().lower().removeprefix("role."))):
-            raise InputError(
-                f"message {number}: expected [role, content] with the role user or assistant, "
-                f"found {excerpt(entry)}"
-            )
+        if not is_pair:
+            raise InputError(f"message {number}: expected [role, content], found {excerpt(entry)}")
+        role = entry[0].strip().lower().removeprefix("role.")[:100]
+        role = _ROLES.get(role, role)
         content = entry[1]
         if isinstance(content, str):
             yield role, content

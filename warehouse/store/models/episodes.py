@@ -77,7 +77,7 @@ class Message(Base):
     episode_id: Mapped[Long] = column("The episode.", refers_to=_EPISODE)
     position: Mapped[int] = column("The message's place in the conversation, from 0.")
     glimpse: Mapped[int | None] = column("The glimpse; NULL before the first.")
-    role: Mapped[str] = column("user, assistant or system.")
+    role: Mapped[str] = column("user, assistant, or another that was logged.")
     kind: Mapped[str] = column(
         "prompt, example, example_image, caption, image, altitude, collision (on the way to this "
         "glimpse), correction, reply or text."
