@@ -73,7 +73,9 @@ class Chart:
 
         drawing = figure(width, height)
         drawing.notes = tuple(self.notes)
-        grid = drawing.add_gridspec(len(heights), columns, height_ratios=heights)
+        grid = drawing.add_gridspec(
+            len(heights), columns, height_ratios=heights, hspace=0.25 * len(heights) / height
+        )
         for number, panel in enumerate(self.panels):
             axes = drawing.add_subplot(grid[divmod(number, columns)])
             self.paint(axes, [panel])

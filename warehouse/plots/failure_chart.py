@@ -8,6 +8,7 @@ from warehouse.plots.chart import Chart
 from warehouse.plots.request import Request
 from warehouse.plots.rows import Shares, paint_shares, rows_size
 from warehouse.plots.style import OUTCOME_COLOURS
+from warehouse.results.entries import Cell, cell_order
 from warehouse.results.failures import DEFAULT_KEYS, OUTCOME_LABELS, failures
 from warehouse.results.grouping import split_keys
 
@@ -29,7 +30,7 @@ def failure_chart(request: Request) -> Chart:
         caption += " *: with endings inferred from the dialogue."
     return Chart(
         "How episodes ended",
-        list(groups),
+        sorted(groups, key=lambda panel: cell_order(Cell(panel, ""))),
         lambda axes, names: paint_shares(axes, {name: groups[name] for name in names}),
         lambda name: rows_size(groups[name], 4.6),
         request.caption(caption, table.notes),

@@ -24,6 +24,7 @@ from warehouse.results.leaderboard import leaderboard
 from warehouse.results.standings import Standings
 
 _PANEL_KEYS = ("model", "suite", "environment")
+_TITLES = {"class": "object class", "height": "start altitude (m)"}
 _MOST_CATEGORIES = 60
 
 
@@ -32,7 +33,7 @@ def success_chart(request: Request) -> Chart:
     keys = [key for key in split_keys(request.by or "") if key not in _PANEL_KEYS]
     with request.standings() as standings:
         rates = curves.rates_by_key(request.snapshot, request.selection, standings, keys)
-    title = f"Success by {listed(keys or ['model'])}"
+    title = f"Success by {listed(_TITLES.get(key, key) for key in keys or ['model'])}"
     if not keys or "run" in keys:
         groups = defaultdict(list)
         for cell in standings.cells:
@@ -83,7 +84,7 @@ def _curve_chart(
         standings,
         rates,
         f"Success by {subject}",
-        f"{caption} Bands, or bars at the end, are {request.intervals}.",
+        f"{caption} Bands, or bars beside the last point, are {request.intervals}.",
         lambda axes, panels, top: paint_curves(axes, panels, top, x_label, mark),
         lambda _: (4.0, 2.5),
     )

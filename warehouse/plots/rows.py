@@ -67,7 +67,7 @@ def _label_rows(axes: Axes, groups: Mapping[str, Sequence[Row]]) -> list[tuple[i
     for y in headings:
         ticks[y].set_fontweight("bold")
     axes.set_ylim(len(labels) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="y", length=0, pad=7)
     axes.spines["left"].set_visible(False)
     for y, row in placed:
         axes.annotate(
@@ -94,12 +94,12 @@ def paint_intervals(
         if row.value is None:
             continue
         if row.low is not None:
-            axes.plot([row.low, row.high], [y, y], color=row.colour, linewidth=1.5)
+            axes.plot([row.low, row.high], [y, y], color=row.colour, solid_capstyle="butt")
         face = row.colour if row.is_filled else "white"
         shape = marker(row.colour)
         axes.plot(row.value, y, shape, color=row.colour, mfc=face, markersize=5.5, clip_on=False)
     axes.set_xlim(limits)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.grid(axis="x", color=GRID)
     if difference:
         axes.axvline(0, color=MUTED, linewidth=0.8, zorder=1)

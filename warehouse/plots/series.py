@@ -82,7 +82,7 @@ def paint_categories(axes: Axes, panels: Panels, top: float) -> None:
     for x in range(1, len(labels), 2):
         axes.axvspan(x - 0.5, x + 0.5, color="#f5f5f5", zorder=0, linewidth=0)
     axes.set_xticks(range(len(labels)), list(labels.values()), fontsize=FONT_SIZE - 0.5)
-    axes.tick_params(axis="x", length=0)
+    axes.tick_params(axis="x", length=0, pad=6)
     axes.set_xlim(-0.5, len(labels) - 0.5)
     _rate_axis(axes, top)
 
@@ -91,7 +91,7 @@ def paint_curves(axes: Axes, panels: Panels, top: float, x_label: str, mark: flo
     """Several panels on one axes are told apart by their dashes, which the x label names."""
     everything = [each for series in panels.values() for each in series]
     for number, series in enumerate(panels.values()):
-        for look, rates in series:
+        for place, (look, rates) in enumerate(series, 1):
             xs = [x for (x,) in rates]
             values, lows, highs = _columns(list(rates.values()))
             dashes = {"linestyle": _PANEL_DASHES[number % 6][1]} if len(panels) > 1 else {}
@@ -100,7 +100,8 @@ def paint_curves(axes: Axes, panels: Panels, top: float, x_label: str, mark: flo
             if len(everything) <= _MOST_BANDS:
                 axes.fill_between(xs, lows, highs, color=look.colour, alpha=0.12, linewidth=0)
             else:
-                axes.vlines(xs[-1], lows[-1], highs[-1], color=look.colour, linewidth=1)
+                beside = xs[-1] + (xs[-1] - xs[0]) * 0.15 * (place + 1) / len(series)
+                axes.vlines(beside, lows[-1], highs[-1], color=look.colour, linewidth=1)
     if mark is not None:
         axes.axvline(mark, color=MUTED, linewidth=0.8, zorder=1)
     sizes = _sizes([rate for each in everything for rate in each.rates.values()])

@@ -28,9 +28,8 @@ _COLUMNS = (
     *("unshared_a", "unshared_b", "episodes_a", "episodes_b", "unscored_a", "unscored_b", "method"),
 )
 _SCORES = (
-    "count(*) filter (is_a and success) as successes_a, count(*) filter (is_a) as episodes_a, "
-    "count(*) filter (not is_a and success) as successes_b, "
-    "count(*) filter (not is_a) as episodes_b"
+    "sum(if(is_a, successes, 0)) as successes_a, sum(if(is_a, episodes, 0)) as episodes_a, "
+    "sum(if(is_a, 0, successes)) as successes_b, sum(if(is_a, 0, episodes)) as episodes_b"
 )
 
 
@@ -147,9 +146,9 @@ def discordant(snapshot: Snapshot, selection: Selection, a: str, b: str) -> Tabl
     with open_matchup(snapshot, selection, a, b) as matchup:
         cell = ", ".join(k if k in matchup.shared_keys else f"min({k}) as {k}" for k in _CELL)
         examples = ", ".join(
-            f"min(result_id) filter ({side} and {test}) as {name}_{letter}"
+            f"min({name}) filter ({side}) as {name}_{letter}"
             for letter, side in (("a", "is_a"), ("b", "not is_a"))
-            for name, test in (("won", "success"), ("lost", "not success"))
+            for name in ("won", "lost")
         )
         gaps = (
             "(select *, successes_a * episodes_b - successes_b * episodes_a as lead "

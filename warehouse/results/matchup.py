@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.results.entries import UNKNOWN, Cell, cell_order, listed
-from warehouse.results.evaluations import selected_results
 from warehouse.results.grouping import key_expressions
-from warehouse.results.scratch import scratch_table
+from warehouse.results.scratch import numbers, scratch_table
 from warehouse.results.selection import Selection, tag_value
 from warehouse.results.sides import Side, find_sides, nothing_on_side
 from warehouse.store.snapshot import Snapshot
@@ -19,7 +18,7 @@ _EVALUATION_KEYS = ("suite", "agent", "benchmark_version")
 
 
 class Batch(NamedTuple):
-    """A run's results that were got under the same conditions."""
+    """Results of like runs under the same conditions. `run_id` is one of those runs."""
 
     run_id: int
     is_a: bool
@@ -34,8 +33,9 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class Matchup:
-    """`results` is a relation with `is_a`, `suite`, `environment`, `unit` (the scenario or task),
-    `success`, `run_id`, `result_id` and a `key_N` for each key."""
+    """`results` is a relation that counts `successes` and `episodes` by `is_a`, `suite`,
+    `environment`, `unit` (the scenario or task) and a `key_N` for each key. `won` and `lost` are
+    the ids of a success and a failure among them."""
 
     a: Side
     b: Side
@@ -59,20 +59,33 @@ def open_matchup(
     source = (
         _flights(snapshot, selection, keys) if is_flights else _evaluations(selection, keys, a, b)
     )
-    run_ids = ", ".join(map(str, {*a.runs, *b.runs}))
+    # Runs that are alike are counted under the first of them, which keeps the table small.
+    firsts: dict[tuple[object, ...], int] = {}
+    alike = {
+        number: firsts.setdefault((number in a.runs, number in b.runs, *run[1:]), number)
+        for number, run in (a.runs | b.runs).items()
+    }
+    members = numbers(
+        run_id=alike,
+        first_run=alike.values(),
+        in_a=(int(number in a.runs) for number in alike),
+        in_b=(int(number in b.runs) for number in alike),
+    )
     with scratch_table(
         snapshot,
-        f"select {a.condition()} as is_a, {b.condition()} as is_b, {source} "
-        f"where run_id in ({run_ids}) and (is_a or is_b)",
+        f"select first_run, in_a = 1 and {a.narrowing()} as is_a, "
+        f"in_b = 1 and {b.narrowing()} as is_b, "
+        + "".join(f"key_{n}, " for n in range(len(keys)))
+        + "suite, environment, benchmark_version, prompt_id, unit, count(*) as episodes, "
+        "count(*) filter (success) as successes, count(*) filter (is_unfinished) as unfinished, "
+        "min(result_id) filter (success) as won, min(result_id) filter (not success) as lost "
+        f"from (select {source}) inner join {members} using (run_id) group by all",
     ) as table:
         batches = [
             Batch(*row)
             for row in snapshot.fetch(
-                "select run_id, is_a, is_b, suite, environment, benchmark_version, template_id, "
-                "sum(results), sum(unfinished) from (select * exclude (is_unfinished), "
-                "count(*) as results, count(*) filter (is_unfinished) as unfinished from ("
-                "select run_id, is_a, is_b, suite, environment, benchmark_version, prompt_id, "
-                f"is_unfinished from {table}) group by all) "
+                "select first_run, is_a, is_b, suite, environment, benchmark_version, template_id, "
+                f"sum(episodes), sum(unfinished) from {table} "
                 "left join prompts using (prompt_id) group by all"
             )
         ]
@@ -81,7 +94,7 @@ def open_matchup(
             if not its:
                 view = "episode_outcomes" if is_flights else "agent_eval_results"
                 raise nothing_on_side(snapshot, selection, side.terms, view)
-            kept, left_out = side.set_apart({batch.run_id for batch in its})
+            kept, left_out = side.set_apart({side.runs[batch.run_id].section for batch in its})
             sides.append(kept)
             owned.append([batch for batch in its if batch.run_id in kept.runs])
             notes += left_out
@@ -109,6 +122,8 @@ def _flights(snapshot: Snapshot, selection: Selection, keys: Sequence[str]) -> s
 
 
 def _evaluations(selection: Selection, keys: Sequence[str], *sides: Side) -> str:
+    from warehouse.results.evaluations import selected_results  # slow to import
+
     if any("environment" in side.terms for side in sides):
         raise UsageError("Agent evaluations have no environment to select by.")
     expressions = []
@@ -119,14 +134,14 @@ def _evaluations(selection: Selection, keys: Sequence[str], *sides: Side) -> str
                 f"Cannot compare evaluations by {key!r}. The keys are: {known}, tag.NAME."
             )
         expressions.append(tag_value(key[4:]) if key.startswith("tag.") else key)
-    run_ids = ", ".join(str(number) for side in sides for number in side.runs)
+    run_ids = numbers(run_id=(number for side in sides for number in side.runs))
     # No actions, or the same ones throughout, tell nothing of the task: such a result stands alone.
     return (
         f"{_keyed(expressions)}run_id, suite, '{UNKNOWN}' as environment, benchmark_version, "
         "null::bigint as prompt_id, false as is_unfinished, result_id, is_full_match as success, "
         "if(actions > 0 and tasks > 1, task_id, result_id) as unit "
         "from (select *, count(distinct task_id) filter (actions > 0) over () as tasks "
-        f"from {selected_results(selection)} where run_id in ({run_ids}))"
+        f"from {selected_results(selection)} where run_id in {run_ids})"
     )
 
 
@@ -136,7 +151,7 @@ def _among(batches: Sequence[Batch], flag: str) -> str:
         f"suite = {literal(suite)} and environment = {literal(environment)}"
         for suite, environment in _cells(batches)
     )
-    return f"{flag} and run_id in ({runs}) and ({cells})"
+    return f"{flag} and first_run in ({runs}) and ({cells})"
 
 
 def _cells(batches: Sequence[Batch]) -> list[Cell]:
@@ -145,11 +160,9 @@ def _cells(batches: Sequence[Batch]) -> list[Cell]:
 
 def _refuse_overlap(a: Side, b: Side, shared: set[Batch]) -> None:
     if shared:
-        names = sorted({a.runs[batch.run_id].name for batch in shared})
         raise WarehouseError(
-            f"{a.name} and {b.name} overlap: {sum(batch.count for batch in shared)} results of "
-            f"{listed(names)} are on both sides. Narrow one, as in run=NAME or "
-            "model=NAME,benchmark_version=1.1."
+            f"{a.name} and {b.name} overlap: {sum(batch.count for batch in shared)} results are on "
+            "both sides. Narrow one, as in run=NAME or model=NAME,benchmark_version=1.1."
         )
 
 

@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.results.entries import SECTION_SQL, SECTIONS, listed
+from warehouse.results.scratch import numbers
 from warehouse.results.selection import FILTERS, Selection, matches, tag_value
 from warehouse.store.snapshot import Snapshot
 
+_RESULT_KEYS = ("suite", "environment", "benchmark_version")  # these can vary within a run
 _TERM_START = re.compile(r",(?=\s*[\w.-]+\s*=)")
 
 
@@ -28,32 +30,29 @@ class Side:
     runs: dict[int, Run]
     terms: dict[str, list[str]]
 
+    def narrowing(self) -> str:
+        """The condition that results of its runs must meet."""
+        tests = (matches(key, self.terms[key]) for key in _RESULT_KEYS if key in self.terms)
+        return " and ".join(tests) or "true"
+
     def condition(self) -> str:
-        """For episodes, scored or not, and evaluation results."""
-        tests = [
-            matches(key, patterns)
-            for key, patterns in self.terms.items()
-            if key in ("suite", "environment", "benchmark_version")
-        ]
-        return " and ".join([f"run_id in ({', '.join(map(str, self.runs))})", *tests])
+        return f"run_id in {numbers(run_id=self.runs)} and {self.narrowing()}"
 
     def of_kind(self, kind: str) -> "Side":
         return replace(self, runs={n: run for n, run in self.runs.items() if run.kind == kind})
 
-    def set_apart(self, selected: set[int]) -> tuple["Side", list[str]]:
+    def set_apart(self, sections: set[str]) -> tuple["Side", list[str]]:
         """Unless it names runs, a side is its real runs, else synthetic ones, else ablations."""
-        runs = {number: run for number, run in self.runs.items() if number in selected}
-        first = min((run.section for run in runs.values()), key=SECTIONS.index)
-        apart = {n for n, run in runs.items() if run.section != first and "run" not in self.terms}
-        if not apart:
+        if len(sections) == 1 or "run" in self.terms:
             return self, []
+        first, *others = sorted(sections, key=SECTIONS.index)
+        apart = sorted(run.name for run in self.runs.values() if run.section in others)
         note = (
-            f"Left out of {self.name}, as ablations or synthetic: "
-            f"{listed(sorted(runs[number].name for number in apart))}. Name a run to compare it."
+            f"Left out of {self.name}: its {listed(others)} runs ({listed(apart)}). "
+            "Name a run to compare it."
         )
-        return replace(self, runs={n: run for n, run in self.runs.items() if n not in apart}), [
-            note
-        ]
+        kept = {number: run for number, run in self.runs.items() if run.section == first}
+        return replace(self, runs=kept), [note]
 
 
 def find_sides(snapshot: Snapshot, a: str, b: str) -> tuple[Side, Side, str]:
@@ -82,7 +81,7 @@ def _find(snapshot: Snapshot, runs: dict[int, Run], text: str) -> Side:
         tests = [
             matches(tag_value(key[4:]) if key.startswith("tag.") else key, patterns)
             for key, patterns in terms.items()
-            if key not in ("suite", "environment", "benchmark_version")
+            if key not in _RESULT_KEYS
         ]
         rows = snapshot.fetch(f"select run_id from run_labels where {' and '.join(tests) or True}")
         if found := {number: runs[number] for (number,) in rows if number in runs}:

@@ -18,7 +18,7 @@ from warehouse.results.entries import (
     listed,
 )
 from warehouse.results.grouping import natural_order
-from warehouse.results.scratch import scratch_table
+from warehouse.results.scratch import numbers, scratch_table
 from warehouse.results.selection import Selection
 from warehouse.results.success import unscored_counts
 from warehouse.stats import estimate_rate
@@ -36,7 +36,7 @@ def open_standings(
     keys = ", ".join(f"{expression} as key_{n}" for n, expression in enumerate(SLOT_SQL))
     with scratch_table(
         snapshot,
-        f"select {keys}, hash({', '.join(SLOT_SQL)}) as slot, scenario_id, "
+        f"select {keys}, (hash({', '.join(SLOT_SQL)}) >> 1)::bigint as slot, scenario_id, "
         "count(*) filter (success) as successes, count(*) as episodes, "
         f"count(*) filter (is_unfinished) as unfinished from {selection.episodes()} group by all",
     ) as table:
@@ -103,14 +103,15 @@ class Standings:
         """The first slot of each pair minus the second."""
         if not pairs:
             return []
-        ids = ", ".join(
-            f"({n}, {self._ids[a]}::ubigint, {self._ids[b]}::ubigint)"
-            for n, (a, b) in enumerate(pairs)
+        ids = numbers(
+            number=range(len(pairs)),
+            slot_a=(self._ids[a] for a, _ in pairs),
+            slot_b=(self._ids[b] for _, b in pairs),
         )
         shared: list[Counter[tuple[int, int, int, int]]] = [Counter() for _ in pairs]
         for number, *key, scenarios in self._snapshot.fetch(
             "select number, a.successes, a.episodes, b.successes, b.episodes, count(*) "
-            f"from (values {ids}) as pairs (number, slot_a, slot_b) "
+            f"from {ids} "
             f"inner join {self._table} as a on a.slot = slot_a inner join {self._table} as b "
             "on b.slot = slot_b and a.scenario_id = b.scenario_id group by all"
         ):
