@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 from decimal import Decimal
 
@@ -164,8 +165,6 @@ def test_kinds_of_output_share_a_folder(tmp_path):
 
 
 def test_a_failure_while_moving_files_in_puts_the_old_ones_back(tmp_path, monkeypatch):
-    import os
-
     out = tmp_path / "out"
     fill(out, "a", "z")
     before, real = contents(out), os.replace

@@ -50,10 +50,10 @@ def test_added_episodes_are_tested_against_the_earlier_ones_alone(changes, logs)
 
 def test_scenarios_flown_again_are_paired_and_holm_covers_every_test(changes, logs):
     for model in ("alpha", "beta"):
-        write_run(logs / f"{model}-City-1", [False] * 5 + [True] * 5, prompt=f"{model} crowd")
+        write_run(logs / f"{model}-City-1", [False] * 5 + [True] * 5)
     changes()
-    write_run(logs / "alpha-City-2", [True] * 10, prompt="alpha crowd")
-    write_run(logs / "beta-City-2", [True] * 5 + [False] * 5, prompt="beta crowd")
+    write_run(logs / "alpha-City-2", [True] * 10)
+    write_run(logs / "beta-City-2", [True] * 5 + [False] * 5)
     summary, sections = changes()
     alpha, beta = sections["Rates that moved"]
     assert (alpha["test"], alpha["n_tested"], alpha["difference"]) == ("paired", 10, 0.5)
@@ -61,6 +61,14 @@ def test_scenarios_flown_again_are_paired_and_holm_covers_every_test(changes, lo
     assert alpha["p_value"] < 0.05 < alpha["p_adjusted"] == 2 * alpha["p_value"]
     assert beta["p_value"] == 1
     assert "none significantly" in summary
+
+
+def test_an_ablation_or_another_version_does_not_move_a_models_rate(changes, logs, wh):
+    write_run(logs / "alpha-City-1", [False] * 8)
+    changes()
+    wh.ingest(write_run(logs / "alpha-City-2", [True] * 8), ablation=True)
+    wh.ingest(write_run(logs / "alpha-City-3", [True] * 8), benchmark_version="9")
+    assert changes()[1]["Rates that moved"].column("verdict") == ["new", "new"]
 
 
 def test_an_episode_that_was_caught_in_flight_is_not_paired_with_itself(changes, logs):

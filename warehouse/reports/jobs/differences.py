@@ -10,7 +10,8 @@ import msgspec
 from warehouse.errors import WarehouseError
 from warehouse.reports.changes import Changes
 from warehouse.reports.folder import PREFIX
-from warehouse.reports.jobs.moved_rates import KEYS, moved_rates
+from warehouse.reports.jobs.moved_rates import moved_rates
+from warehouse.results.entries import SECTION_SQL
 from warehouse.results.evaluations import selected_results
 from warehouse.results.grouping import natural_order
 from warehouse.results.health import check
@@ -114,7 +115,8 @@ def changes_since(
 def _remember(snapshot: Snapshot, selection: Selection, draft: Path) -> _Facts:
     snapshot.fetch(
         "create or replace temp table flown_now as select episode_id, run_id, run, episode, repeat,"
-        f" {', '.join(KEYS)}, scenario_id, success, is_unfinished, flight_digest from "
+        f" model, agent, benchmark_version, {SECTION_SQL} as section, suite, environment,"
+        " scenario_id, success, is_unfinished, flight_digest from "
         f"{selection.episodes()} join (select episode_id, flight_digest from episodes) "
         "using (episode_id)"
     )
@@ -178,7 +180,7 @@ def _on_rates(rates: Table) -> list[str]:
     if not moved:
         return []
     significant = [
-        f"{row['model']} on {row['suite']} {row['environment']} ({row['verdict'].split()[1]})"
+        f"{row['entry']} on {row['suite']} {row['environment']} ({row['verdict'].split()[1]})"
         for row in moved
         if row["verdict"].startswith("significantly")
     ]

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from warehouse.results.entries import Entry, entry_names
 from warehouse.results.grouping import natural_order
 from warehouse.stats import Difference, compare_paired, compare_unpaired, holm
 from warehouse.store.snapshot import Snapshot
@@ -16,9 +17,9 @@ from warehouse.tabular.table import Table
 Group = tuple[Any, ...]
 Scenarios = dict[tuple[int, int, int, int], int]  # (new successes, new, old successes, old): count
 
-KEYS = ("model", "suite", "environment")
-
-_KEYS = ", ".join(KEYS)
+# As on the leaderboard, a rate never pools agents, versions, or ablations with other runs.
+_GROUP = ("model", "agent", "benchmark_version", "section", "suite", "environment")
+_KEYS = ", ".join(_GROUP)
 _RATES = f"select {_KEYS}, count(*), count(*) filter (success) from {{}} group by all"
 # An episode that was caught in flight and has since grown is one flight, not two.
 _SCENARIOS = f"""
@@ -35,7 +36,7 @@ select * exclude (scenario_id), count(*) from (
 ) group by all
 """
 _COLUMNS = (
-    *KEYS,
+    *("entry", *_GROUP),
     *("n_before", "rate_before", "n", "rate", "test", "n_tested"),
     *("difference", "ci_low", "ci_high", "p_value", "p_adjusted", "verdict"),
 )
@@ -60,6 +61,7 @@ def moved_rates(snapshot: Snapshot, confidence: float, *, is_same_rule: bool) ->
         scenarios[row[:-5]][row[-5:-1]] = row[-1]
     tests = {g: test for g, each in scenarios.items() if (test := _test(each, confidence))}
     adjusted = dict(zip(tests, holm(test[2].p_value for test in tests.values()), strict=True))
+    names = entry_names({Entry(*group[:4]) for group in (*before, *now)})
     rows = []
     for group in sorted(before.keys() | now.keys(), key=natural_order):
         figures: tuple[Any, ...] = (None,) * 7
@@ -75,7 +77,7 @@ def moved_rates(snapshot: Snapshot, confidence: float, *, is_same_rule: bool) ->
         else:
             verdict = "new" if group not in before else "gone" if group not in now else "not tested"
         rates = (*before.get(group, (0, None)), *now.get(group, (0, None)))
-        rows.append((*group, *rates, *figures, verdict))
+        rows.append((names[Entry(*group[:4])], *group, *rates, *figures, verdict))
     rows.sort(key=lambda row: (not row[-1].startswith("significantly"), row[-1] == "new"))
     notes = []
     if tests:
@@ -123,5 +125,6 @@ def _readable(table: Table) -> Table:
             size, low, high = (100 * row[key] for key in ("difference", "ci_low", "ci_high"))
             gap = f"{size:+.1f} ({low:+.1f} to {high:+.1f}), {row['n_tested']:,} {row['test']}"
             verdict += f", p = {row['p_adjusted']:.2g}"
-        rows.append((*(row[key] for key in KEYS), *rates, gap, verdict))
-    return Table((*KEYS, "before", "now", "new minus earlier, points", "verdict"), rows)
+        rows.append((row["entry"], row["suite"], row["environment"], *rates, gap, verdict))
+    figures = ("before", "now", "new minus earlier, points", "verdict")
+    return Table(("model", "suite", "environment", *figures), rows)

@@ -21,7 +21,7 @@ from warehouse.results.inventory import runs
 from warehouse.results.leaderboard import leaderboard
 from warehouse.results.pairwise import pairwise
 from warehouse.results.selection import Selection
-from warehouse.results.success import success
+from warehouse.results.success import DEFAULT_KEYS, success
 from warehouse.results.versions import versions
 from warehouse.sources.decoding import decode_text
 from warehouse.store.snapshot import Snapshot, database_errors
@@ -30,12 +30,11 @@ from warehouse.tabular.table import Table
 
 _ENDINGS = {format: ending for ending, format in FORMAT_BY_ENDING.items()}
 _TABLE_FORMATS = ("csv", "json", "markdown", "latex")
-_CELL = ("model", "suite", "environment")
 _TABLES: dict[str, Callable[[Snapshot, Selection], Table]] = {
     "leaderboard": leaderboard,
     "success": success,
-    "class": lambda snapshot, selection: success(snapshot, selection, (*_CELL, "class")),
-    "height": lambda snapshot, selection: success(snapshot, selection, (*_CELL, "height")),
+    "class": lambda snapshot, selection: success(snapshot, selection, (*DEFAULT_KEYS, "class")),
+    "height": lambda snapshot, selection: success(snapshot, selection, (*DEFAULT_KEYS, "height")),
     "failures": failures,
     "pairwise": pairwise,
     "versions": versions,
@@ -135,6 +134,7 @@ class Appendix(Output):
             outcomes=self.outcomes,
             limit=self.limit,
             pdf=self.pdf,
+            on_note=lambda text: context.notify(f"appendix: {text.replace('--limit', 'limit')}"),
         )
 
 
@@ -204,8 +204,8 @@ def read_outputs(job: Keys, locate: Callable[[str], Path]) -> list[Output]:
         kinds = keys.texts("kinds", ["leaderboard"], [kind for kind in KINDS if kind != "compare"])
         outputs.append(Plots(kinds, keys.texts("formats", ["pdf"], ("pdf", "png", "svg"))))
     if keys := job.table("appendix"):
-        outcomes = keys.texts("outcomes", (), OUTCOME_LABELS)
-        outputs.append(Appendix(outcomes, keys.count("limit", 20), keys.get("pdf", bool, False)))
+        outcomes = keys.texts("outcomes", (), (*OUTCOME_LABELS, "failure"))
+        outputs.append(Appendix(outcomes, keys.count("limit", 10), keys.get("pdf", bool, False)))
     if keys := job.table("data"):
         outputs.append(Data(keys.choice("format", export.FORMATS, "parquet"), keys.texts("names")))
     if keys := job.table("sql"):
@@ -241,7 +241,17 @@ def _session(snapshot: Snapshot, home: Path) -> Iterator[Snapshot]:
 def _write_result(session: Snapshot, sql: str, path: Path, format: str) -> None:
     if format != "parquet":
         write_query(session, sql, path, format)
-    elif (rows := session.connection.sql(sql)) is None:
+    elif (rows := session.connection.sql(_without_tail(sql))) is None:
         raise WarehouseError("The statement gives no rows to write.")
     else:
         rows.project(export.portable_columns(rows)).write_parquet(str(path), compression="zstd")
+
+
+def _without_tail(sql: str) -> str:
+    """Less its closing semicolons and comments, which DuckDB would copy into a subquery."""
+    data = sql.encode()
+    for start, _ in reversed(duckdb.tokenize(sql)):
+        if not data[start:].startswith((b";", b"--", b"/*")):
+            break
+        data = data[:start]
+    return data.decode()

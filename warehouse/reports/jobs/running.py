@@ -11,7 +11,6 @@ from warehouse.errors import WarehouseError
 from warehouse.ingest import edits, pipeline
 from warehouse.ingest.labels import Labels
 from warehouse.ingest.scan import scan
-from warehouse.reports.changes import Changes
 from warehouse.reports.folder import PREFIX
 from warehouse.reports.jobs.config import Job, load_job, mistaken
 from warehouse.reports.jobs.differences import changes_since
@@ -19,7 +18,7 @@ from warehouse.reports.jobs.gates import with_gates
 from warehouse.reports.jobs.history import History
 from warehouse.reports.jobs.inputs import digests
 from warehouse.reports.jobs.outputs import Context
-from warehouse.sources.automata.files import may_hold_payloads
+from warehouse.sources.automata.files import may_hold_payloads, read_file
 from warehouse.sources.discovery import is_within, survey
 from warehouse.store.locks import exclusive
 from warehouse.store.snapshot import Snapshot, is_absent, open_snapshot
@@ -133,7 +132,8 @@ def _report(job: Job, snapshot: Snapshot, history: History, notify: Notify) -> J
         _write_outputs(
             job, Context(snapshot, job.selection, job.file.parent, changes, notify), draft
         )
-        _write_changes(changes, f"{job.file.stem}: report of {record.folder}", draft)
+        text = changes.markdown(f"{job.file.stem}: report of {record.folder}")
+        (draft / "changes.md").write_text(text, encoding="utf-8")
         _refuse_lookalikes(job, draft)
     return JobResult(job.reports / record.folder, True, changes.summary, tuple(record.failed_gates))
 
@@ -148,18 +148,18 @@ def _write_outputs(job: Job, context: Context, draft: Path) -> None:
             ) from None
 
 
-def _write_changes(changes: Changes, title: str, draft: Path) -> None:
-    (draft / "changes.md").write_text(changes.markdown(title), encoding="utf-8")
-
-
 def _refuse_lookalikes(job: Job, draft: Path) -> None:
     """Under a log root, publish nothing that the next ingest would take for logs."""
     if not any(is_within(os.path.realpath(draft), os.path.realpath(root)) for root in job.logs):
         return
     found = scan([str(draft)], lambda level: map(survey, level))
-    payloads = filter(may_hold_payloads, found.payload_files)
+    payloads = filter(_has_payloads, found.payload_files)
     for path in (*found.runs, *found.archives, *found.problems, *payloads):
         raise WarehouseError(
             f"{job.file}: reports: {os.path.relpath(path, os.path.realpath(draft))} would be "
             "ingested as logs, so no report was written. Name a folder outside the log roots."
         )
+
+
+def _has_payloads(path: str) -> bool:
+    return may_hold_payloads(path) and any(entry.is_attempt for entry in read_file(path))
