@@ -1,10 +1,10 @@
 """FlySearch's `analysis` package on this project's parser and SQL. Here a `Run` is one episode."""
 
-from warehouse.analysis.analyser import RunAnalyser
 from warehouse.analysis.criterion_plotter import CriterionPlotter
 from warehouse.analysis.report import generate_report
 from warehouse.analysis.run import Run, load_all_runs_from_a_dir, load_runs_from_warehouse
-from warehouse.analysis.visualiser import RunVisualiser
+from warehouse.analysis.run_analyser import RunAnalyser
+from warehouse.analysis.run_visualiser import RunVisualiser
 
 __all__ = [
     "CriterionPlotter",

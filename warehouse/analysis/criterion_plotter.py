@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from warehouse.analysis.analyser import RunAnalyser
 from warehouse.analysis.run import Run
+from warehouse.analysis.run_analyser import RunAnalyser
 from warehouse.results.scoring import macro
 from warehouse.stats import estimate_rate
 

@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 def _out(kind: str) -> options.Decorator:
     help = "The file to write: .png, .svg or .pdf."
     return click.option(
-        "--out", "-o", default=f"{kind}.png", show_default=True, metavar="FILE", help=help
+        "--out",
+        "--output",
+        "-o",
+        default=f"{kind}.png",
+        show_default=True,
+        metavar="FILE",
+        help=help,
     )
 
 

@@ -1,7 +1,7 @@
 """The path of a flight, or of several flights of one scenario, in 3D and from above."""
 
-from collections import Counter
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -16,7 +16,7 @@ from warehouse.results.episodes import verdict_text
 from warehouse.results.flights import Flight
 
 _PANELS = {"3d": ("3d",), "above": (None,), "both": ("3d", None)}
-_DASHES = ("-", "--", "-.", (0, (5, 1, 1, 1, 1, 1)))
+_DASHES = ("-", (0, (5, 3)), (0, (2, 3)), (0, (6, 2, 1, 2)))  # a shared stretch shows every path
 _MOST_NUMBERED = 4  # with more flights than this, only the last glimpse of each is numbered
 
 
@@ -69,8 +69,7 @@ def _colour(flight: Flight, models: Sequence[str] = ()) -> str:
 
 def _draw(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
     is_overlay = len(flights) > 1
-    seen: Counter[Any] = Counter()
-    for flight, colour in zip(flights, colours, strict=True):
+    for flight, colour, dashes in zip(flights, colours, cycle(_DASHES), strict=False):
         end = flight.path[-1]
         left = f"{flight.distance_m:.1f} m"
         labels = [
@@ -81,8 +80,7 @@ def _draw(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
         if is_overlay:
             about = f"{flight.name.lstrip('_')}: {verdict_text(flight).lower()}, {left} away"
             labels = [marks.caption(about, 80), "", ""]
-        marks.mark_path(ax, flight, colour, labels[0], ls=_DASHES[seen[colour] % len(_DASHES)])
-        seen[colour] += 1
+        marks.mark_path(ax, flight, colour, labels[0], ls=dashes)
         dotted = {"color": colour if is_overlay else style.INK, "ls": ":", "lw": 1, "zorder": 4}
         marks.trace(ax, [end, (0, 0, 0)], label=labels[1], **dotted)
         _final_view(ax, flight, colour, labels[2], alpha=0.04 if is_overlay else 0.1)
@@ -101,6 +99,7 @@ def _draw(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
         ax.set_zlabel("Altitude (m)")
         ax.set_box_aspect((side, side, height), zoom=0.88)
         ax.locator_params(nbins=5)
+        ax.tick_params(grid_color=style.GRID)
         ax.computed_zorder = False
         for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
             axis.set_tick_params(labelsize=style.FONT_SIZE, pad=0)

@@ -36,6 +36,8 @@ def verdict_reason(row: Mapping[str, Any], selection: Selection) -> str:
             place += f" and too high, {level}"
     if selection.criterion == "unclaimed":
         claim = "no claim is needed" if row["success"] else ""
+    elif not row["is_claimed"] and row["ending"] == "claimed":
+        claim = f"its last reply is no claim by the {selection.criterion} criterion"
     elif not row["is_claimed"]:
         claim = "it made no claim"
     elif row["ending"] == "claimed":

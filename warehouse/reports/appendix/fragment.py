@@ -95,6 +95,8 @@ class Fragment:
                 is_frame_due = False
             elif message.kind == "prompt":
                 lines.append(self._prompt(flight, message.role))
+            elif message.kind == "caption":  # a back end's own count of images, not the glimpse
+                continue
             elif text := (message.text or "").strip():
                 lines.append(Line(message.role, "text", text))
             else:
