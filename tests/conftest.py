@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import signal
 import tarfile
 from pathlib import Path
 
@@ -16,6 +17,9 @@ settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+# A shell's background job ignores Ctrl-C, and so would every process that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

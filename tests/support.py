@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "warehouse"]
@@ -77,3 +78,45 @@ def write_run(folder, outcomes, *, first_seed=0, **options):
         path = ((10, 10, 50), (0, 0, 8 if is_success else 40))
         write_episode(Path(folder, str(number)), seed=first_seed + number, path=path, **options)
     return Path(folder)
+
+
+def verdicts(wh):
+    """All that a warehouse says about its episodes, less the ids that it gave out."""
+    columns = "* exclude (run_id, episode_id)"
+    parts = [
+        wh.query(
+            f"select run, episode, repeat, {table}.* exclude (episode_id) from {table} "
+            "inner join episode_facts using (episode_id) order by all"
+        ).rows
+        for table in ("glimpses", "messages", "agent_state")
+    ]
+    return (
+        wh.query(f"select {columns} from episode_outcomes order by all").rows,
+        wh.query(f"select {columns} from unscored_episodes order by all").rows,
+        *parts,
+    )
+
+
+def counts(summary):
+    return summary.added, summary.updated, summary.unchanged, summary.removed, summary.problems
+
+
+def rates(wh, by="run", **options):
+    """{group: (successes, n, unscored)}."""
+    return {
+        row[by]: (row["successes"], row["n"], row["unscored"]) for row in wh.success(by, **options)
+    }
+
+
+def file_state(path):
+    status = Path(path).stat()
+    return status.st_ino, status.st_mtime_ns, Path(path).read_bytes()
+
+
+def wait_until(condition):
+    """The first true value of `condition`. The limit only ends a test that would hang."""
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value

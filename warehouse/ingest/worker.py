@@ -8,6 +8,7 @@ import sys
 
 def serve() -> None:
     gc.set_threshold(100_000)  # parsing makes many small objects and no cycles
+    os.nice(5)  # workers can wait; the one loading process is what the ingest waits for
     calls, answers = sys.stdin.buffer, sys.stdout.buffer
     try:
         while True:

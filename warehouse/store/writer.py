@@ -61,6 +61,8 @@ class Writer:
         return self._state == "empty"
 
     def __enter__(self) -> Self:
+        if "?" in self._path:
+            raise WarehouseError(f"DuckDB cannot write to {self._path}: the path has a ? in it.")
         try:
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
             waiting = f"Waiting for another writer of {self._given} to finish."

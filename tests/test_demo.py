@@ -1,0 +1,24 @@
+"""The demo, from start to report."""
+
+import os
+from pathlib import Path
+
+from support import cli, file_state, write_run
+
+from warehouse import Warehouse
+
+
+def test_the_demo_shows_results_and_spares_users_warehouses(wh, logs):
+    wh.ingest(write_run(logs / "run", [1]))
+    before = file_state(wh.path)
+    environment = {**os.environ, "FLYSEARCH_WH_DB": wh.path}
+    output = cli("demo", "--scenarios", 2, "--db", wh.path, env=environment).stdout
+    assert file_state(wh.path) == before
+    assert "Leaderboard (synthetic)" in output
+    assert Path(output.split()[-1]).read_text().lower().startswith("<!doctype html>")
+    assert len(list(Path("flysearch-demo/plots").glob("*.png"))) == 3
+
+    own = Warehouse("flysearch-demo/demo.duckdb")
+    assert all(map(os.path.isdir, own.runs().column("path")))
+    own.ingest(logs)
+    assert "holds real results" in cli("demo", code=1).stderr

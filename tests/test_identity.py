@@ -1,0 +1,232 @@
+"""A run is the same run wherever it is kept, and the warehouse outlives its logs."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import (
+    MOVE,
+    cli,
+    cli_rows,
+    counts,
+    file_state,
+    rates,
+    verdicts,
+    write_episode,
+    write_run,
+)
+
+from warehouse import Warehouse, WarehouseError
+
+
+def zipped(run, to):
+    return shutil.make_archive(to / "bundle", "zip", run.parent, run.name)
+
+
+def zipped_bare(run, to):
+    return shutil.make_archive(to / "submission", "gztar", run)
+
+
+def linked(run, to):
+    (to / "latest").symlink_to(run)
+    return to
+
+
+@pytest.mark.parametrize(
+    "relocate",
+    [shutil.move, lambda run, to: shutil.copytree(run, to / run.name), linked, zipped, zipped_bare],
+)
+def test_a_relocated_run_is_the_same_run(wh, logs, tmp_path, relocate):
+    run = write_run(logs / "run", [1, 0, 1])
+    wh.ingest(logs, model="M")
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    relocate(run, elsewhere)
+    assert counts(wh.ingest(elsewhere)) == (0, 0, 3, 0, 0)
+    assert [(row["run"], row["model"], row["n"]) for row in wh.runs()] == [("run", "M", 3)]
+    fresh = Warehouse(tmp_path / "fresh.duckdb")
+    assert fresh.ingest(tmp_path).added == 3
+
+
+def test_a_renamed_run_keeps_its_labels(wh, logs):
+    run = write_run(logs / "2025-06-01", [1, 0, 1])
+    wh.ingest(logs, tags={"note": "kept"})
+    write_run(run.rename(logs / "gpt5-City"), [1, 0, 1, 1])
+    assert counts(wh.ingest(logs, prune=True)) == (1, 0, 3, 0, 0)
+    assert [(r["run"], r["model"], r["tags"]) for r in wh.runs()] == [
+        ("gpt5-City", "gpt5", "note=kept")
+    ]
+
+
+def test_a_similar_run_is_not_taken_for_one_that_is_gone(wh, logs):
+    write_run(logs / "weak-a", [0] * 20)
+    wh.ingest(logs)
+    shutil.rmtree(logs / "weak-a")
+    write_run(logs / "weak-b", [0] * 13 + [1] + [0] * 6)
+    wh.ingest(logs)
+    assert rates(wh) == {"weak-a": (0, 20, 0), "weak-b": (1, 20, 0)}
+
+
+@pytest.mark.parametrize("first_is_gone", [False, True])
+def test_two_runs_with_one_name_get_telling_names(wh, logs, first_is_gone):
+    write_run(logs / "v1.0" / "gpt4o", [1, 0, 0, 0])
+    wh.ingest(logs, tags={"day": "1"})
+    if first_is_gone:
+        shutil.rmtree(logs / "v1.0")
+    write_run(logs / "v1.1" / "gpt4o", [1, 1, 1, 1])
+    wh.ingest(logs / "v1.1")
+    assert rates(wh) == {"v1.0/gpt4o": (1, 4, 0), "v1.1/gpt4o": (4, 4, 0)}
+    assert [(r["model"], r["tags"]) for r in wh.runs()] == [("gpt4o", "day=1"), ("gpt4o", None)]
+
+
+def test_equal_runs_with_different_names_are_kept_with_a_warning(wh, logs):
+    write_run(logs / "a", [0, 0])
+    write_run(logs / "b", [0, 0])
+    assert "b looks like a copy of a" in cli("ingest", logs).stderr
+    assert rates(wh) == {"a": (0, 2, 0), "b": (0, 2, 0)}
+    assert [(row["check"], row["run"]) for row in wh.check()] == [("copy", "b")]
+
+
+def test_a_stale_copy_does_not_undo_newer_episodes(wh, logs, tmp_path):
+    run = write_run(logs / "run", [1, 1, 1, 0])
+    write_episode(run / "4", replies=[MOVE], termination=None)
+    backup = shutil.copytree(run, tmp_path / "backup" / "run")
+    write_run(run, [1, 1, 1, 1, 1, 1])
+    wh.ingest(logs)
+    [problem] = wh.ingest(backup).problem_list
+    assert "differs from its copy" in problem.message
+    before = file_state(wh.path)
+    wh.ingest(logs, backup)
+    assert file_state(wh.path) == before
+    assert rates(wh) == {"run": (6, 6, 0)}
+
+
+def test_a_folder_that_lost_its_trailing_space_is_the_same_episode(wh, logs):
+    folder = write_episode(logs / "run" / "1_r0 ", termination=None)
+    wh.ingest(logs)
+    folder.rename(logs / "run" / "1_r0")
+    assert counts(wh.ingest(logs, prune=True)) == (0, 0, 1, 0, 0)
+    assert wh.table("episode_locations").column("folder") == ["1_r0"]
+
+
+def test_only_prune_removes_what_has_vanished(wh, logs, tmp_path):
+    write_run(logs / "a", [1, 0, 1])
+    write_run(logs / "b", [1], first_seed=10)
+    write_run(tmp_path / "other" / "c", [1], first_seed=20)
+    wh.ingest(logs, tmp_path / "other")
+    for gone in (logs / "a" / "0", logs / "b", tmp_path / "other"):
+        shutil.rmtree(gone)
+    assert wh.ingest(logs).removed == 0
+    assert wh.ingest(logs / "a" / "1", prune=True).removed == 0
+    assert cli_rows("ingest", logs, "--prune")[0]["removed"] == 2
+    assert rates(wh) == {"a": (1, 2, 0), "c": (1, 1, 0)}
+    assert len(wh.table("scenarios")) == 3
+    assert not wh.check()
+
+
+def test_prune_spares_an_empty_or_unreachable_root(wh, logs, tmp_path):
+    write_run(logs / "a", [1])
+    other = write_run(tmp_path / "other" / "b", [0], first_seed=5)
+    wh.ingest(logs, other)
+    shutil.rmtree(logs / "a")
+    (logs / "notes.json").write_text("{}")
+    cli("ingest", logs, "--prune", code=1)
+    assert wh.ingest(logs, other, prune=True).removed == 0
+    shutil.rmtree(logs)
+    cli("ingest", logs, other, "--prune", code=1)
+    assert set(rates(wh)) == {"a", "b"}
+
+
+def test_remove_asks_first(wh, logs):
+    write_run(logs / "a", [1, 0])
+    write_run(logs / "b", [1], first_seed=5)
+    wh.ingest(logs)
+    ids = wh.table("episodes").column("episode_id")
+    cli("remove", "b", input="n\n", code=1)
+    cli("remove", "b", input="", code=1)
+    assert set(rates(wh)) == {"a", "b"}
+    assert cli_rows("remove", "b", input="y\n") == [{"run": "b", "removed": 1}]
+    assert set(rates(wh)) == {"a"}
+    assert not wh.check()
+    with pytest.raises(WarehouseError, match="No run matches"):
+        wh.remove("b")
+    assert wh.ingest(logs).added == 1
+    assert max(wh.table("episodes").column("episode_id")) > max(ids)
+
+
+def test_check_reports_coverage_and_findings(wh, logs):
+    for folder in write_run(logs / "official", [1] * 4).iterdir():
+        for file in folder.iterdir():
+            if file.name != "scenario_params.json":
+                file.unlink()
+    write_run(logs / "full", [1] * 4)
+    assert counts(wh.ingest(logs)) == (4, 0, 0, 0, 0)
+    [row] = cli_rows("check")
+    assert row["detail"] == "4 of 4 in official: 0 missing, 0 extra, 0 repeated"
+    run = write_run(logs / "partial", [1, 1])
+    write_episode(run / "2", seed=1, prompt="Other words. It cannot exceed 120 meters.")
+    write_episode(run / "3", seed=99, termination=None)
+    shutil.copytree(logs / "official" / "3", run / "4")
+    wh.ingest(logs)
+    found = {row["check"]: row for row in cli_rows("check", code=1) if row["is_finding"]}
+    assert {row["run"] for row in found.values()} == {"partial"}
+    assert found["coverage"]["detail"] == "2 of 4 in official: 2 missing, 1 extra, 1 repeated"
+    assert (found["unfinished"]["detail"], found["unscored"]["detail"]) == (
+        "episode 3",
+        "episode 4",
+    )
+    assert found["mixed_prompts"]["count"] == 2
+
+
+def test_reference_runs_cover_the_official_sets(wh, reference_wh, reference_extras):
+    shutil.copy(reference_wh.path, wh.path)
+    wh.ingest(reference_extras / "templates")
+    assert [(row["check"], row["is_finding"]) for row in wh.check()] == [("coverage", False)] * 16
+
+
+RUNS = st.sampled_from(["a", "b", "old/a", "old/c"])
+NUMBERS = st.sampled_from("012")
+STEPS = st.one_of(
+    st.tuples(st.just("write"), RUNS, NUMBERS, st.integers(7, 13)),
+    st.tuples(st.just("delete"), RUNS, NUMBERS),
+    st.tuples(st.just("move episode"), RUNS, NUMBERS, RUNS, NUMBERS),
+    st.tuples(st.just("move run"), RUNS, RUNS),
+    st.tuples(st.just("delete run"), RUNS),
+)
+
+
+def _take(step, logs, seed):
+    match step:
+        case ("write", run, number, height):
+            write_episode(logs / run / number, seed=seed, path=[(0, 0, 50), (0, 0, height)])
+        case ("delete", run, number):
+            shutil.rmtree(logs / run / number, ignore_errors=True)
+        case ("delete run", run):
+            shutil.rmtree(logs / run, ignore_errors=True)
+        case (_, *names):
+            half = len(names) // 2
+            old, new = logs.joinpath(*names[:half]), logs.joinpath(*names[half:])
+            if old.exists() and old != new:
+                shutil.rmtree(new, ignore_errors=True)
+                new.parent.mkdir(parents=True, exist_ok=True)
+                old.rename(new)
+
+
+@settings(max_examples=12)
+@given(st.lists(st.lists(STEPS, min_size=1, max_size=4), min_size=2, max_size=4))
+def test_any_history_ends_like_a_fresh_ingest(rounds):
+    with tempfile.TemporaryDirectory() as scratch:
+        logs = Path(scratch, "logs")
+        for number, name in enumerate(("anchor", "a", "b", "old/c")):
+            write_run(logs / name, [1, 0], first_seed=1000 * (number + 1))
+        wh, fresh = Warehouse(Path(scratch, "wh")), Warehouse(Path(scratch, "fresh"))
+        wh.ingest(logs)
+        for round_number, steps in enumerate(rounds):
+            for number, step in enumerate(steps):
+                _take(step, logs, seed=10 * round_number + number)
+            wh.ingest(logs, prune=True)
+        fresh.ingest(logs)
+        assert verdicts(wh) == verdicts(fresh)
+        assert wh.runs().rows == fresh.runs().rows
