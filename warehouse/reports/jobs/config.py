@@ -122,6 +122,10 @@ def _line(text: str, error: Exception) -> str:
 
 
 def _path(file: Path, name: str) -> Path:
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        raise WarehouseError(f"{file}: the path {name} needs a UTF-8 locale.") from None
     return file.parent / os.path.expanduser(name)
 
 
