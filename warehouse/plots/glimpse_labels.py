@@ -71,7 +71,7 @@ def label_glimpses(ax: Axes, paths: Sequence[tuple[Mapping[int, Position], Any]]
     for point, numbers, position, colour in labels:
         text = number_ranges(numbers)
         lines = text.split("\n")
-        half = np.array([max(map(len, lines)) * 0.33, len(lines) * 0.62]) * _FONT_SIZE + 0.5
+        half = np.array([max(map(len, lines)) * 0.33, len(lines) * 0.62]) * _FONT_SIZE + (3, 0.5)
         gap, offset = _free_place(point, half, taken, frame)
         taken.append(Bbox([point + offset - half, point + offset + half]))
         leader = {"arrowstyle": "-", "color": "0.45", "lw": 0.5, "shrinkA": 0, "shrinkB": 2}
