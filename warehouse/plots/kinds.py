@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -54,4 +54,4 @@ def draw(
     if ax is None:
         return chart.on_figure()
     chart.on_axes(ax)
-    return cast(Figure, ax.figure.figure)
+    return ax.figure.figure  # the whole figure, if `ax` is in a subfigure

@@ -23,7 +23,7 @@ class Look(NamedTuple):
     colour: str
     variant: int
 
-    def keywords(self) -> dict[str, Any]:
+    def keywords(self, **changes: Any) -> dict[str, Any]:
         return {
             "color": self.colour,
             "marker": marker(self.colour),
@@ -31,6 +31,7 @@ class Look(NamedTuple):
             "fillstyle": ("full", "none", "left", "top")[self.variant % 4],
             "linestyle": _DASHES[self.variant % len(_DASHES)],
             "linewidth": 1.3,
+            **changes,
         }
 
     def handle(self) -> Line2D:
@@ -78,7 +79,7 @@ def paint_categories(axes: Axes, panels: Panels, top: float) -> None:
             xs = [places[panel, group] + shift for group in rates]
             values, lows, highs = _columns(list(rates.values()))
             axes.vlines(xs, lows, highs, color=look.colour, linewidth=1.1)
-            axes.plot(xs, values, **look.keywords() | {"linestyle": "none"}, clip_on=False)
+            axes.plot(xs, values, **look.keywords(linestyle="none"), clip_on=False)
     for x in range(1, len(labels), 2):
         axes.axvspan(x - 0.5, x + 0.5, color="#f5f5f5", zorder=0, linewidth=0)
     axes.set_xticks(range(len(labels)), list(labels.values()), fontsize=FONT_SIZE - 0.5)
@@ -96,7 +97,7 @@ def paint_curves(axes: Axes, panels: Panels, top: float, x_label: str, mark: flo
             values, lows, highs = _columns(list(rates.values()))
             dashes = {"linestyle": _PANEL_DASHES[number % 6][1]} if len(panels) > 1 else {}
             every = 1 + len(xs) // 12
-            axes.plot(xs, values, **look.keywords() | dashes, markevery=every, clip_on=False)
+            axes.plot(xs, values, **look.keywords(**dashes), markevery=every, clip_on=False)
             if len(everything) <= _MOST_BANDS:
                 axes.fill_between(xs, lows, highs, color=look.colour, alpha=0.12, linewidth=0)
             else:

@@ -162,5 +162,7 @@ def _font_families() -> list[str]:
 
 @cache
 def _glyphs() -> frozenset[int]:
-    paths = (font_manager.findfont(font_manager.FontProperties([f])) for f in _font_families())
+    paths = (
+        font_manager.findfont(font_manager.FontProperties(family=[f])) for f in _font_families()
+    )
     return frozenset().union(*(font_manager.get_font(path).get_charmap() for path in paths))

@@ -47,7 +47,8 @@ def _against_best(standings: Standings) -> tuple[set[Slot], dict[Slot, float], b
                 columns.append((cell, ranking[0], ranking[1:]))
     pairs = [((leader, cell), (other, cell)) for cell, leader, rest in columns for other in rest]
     tests = dict(zip((other for _, other in pairs), standings.contrasts(pairs), strict=True))
-    best, p_adjusted = set(), {}
+    best: set[Slot] = set()
+    p_adjusted: dict[Slot, float] = {}
     for cell, leader, rest in columns:
         top = standings.rate(leader, cell)
         best |= {(entry, cell) for entry in (leader, *rest) if standings.rate(entry, cell) == top}

@@ -27,7 +27,7 @@ class Batch(NamedTuple):
     environment: str
     version: str
     template_id: int | None
-    count: int
+    size: int
     unfinished: int
 
 
@@ -161,7 +161,7 @@ def _cells(batches: Sequence[Batch]) -> list[Cell]:
 def _refuse_overlap(a: Side, b: Side, shared: set[Batch]) -> None:
     if shared:
         raise WarehouseError(
-            f"{a.name} and {b.name} overlap: {sum(batch.count for batch in shared)} results are on "
+            f"{a.name} and {b.name} overlap: {sum(batch.size for batch in shared)} results are on "
             "both sides. Narrow one, as in run=NAME or model=NAME,benchmark_version=1.1."
         )
 
@@ -189,7 +189,7 @@ def _meet(
         if alone := [batch for batch in its if place(batch, keys) not in shared]:
             notes.append(
                 f"Warning: the sides differ in suite or environment. Only {side.name} has "
-                f"{listed(_cells(alone))}; its {sum(x.count for x in alone)} results there are "
+                f"{listed(_cells(alone))}; its {sum(x.size for x in alone)} results there are "
                 "not compared."
             )
     return keys, kept, notes
