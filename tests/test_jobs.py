@@ -87,12 +87,10 @@ def test_every_output_is_written_and_none_is_taken_for_logs(demo_logs, tmp_path,
     assert (len(wh.runs()), len(wh.table("ingest_problems"))) == (2, 0)
 
 
-def test_a_result_that_looks_like_a_payload_is_not_published_under_a_log_root(job, tmp_path):
-    (tmp_path / "q.sql").write_text("select [] as extra_actions")
+def test_a_result_that_looks_like_a_payload_is_not_ingested(job, tmp_path):
+    (tmp_path / "q.sql").write_text("select map {} as match_results, [] as extra_actions")
     path = job('reports = "logs/out"\n[sql]\nfiles = "q.sql"\nformats = "json"')
-    with pytest.raises(WarehouseError, match=r"sql/q\.json would be ingested"):
-        Warehouse.run_job(path)
-    assert os.listdir("logs/out") == []
+    assert [Warehouse.run_job(path).is_new for _ in range(2)] == [True, False]
 
 
 def test_new_means_new_since_the_last_report(job, logs, wh, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """Tables and views as files for other tools."""
 
+import glob
 import json
 import os
 import re
@@ -8,11 +9,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import duckdb
-from duckdb.sqltypes import DuckDBPyType
-
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.reports.folder import output_folder
+from warehouse.results.parquet import write_parquet
 from warehouse.store.snapshot import Snapshot, database_errors
 from warehouse.store.sql import first_line, identifier, literal
 from warehouse.tabular.escape import file_name
@@ -34,20 +33,6 @@ from (
 ) where database_name = current_database() and name != 'alembic_version'
 order by kind, schema_name != 'main', schema_name, name
 """
-
-# Spark, Polars and pandas all read these. A type that is in neither list is written as text.
-_PORTABLE = {
-    *("boolean", "tinyint", "smallint", "integer", "bigint", "float", "double", "decimal"),
-    *("blob", "date", "timestamp", "timestamp with time zone"),
-}
-_WIDENED = {
-    "utinyint": "smallint",
-    "usmallint": "integer",
-    "uinteger": "bigint",
-    "ubigint": "decimal(20, 0)",
-    "timestamp_s": "timestamp",
-    "timestamp_ms": "timestamp",
-}
 
 
 class Relation(NamedTuple):
@@ -118,31 +103,6 @@ def export(
     return Table(columns, [tuple(each[key] for key in columns) for each in written], tuple(notes))
 
 
-def portable_columns(rows: duckdb.DuckDBPyRelation, huge: str = "decimal(38, 0)") -> str:
-    """A select list that casts each column to a type that every Parquet reader has."""
-    return ", ".join(
-        f"cast(#{number} as {_portable(kind, huge)}) as {identifier(name)}"
-        for number, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), 1)
-    )
-
-
-def _portable(kind: DuckDBPyType, huge: str) -> str:
-    if kind.id in ("list", "array", "map", "struct"):
-        parts = [
-            (name, _portable(child, huge))
-            for name, child in kind.children
-            if isinstance(child, DuckDBPyType)
-        ]
-        if kind.id == "map":
-            return f"map({parts[0][1]}, {parts[1][1]})"
-        if kind.id == "struct":
-            return f"struct({', '.join(f'{identifier(name)} {part}' for name, part in parts)})"
-        return f"{parts[0][1]}[]"
-    if kind.id in ("hugeint", "uhugeint"):
-        return huge
-    return str(kind) if kind.id in _PORTABLE else _WIDENED.get(kind.id, "varchar")
-
-
 def _stem(name: str) -> str:
     return name if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_]{0,99}", name) else file_name(name)
 
@@ -150,18 +110,13 @@ def _stem(name: str) -> str:
 def _write(snapshot: Snapshot, relation: Relation, path: Path, format: str) -> dict[str, Any]:
     source = f"from {relation.sql_name}"
     with database_errors():
-        rows = snapshot.connection.sql(source)
         if format == "parquet":
-            target = f"{literal(str(path))} (format parquet, compression zstd)"
-            select = f"select {portable_columns(rows)} {source}"
-            try:
-                copied = snapshot.connection.execute(f"copy ({select}) to {target}")
-            except duckdb.ConversionException:  # an integer of 39 digits
-                select = f"select {portable_columns(rows, 'varchar')} {source}"
-                copied = snapshot.connection.execute(f"copy ({select}) to {target}")
-            [(count,)] = copied.fetchall()
-            rows = snapshot.connection.sql(select)
+            rows = write_parquet(snapshot, source, path)
+            [(count,)] = snapshot.fetch(
+                f"select num_rows from parquet_file_metadata({literal(glob.escape(str(path)))})"
+            )
         else:
+            rows = snapshot.connection.sql(source)
             count = _write_text(snapshot, source, path, format)
     return {
         "name": relation.name,

@@ -3,8 +3,8 @@
 import os
 from typing import TextIO
 
-from warehouse.errors import UsageError, WarehouseError
-from warehouse.store.snapshot import Snapshot, database_errors
+from warehouse.errors import UsageError
+from warehouse.store.snapshot import Snapshot
 from warehouse.tabular.files import replacing
 from warehouse.tabular.formats import write_rows
 
@@ -34,11 +34,9 @@ def write_query(
         raise UsageError(f"Give --format, or end {path} in one of {', '.join(FORMAT_BY_ENDING)}.")
     with replacing(path) as draft:
         if format == "parquet":
-            with database_errors():
-                relation = snapshot.connection.sql(sql)
-                if relation is None:
-                    raise WarehouseError("The statement gives no rows to write.")
-                relation.write_parquet(str(draft), compression="zstd")
+            from warehouse.results.parquet import write_parquet
+
+            write_parquet(snapshot, sql, draft)
         else:
             with open(draft, "w", encoding="utf-8", newline="") as out:
                 write_query(snapshot, sql, out, format)

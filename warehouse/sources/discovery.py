@@ -9,7 +9,7 @@ from warehouse.sources.archives import Archive
 from warehouse.sources.decoding import clean
 from warehouse.sources.flysearch.layout import episode_number, holds_episode
 from warehouse.sources.folders import unreadable
-from warehouse.sources.names import archive_stem, is_litter, is_payload_name
+from warehouse.sources.names import REPORT_MARKER, archive_stem, is_litter, is_payload_name
 
 Lister = Callable[[str], tuple[list[str], list[str]]]
 
@@ -84,6 +84,8 @@ def survey(path: str, list_folder: Lister = _list_disk) -> Survey:
     except InputError as error:
         return Survey(path, problem=f"{error.cause}.", is_readable=False)
     found = Survey(path)
+    if REPORT_MARKER in files:
+        return found
     numbered = [name for name in folders if episode_number(name)]
     if any(is_episode(os.path.join(path, name), list_folder) for name in numbered):
         found.episodes = numbered

@@ -1,6 +1,8 @@
 """What a file or folder is, going by its name."""
 
 _ARCHIVE_ENDINGS = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2")
+REPORT_MARKER = ".flysearch-wh-facts.json"  # a folder with this file is a report of ours
+
 _LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "lost+found", "node_modules", "@eaDir"}
 
 

@@ -16,12 +16,13 @@ from warehouse.results.evaluations import selected_results
 from warehouse.results.grouping import natural_order
 from warehouse.results.health import check
 from warehouse.results.selection import Selection
+from warehouse.sources.names import REPORT_MARKER
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import literal
 from warehouse.tabular.table import Table
 
 _EPISODES = f"{PREFIX}-episodes.parquet"
-_FACTS = f"{PREFIX}-facts.json"
+
 
 # A run keeps its id when it is renamed, and its name when the warehouse is built anew.
 _MARK_KEPT = """
@@ -130,7 +131,7 @@ def _remember(snapshot: Snapshot, selection: Selection, draft: Path) -> _Facts:
     ]
     results = _results_by_run(snapshot, selection)
     facts = _Facts((selection.criterion, selection.threshold), results, problems)
-    (draft / _FACTS).write_bytes(msgspec.json.encode(facts))
+    (draft / REPORT_MARKER).write_bytes(msgspec.json.encode(facts))
     return facts
 
 
@@ -149,7 +150,7 @@ def _recall(snapshot: Snapshot, last: Path) -> _Facts | None:
             f"from read_parquet({literal(glob.escape(str(last / _EPISODES)))}, "
             "hive_partitioning = false)"
         )
-        return msgspec.json.decode((last / _FACTS).read_bytes(), type=_Facts)
+        return msgspec.json.decode((last / REPORT_MARKER).read_bytes(), type=_Facts)
     except (WarehouseError, OSError, msgspec.DecodeError):
         return None
 

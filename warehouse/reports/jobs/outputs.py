@@ -185,7 +185,7 @@ class Queries(Output):
                 path = report / self.key / f"{Path(name).stem}{_ENDINGS[format]}"
                 try:
                     with _session(context.snapshot, context.home) as session:
-                        _write_result(session, text, path, format)
+                        write_query(session, text, path, format)
                 except WarehouseError as error:
                     raise WarehouseError(f"{name}: {error}") from None
 
@@ -236,22 +236,3 @@ def _session(snapshot: Snapshot, home: Path) -> Iterator[Snapshot]:
     with Snapshot(snapshot.connection.cursor(), snapshot.path) as session, database_errors():
         session.fetch(f"use {identifier(database)}; set file_search_path = {literal(str(home))}")
         yield session
-
-
-def _write_result(session: Snapshot, sql: str, path: Path, format: str) -> None:
-    if format != "parquet":
-        write_query(session, sql, path, format)
-    elif (rows := session.connection.sql(_without_tail(sql))) is None:
-        raise WarehouseError("The statement gives no rows to write.")
-    else:
-        rows.project(export.portable_columns(rows)).write_parquet(str(path), compression="zstd")
-
-
-def _without_tail(sql: str) -> str:
-    """Less its closing semicolons and comments, which DuckDB would copy into a subquery."""
-    data = sql.encode()
-    for start, _ in reversed(duckdb.tokenize(sql)):
-        if not data[start:].startswith((b";", b"--", b"/*")):
-            break
-        data = data[:start]
-    return data.decode()

@@ -10,7 +10,6 @@ from pathlib import Path
 from warehouse.errors import WarehouseError
 from warehouse.ingest import edits, pipeline
 from warehouse.ingest.labels import Labels
-from warehouse.ingest.scan import scan
 from warehouse.reports.folder import PREFIX
 from warehouse.reports.jobs.config import Job, load_job, mistaken
 from warehouse.reports.jobs.differences import changes_since
@@ -18,8 +17,6 @@ from warehouse.reports.jobs.gates import with_gates
 from warehouse.reports.jobs.history import History
 from warehouse.reports.jobs.inputs import digests
 from warehouse.reports.jobs.outputs import Context
-from warehouse.sources.automata.files import may_hold_payloads, read_file
-from warehouse.sources.discovery import is_within, survey
 from warehouse.store.locks import exclusive
 from warehouse.store.snapshot import Snapshot, is_absent, open_snapshot
 from warehouse.store.sql import first_line
@@ -134,7 +131,6 @@ def _report(job: Job, snapshot: Snapshot, history: History, notify: Notify) -> J
         )
         text = changes.markdown(f"{job.file.stem}: report of {record.folder}")
         (draft / "changes.md").write_text(text, encoding="utf-8")
-        _refuse_lookalikes(job, draft)
     return JobResult(job.reports / record.folder, True, changes.summary, tuple(record.failed_gates))
 
 
@@ -146,20 +142,3 @@ def _write_outputs(job: Job, context: Context, draft: Path) -> None:
             raise WarehouseError(
                 f"{job.file}: [{output.key}] failed, so no report was written. {error}"
             ) from None
-
-
-def _refuse_lookalikes(job: Job, draft: Path) -> None:
-    """Under a log root, publish nothing that the next ingest would take for logs."""
-    if not any(is_within(os.path.realpath(draft), os.path.realpath(root)) for root in job.logs):
-        return
-    found = scan([str(draft)], lambda level: map(survey, level))
-    payloads = filter(_has_payloads, found.payload_files)
-    for path in (*found.runs, *found.archives, *found.problems, *payloads):
-        raise WarehouseError(
-            f"{job.file}: reports: {os.path.relpath(path, os.path.realpath(draft))} would be "
-            "ingested as logs, so no report was written. Name a folder outside the log roots."
-        )
-
-
-def _has_payloads(path: str) -> bool:
-    return may_hold_payloads(path) and any(entry.is_attempt for entry in read_file(path))

@@ -21,7 +21,7 @@ from warehouse.sources.folders import unreadable
 
 _SQLITE = b"SQLite format 3\0"
 _HEAD_BYTES = 256 * 1024
-_KEYS = re.compile(r'"(?:match_results|extra_actions)"\s*:')
+_KEYS = re.compile(r'"match_results"\s*:')
 _SEPARATOR = re.compile(r"[\s,]*")
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 
@@ -76,7 +76,7 @@ def _entry(where: str, payload: Any) -> Entry:
     try:
         return Entry(where, AgentEvalResult.from_payload(payload))
     except ValueError as error:
-        is_attempt = isinstance(payload, dict) and "extra_actions" in payload
+        is_attempt = isinstance(payload, dict) and {"match_results", "extra_actions"} <= {*payload}
         return Entry(where, None, str(error), is_attempt)
 
 
