@@ -8,13 +8,14 @@ from matplotlib.figure import Figure
 
 from warehouse.plots.style import save
 from warehouse.reports.site.board import Board
+from warehouse.reports.site.dark import with_dark_colours
 from warehouse.tabular.escape import one_line
 from warehouse.tabular.formats import display
 from warehouse.tabular.table import Table
 
 MOST_ROWS = 400  # on the page; the files have all
-_OPEN_ROWS = 25  # a longer table starts folded
-_PIXELS_PER_INCH = 104
+_OPEN_ROWS = 20  # a longer table starts folded
+_PIXELS_PER_INCH = 96
 _PROSE_LENGTH = 48
 
 
@@ -44,6 +45,9 @@ class PlotBlock:
     kind = "plot"
 
 
+Block = TableBlock | PlotBlock | str  # text says why a plot is missing
+
+
 @dataclass(frozen=True)
 class Section:
     """`text` introduces the blocks, or says why there are none."""
@@ -51,7 +55,7 @@ class Section:
     anchor: str
     title: str
     text: str
-    blocks: list[TableBlock | PlotBlock] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
 
 
 def table_block(site: Path, name: str, title: str, table: Table) -> TableBlock:
@@ -88,6 +92,7 @@ def plot_block(site: Path, name: str, title: str, figure: Figure) -> PlotBlock:
     """Write plots/NAME.svg for the page, and .pdf."""
     save(figure, site / "plots" / f"{name}.pdf")
     figure.set_layout_engine("none")  # it is laid out now, and that is the slow part
-    save(figure, site / "plots" / f"{name}.svg")
+    svg = save(figure, site / "plots" / f"{name}.svg")
+    svg.write_text(with_dark_colours(svg.read_text("utf-8")), "utf-8")
     width, height = (round(inches * _PIXELS_PER_INCH) for inches in figure.get_size_inches())
     return PlotBlock(title, f"plots/{name}", width, height)

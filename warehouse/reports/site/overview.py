@@ -7,7 +7,7 @@ from typing import Any
 from warehouse.errors import WarehouseError
 from warehouse.plots.kinds import draw
 from warehouse.reports.changes import Changes
-from warehouse.reports.site.blocks import PlotBlock, Section, TableBlock, plot_block, table_block
+from warehouse.reports.site.blocks import Block, Section, TableBlock, plot_block, table_block
 from warehouse.reports.site.board import board_of
 from warehouse.reports.site.privacy import PathHider
 from warehouse.reports.site.scope import Scope
@@ -23,9 +23,10 @@ from warehouse.results.versions import versions
 from warehouse.store.snapshot import Snapshot
 from warehouse.tabular.table import Table
 
-Content = tuple[str, list[TableBlock | PlotBlock]]
+Content = tuple[str, list[Block]]
 
 _APART = ("agent", "benchmark_version", "is_ablation", "is_synthetic")
+_UNTELLING = {None, False, "unknown", "flights"}
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,15 @@ class Overview:
     def _table(self, name: str, title: str, table: Table) -> TableBlock:
         return table_block(self.site, name, title, self.hider.table(table))
 
-    def _plot(self, kind: str, title: str, **options: Any) -> PlotBlock:
-        figure = draw(self.snapshot, self.selection, kind, **options)
+    def _plot(self, kind: str, title: str, **options: Any) -> Block:
+        try:
+            figure = draw(self.snapshot, self.selection, kind, **options)
+        except WarehouseError as too_large:
+            return f"There is no plot. {too_large}"
         return plot_block(self.site, kind, title, figure)
 
     def _changes(self, changes: Changes) -> Content:
-        return self.hider.text(changes.summary), [
+        return changes.summary, [
             self._table(f"changes-{number}", title, table)
             for number, (title, table) in enumerate(changes.sections, 1)
         ]
@@ -87,24 +91,27 @@ class Overview:
         return ["model", *(column for column in _APART if most[column] > 1), "suite", *last]
 
     def _by_class(self) -> Content:
-        table = success(self.snapshot, self.selection, self._keys("class"))
+        table = success(self.snapshot, self.selection, self._keys("environment", "class"))
         return "How often each kind of target was found.", [
             self._plot("class", "Success rate by class of target", everything=True),
             self._table("class", "Rates by class", table),
         ]
 
     def _by_height(self) -> Content:
-        table = success(self.snapshot, self.selection, self._keys("height"))
+        table = success(self.snapshot, self.selection, self._keys("environment", "height"))
         return "Success by the altitude that the drone started at, in steps of 10 m.", [
             self._plot("height", "Success rate by start altitude", everything=True),
             self._table("height", "Rates by height", table),
         ]
 
     def _failures(self) -> Content:
-        table = failures(self.snapshot, self.selection, self._keys())
+        keys = self._keys()
+        if {"is_ablation", "is_synthetic"}.intersection(keys):  # poor labels for a plot's rows
+            keys = ["run", "suite"]
+        table = failures(self.snapshot, self.selection, keys)
         return "How the episodes ended. Each has exactly one outcome.", [
-            self._plot("failures", "Share of each outcome"),
-            self._table("failures", "Outcomes by model and suite", table),
+            self._plot("failures", "Share of each outcome", by=keys),
+            self._table("failures", f"Outcomes by {keys[0]} and suite", table),
         ]
 
     def _pairwise(self) -> Content:
@@ -112,7 +119,7 @@ class Overview:
             table = pairwise(self.snapshot, self.selection, everything=True)
         except WarehouseError as no_pairs:
             return str(no_pairs), []
-        return "Every model against every other, on the scenarios that both flew.", [
+        return "Every model against every other, paired by scenario where both flew it.", [
             self._plot("pairwise", "Differences in success rate", everything=True),
             self._table("pairwise", "All pairs", table),
         ]
@@ -153,14 +160,14 @@ class Overview:
         return text, [replace(block, is_open=bool(findings))]
 
     def _runs(self) -> TableBlock:
-        """Without their paths."""
+        """Without their paths, and on the page without the columns that say nothing."""
         stored = self._of_runs(runs(self.snapshot))
-        columns = tuple(name for name in stored.columns if name != "path")
-        rows = [tuple(row[name] for name in columns) for row in stored]
-        notes = ("n and unscored count the whole run, whatever the filters take of it.",)
-        return self._table(
-            "runs", "Runs", Table(columns, rows, notes if self.scope.filters else ())
-        )
+        public = [name for name in stored.columns if name != "path"]
+        telling = [name for name in public if set(stored.column(name)) - _UNTELLING]
+        table = replace(_only(stored, public), readable=_only(stored, telling or ["run"]))
+        if self.scope.filters:
+            table = replace(table, notes=("Counts are of whole runs, before the filters.",))
+        return self._table("runs", "Runs", table)
 
     def _of_runs(self, table: Table) -> Table:
         """The rows about the report's runs, or about no run in particular."""
@@ -169,3 +176,7 @@ class Overview:
         at = table.columns.index("run")
         kept = self.scope.runs | {None}
         return replace(table, rows=[row for row in table.rows if row[at] in kept])
+
+
+def _only(table: Table, columns: list[str]) -> Table:
+    return Table(tuple(columns), [tuple(row[name] for name in columns) for row in table])

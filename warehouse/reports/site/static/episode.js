@@ -53,6 +53,8 @@ const Episode = (() => {
       keys(["Home", "End"], "first, last"),
       keys(["P", "N"], "episode"),
       keys(["Esc"], "list"),
+      html("span", { class: "key collision" }, "collision"),
+      html("span", { class: "key correction" }, "correction"),
     );
   }
 
@@ -117,6 +119,7 @@ const Episode = (() => {
           { class: "stepper", "aria-label": "Glimpses" },
           html("button", { "aria-label": "Previous glimpse", click: keys.arrowleft }, "←"),
           html("button", { "aria-label": "Next glimpse", click: keys.arrowright }, "→"),
+          html("span", { class: "note" }, "Glimpse"),
           html("div", { class: "steps" }, buttons),
         ),
       html("div", { class: "flights" }, panels.map((panel) => panel.element)),

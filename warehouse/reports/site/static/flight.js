@@ -39,7 +39,7 @@ const Flight = (() => {
       ? html("img", { src: step.frame, alt: `What the drone saw at glimpse ${step.glimpse}` })
       : html("div", { class: "missing" }, "No frame");
     return [
-      flight.frames === "yes" && figure("frame", frame, "What the model saw"),
+      flight.frames === "yes" && figure("frame", frame, "What the agent saw"),
       figure(
         "plan",
         FlightMap.plan(flight, flights, at, goTo),

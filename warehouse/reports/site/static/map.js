@@ -4,7 +4,7 @@
 const FlightMap = (() => {
   const { svg, number } = Dom;
   const SIZE = 300;
-  const PROFILE = { height: 120, left: 30, right: 12, top: 12, bottom: 20 };
+  const MARGINS = { left: 36, right: 14, top: 14, bottom: 24 };
 
   /** The greatest of 1, 2, 5, 10, 20, ... that is at most `most`. */
   function roundStep(most) {
@@ -71,7 +71,8 @@ const FlightMap = (() => {
 
   /** Altitude by glimpse. The band is where the drone is low enough. */
   function profile(flight, flights, at, goTo) {
-    const { height, left, right, top, bottom } = PROFILE;
+    const { left, right, top, bottom } = MARGINS;
+    const height = flight.frames === "yes" ? SIZE / 2 : SIZE; // under the map, or beside it
     const altitudes = flights.flatMap((each) => each.steps.map((s) => s.position[2]));
     const highest = Math.max(10, flight.low_enough, ...altitudes);
     const lowest = Math.min(0, ...altitudes);
