@@ -233,6 +233,19 @@ def test_corrections_and_the_map_show_without_logs(page, awkward):
     assert drone["x"] > target["x"] and drone["y"] < target["y"]
 
 
+def test_the_map_is_the_same_way_up_as_the_moves(page, wh, logs, tmp_path):
+    north = ["<Action>(0, 20, -42)</Action>", CLAIM]
+    for run, y in (("up", -20), ("down", 20)):
+        write_episode(logs / run / "0", path=((0, y, 50), (0, 0, 8)), replies=north)
+    wh.ingest(logs)
+    site = wh.report(tmp_path / "site").as_uri()
+    for run in ("up", "down"):
+        page.goto(f"{site}#episode?id={run}/0")
+        expect(page.locator(".flight h2 small")).to_contain_text(run)
+        start, end = (float(dot.get_attribute("cy")) for dot in page.locator(".map .stop").all())
+        assert end < start
+
+
 def test_verdicts_follow_the_threshold_and_unscored_episodes_say_why(page, awkward):
     page.goto(f"{awkward}#episodes")
     expect(page.locator(".tally span")).to_have_text("3 episodes, 3 successful, and 1 unscored")

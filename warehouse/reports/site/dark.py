@@ -5,7 +5,6 @@ import re
 
 from matplotlib.colors import to_hex, to_rgb
 
-
 _PAINT = re.compile(r'(?<=[" ])(fill|stroke): #([0-9a-f]{6})(?=[;"])')
 _STYLE = re.compile(r'<\w+ [^<>]*style="[^"]*"')  # never text from logs, whose < is escaped
 _CARD, _INK = 0.102, 0.9  # the lightness of the dark theme's cards, and of its text

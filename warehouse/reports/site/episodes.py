@@ -52,6 +52,16 @@ _TARGETS = (
     "select episode_id, object_name from episodes "
     f"inner join scenario_parameters using (parameters_id) where {_BETWEEN}"
 )
+# A move's y points up in the frame. Whether the logged y does too depends on the release.
+_RUNS_WITH_Y_UP = """
+select run_id from messages
+inner join episodes using (episode_id)
+inner join glimpses as here using (episode_id, glimpse)
+inner join glimpses as there
+    on here.episode_id = there.episode_id and here.glimpse + 1 = there.glimpse
+where move_y_m != 0
+group by run_id having sum(sign(move_y_m) * sign(there.y_m - here.y_m)) > 0
+"""
 
 
 def write_episodes(
@@ -117,6 +127,7 @@ def _batches(
     snapshot: Snapshot, selection: Selection, hider: PathHider
 ) -> Iterator[list[tuple[Row, Row]]]:
     """Each selected episode's row and flight; those that cannot be scored come last."""
+    runs_with_y_up = {run_id for (run_id,) in snapshot.fetch(_RUNS_WITH_Y_UP)}
     for span in snapshot.fetch(
         "select min(episode_id), max(episode_id) from (select episode_id, "
         f"(row_number() over (order by episode_id) - 1) // {_BATCH_EPISODES} as batch "
@@ -134,6 +145,7 @@ def _batches(
                     "reason": verdict_reason(row, selection),
                     "target": targets[row["episode_id"]] or row["object_type"],
                     "low_enough": row["object_top_m"] + selection.threshold,
+                    "is_y_up": row["run_id"] in runs_with_y_up,
                     "prompt": None if row["prompt_id"] is None else str(row["prompt_id"]),
                     "steps": steps[row["episode_id"]],
                 },

@@ -40,7 +40,7 @@ const FlightMap = (() => {
     ];
   }
 
-  /** From above, as the frames are: x to the right and the logged y downwards. */
+  /** From above, the same way up as the flight's frames. */
   function plan(flight, flights, at, goTo) {
     const positions = [[0, 0], ...flights.flatMap((each) => each.steps.map((s) => s.position))];
     const ranges = [0, 1].map((axis) => {
@@ -51,17 +51,18 @@ const FlightMap = (() => {
     const [left, top] = ranges.map(([low, high]) => (low + high - span) / 2);
     const scale = SIZE / span;
     const toX = (x) => (x - left) * scale;
-    const toY = (y) => (y - top) * scale;
+    const toY = (y) => (flight.is_y_up ? top + span - y : y - top) * scale;
     const step = roundStep(span / 4);
     const [x, y, z] = flight.steps[at].position;
-    const side = Math.max(0, 2 * z * scale);
+    const reach = Math.max(0, z * scale);
+    const sight = { x: toX(x) - reach, y: toY(y) - reach, width: 2 * reach, height: 2 * reach };
     const [tx, ty] = [toX(0), toY(0)];
     return svg(
       "svg",
       { class: "map", viewBox: `0 0 ${SIZE} ${SIZE}`, role: "img", "aria-label": "Flight path" },
       multiples(step, left, left + span).map((v) => line("grid", toX(v), 0, toX(v), SIZE)),
       multiples(step, top, top + span).map((v) => line("grid", 0, toY(v), SIZE, toY(v))),
-      svg("rect", { class: "sight", x: toX(x - z), y: toY(y - z), width: side, height: side }),
+      svg("rect", { class: "sight", ...sight }),
       paths(flight, flights, at, ({ position }) => [toX(position[0]), toY(position[1])], goTo),
       svg("path", { class: "target", d: `M${tx - 6} ${ty - 6}l12 12m0 -12l-12 12` }),
       line("ruler", 12, SIZE - 10, 12 + step * scale, SIZE - 10),
