@@ -1,0 +1,55 @@
+"""The manual is current, and its examples run."""
+
+import re
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+from support import PROJECT, cli
+
+from warehouse.cli import COMMANDS
+from warehouse.cli import cli as group
+
+DOCS = PROJECT / "docs"
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.S)
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("page", ["cli.md", "schema.md"])
+def test_generated_pages_are_current(page):
+    generate = runpy.run_path(DOCS / "generate.py")["PAGES"][page]
+    assert (DOCS / page).read_text() == generate(), "run `make docs`"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_shows_an_example(name):
+    assert "flysearch-wh " in group.get_command(None, name).help
+
+
+@pytest.mark.parametrize("query", blocks("cookbook.md", "sql"))
+def test_cookbook_queries_have_answers(demo_wh, query):
+    assert demo_wh.query(query)
+
+
+@pytest.mark.parametrize("page", ["cookbook.md", "evaluations.md"])
+def test_python_examples_run(demo_wh, page):
+    shutil.copy(demo_wh.path, "flysearch.duckdb")
+    Path("example.py").write_text(blocks(page, "python")[0])
+    assert runpy.run_path("example.py")["wh"].runs()
+
+
+def test_the_example_agent_flies():
+    Path("my_agent.py").write_text(blocks("agents.md", "python")[0])
+    assert "my-agent" in cli("demo", "--agent", "my_agent:Factory", "--scenarios", 1).stdout
+
+
+def test_links_lead_somewhere_and_the_readme_lists_every_page():
+    for page in (PROJECT / "README.md", *DOCS.glob("*.md")):
+        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        assert page.parent != DOCS or f"docs/{page.name}" in (PROJECT / "README.md").read_text()
