@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs bench simulate wheel-check
+.PHONY: demo test lint generate bench simulate wheel-check
 
 demo: .venv/.run
 	$(BIN)/flysearch-wh demo
@@ -17,7 +17,7 @@ lint: .venv/.lint
 	$(BIN)/sqlfluff lint queries
 	$(BIN)/lint-imports
 
-docs: .venv/.run
+generate: .venv/.run
 	$(BIN)/python docs/generate.py
 
 bench: .venv/.test

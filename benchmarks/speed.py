@@ -1,5 +1,6 @@
 """Speed, memory and size against their targets. Times are ratios to a baseline in the same run."""
 
+import compileall
 import os
 import platform
 import shutil
@@ -13,6 +14,7 @@ import click
 from measure import Work, in_turn
 from workloads import Workloads
 
+import warehouse
 from warehouse import Warehouse
 
 COMMAND = Path(sys.executable).with_name("flysearch-wh")
@@ -131,6 +133,7 @@ GROUPS = ("first", "again", "ask", "million", "memory", "size", "images", "repor
 @click.option("--scratch", type=click.Path(path_type=Path), help="Keep the 5 GB of inputs here.")
 def main(groups: tuple[str, ...], rounds: int, scratch: Path | None) -> None:
     """Measure the named groups, or all. Exits 1 if a target is missed."""
+    compileall.compile_dir(Path(warehouse.__file__).parent, quiet=1)  # as an installation has it
     with tempfile.TemporaryDirectory() as temporary:
         data = Workloads((scratch or Path(temporary)).resolve())
         data.scratch.mkdir(parents=True, exist_ok=True)

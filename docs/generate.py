@@ -1,4 +1,4 @@
-"""Writes docs/cli.md from the commands, and docs/schema.md from the models and queries."""
+"""Writes the files that follow from the code: two reference pages, and Alembic's head script."""
 
 import inspect
 import tempfile
@@ -10,14 +10,14 @@ import click
 
 from warehouse import Warehouse
 from warehouse.cli import cli
-from warehouse.store import views
+from warehouse.store import migrate, resources, views
 from warehouse.store.models import Base
 from warehouse.store.writer import Writer
 
 CLI_HEAD = """\
 # Commands
 
-`make docs` writes this page from the commands' own help.
+`make generate` writes this page from the commands' own help.
 
 - Results go to standard output; progress, notes and errors to standard error.
 - Exit status 0 is success, 1 a failure or a failed gate, 2 wrong usage.
@@ -31,7 +31,7 @@ CLI_HEAD = """\
 SCHEMA_HEAD = """\
 # Schema
 
-`make docs` writes this page from the models and `queries/`; `flysearch-wh schema` prints the same.
+`make generate` writes this page from the models and `queries/`. `flysearch-wh schema` prints it.
 
 Tables hold facts, and views and macros the verdicts. Start from the view `episode_outcomes`. All of
 it is plain SQL in the file, which DuckDB 1.4 and later open. Relations (`->`) are declared in the
@@ -117,8 +117,9 @@ def _meaning(relation: str, row: dict[str, str]) -> str:
     return row["comment"].replace("<", "&lt;") + (f" -> `{target}`" if target else "")
 
 
-PAGES = {"cli.md": cli_page, "schema.md": schema_page}
+FILES = {"docs/cli.md": cli_page, "docs/schema.md": schema_page}
 
 if __name__ == "__main__":
-    for file, page in PAGES.items():
-        Path(__file__).with_name(file).write_text(page())
+    Path(resources.HEAD_SCRIPT).write_text(migrate.upgrade_script())
+    for file, content in FILES.items():
+        (Path(__file__).parent.parent / file).write_text(content())

@@ -20,7 +20,11 @@ def _run(connection: sa.Connection) -> None:
         context.run_migrations()
 
 
-if (borrowed := context.config.attributes.get("connection")) is not None:
+if context.is_offline_mode():
+    context.configure(url="duckdb+warehouse://", literal_binds=True)
+    with context.begin_transaction():
+        context.run_migrations()
+elif (borrowed := context.config.attributes.get("connection")) is not None:
     _run(borrowed)
 elif path := context.get_x_argument(as_dictionary=True).get("db"):
     with duckdb.connect(path) as database, engine_on(database).begin() as own:

@@ -22,8 +22,8 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", ["cli.md", "schema.md"])
 def test_generated_pages_are_current(page):
-    generate = runpy.run_path(DOCS / "generate.py")["PAGES"][page]
-    assert (DOCS / page).read_text() == generate(), "run `make docs`"
+    generate = runpy.run_path(DOCS / "generate.py")["FILES"][f"docs/{page}"]
+    assert (DOCS / page).read_text() == generate(), "run `make generate`"
 
 
 @pytest.mark.parametrize("name", COMMANDS)

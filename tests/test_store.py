@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -13,6 +14,8 @@ from sqlalchemy.orm import Session
 from support import cli, file_state, rates, verdicts, write_run
 
 from warehouse import WarehouseError
+from warehouse.ingest import catalog
+from warehouse.sources.flysearch import records
 from warehouse.store import migrate, resources, views
 from warehouse.store.dialect import engine_on
 from warehouse.store.models import Base
@@ -44,6 +47,34 @@ def test_upgrade_check_and_downgrade():
             with migrate.alembic_config(database) as config:
                 command.downgrade(config, "base")
             assert database.execute("show tables").fetchall() == [("alembic_version",)]
+
+
+def test_a_new_warehouse_is_what_the_migrations_and_the_models_say(filled):
+    assert Path(resources.HEAD_SCRIPT).read_text() == migrate.upgrade_script(), (
+        "run `make generate`"
+    )
+    with duckdb.connect(filled.path) as database, migrate.alembic_config(database) as config:
+        command.check(config)
+
+
+@pytest.mark.parametrize(
+    ("record", "table"),
+    [
+        (records.Scenario, "scenarios"),
+        (records.Parameters, "scenario_parameters"),
+        (records.Prompt, "prompts"),
+        (records.Facts, "episodes"),
+        (records.Glimpse, "glimpses"),
+        (records.Message, "messages"),
+        (records.StateEntry, "agent_state"),
+        (records.ExtraImage, "extra_images"),
+        (catalog.Run, "runs"),
+        (catalog.Source, "sources"),
+    ],
+)
+def test_every_field_of_a_record_has_a_column(record, table):
+    """A bulk load would drop a field without one in silence."""
+    assert set(record.__struct_fields__) <= set(Base.metadata.tables[table].columns.keys())
 
 
 @pytest.mark.parametrize(

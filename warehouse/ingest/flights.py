@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from warehouse.errors import InputError
 from warehouse.ingest.catalog import Source
@@ -25,14 +25,9 @@ _FOLDERS_PER_TASK = 200
 _FOLDERS_PER_QUERY = 5000
 _SHARED_KEYS_REMEMBERED = 100_000
 
-_KNOWN = """
-with seen as (from episode_folders where source_id = $1 and episode_id between $2 and $3),
-stored as (from episodes where episode_id between $2 and $3)
-select
-    episode_id, folder, stamp, seen.content_digest,
-    stored.content_digest, stored.flight_digest, stored.is_whole
-from seen full join stored using (episode_id)
-"""
+
+_ById = dict[int, tuple[Any, ...]]
+_NOTHING = (None, None, None)
 
 
 class _Pending(NamedTuple):
@@ -145,19 +140,32 @@ class FlightLoader:
         for start in range(0, len(ids), _FOLDERS_PER_QUERY):
             window = ids[start : start + _FOLDERS_PER_QUERY]
             high = window[-1] if window[-1] != ids[-1] else episode_id(source.run_id + 1, 0, 0) - 1
-            stored = {}
-            if source.run_id in self._stored_runs:
-                rows = self._session.writer.fetch_loaded(_KNOWN, [source.source_id, low, high])
-                stored = {row[0]: row[1:] for row in rows}
+            seen, stored = self._stored_between(source, low, high)
             low = high + 1
-            known = [Known(*folders[key], *stored.pop(key, ())) for key in window]
+            known = [
+                Known(*folders[key], *seen.pop(key, _NOTHING), *stored.get(key, _NOTHING))
+                for key in window
+            ]
             if folder.only is None:
-                gone = (key for key, row in stored.items() if row[0] is not None)
-                self.vanished.setdefault(source.source_id, []).extend(gone)
+                self.vanished.setdefault(source.source_id, []).extend(seen)
             else:
                 known = [each for each in known if each.name in folder.only]
             for first in range(0, len(known), _FOLDERS_PER_TASK):
                 yield known[first : first + _FOLDERS_PER_TASK]
+
+    def _stored_between(self, source: Source, low: int, high: int) -> tuple[_ById, _ById]:
+        """The source's folders and the run's episodes. Two queries plan quicker than a join."""
+        if source.run_id not in self._stored_runs:
+            return {}, {}
+        fetch, span = self._session.writer.fetch_loaded, f"episode_id between {low} and {high}"
+        seen = fetch(
+            "select episode_id, folder, stamp, content_digest from episode_folders "
+            f"where {span} and source_id = {source.source_id}"
+        )
+        stored = fetch(
+            f"select episode_id, content_digest, flight_digest, is_whole from episodes where {span}"
+        )
+        return {row[0]: row[1:] for row in seen}, {row[0]: row[1:] for row in stored}
 
     def _numbered(self, source: Source, folder: RunFolder) -> dict[int, tuple[str, int, int]]:
         folders: dict[int, tuple[str, int, int]] = {}

@@ -109,4 +109,4 @@ class Session:
             "highest_run_id": self.catalog.highest_run_id,
         }
         writer.insert("ingests", [row | {name: self.counts[name] for name in COUNTS}])
-        writer.publish()
+        writer.publish(is_last=is_complete)

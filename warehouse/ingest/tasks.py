@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import msgspec
 
@@ -31,7 +30,7 @@ def episode_id(run_id: int, episode: int, repeat: int) -> int:
     return (run_id * 10**9 + episode) * 1000 + repeat
 
 
-class Known(NamedTuple):
+class Known(msgspec.Struct, gc=False):
     """An episode folder, and what the warehouse has for it."""
 
     name: str

@@ -20,6 +20,7 @@ class Staging:
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._files: dict[str, BinaryIO] = {}
+        self._columns: dict[str, str] = {}
         self._longest = 0
         self.size = 0
 
@@ -38,7 +39,7 @@ class Staging:
             connection.execute(
                 f"{verb} into {table} by name select * from read_json("
                 f"{literal(glob.escape(file.name))}, format = 'newline_delimited', "
-                f"columns = {_columns(table)}, hive_partitioning = false, "
+                f"columns = {self._columns_of(table, connection)}, hive_partitioning = false, "
                 f"maximum_object_size = {line_limit})"
             )
             os.unlink(file.name)
@@ -49,10 +50,11 @@ class Staging:
         for file in files.values():
             file.close()
 
-
-def _columns(table: str) -> str:
-    """A table's columns and types, from its model."""
-    from warehouse.store.models import Base
-
-    columns = Base.metadata.tables[table].columns
-    return "{" + ", ".join(f"{identifier(each.name)}: '{each.type}'" for each in columns) + "}"
+    def _columns_of(self, table: str, connection: duckdb.DuckDBPyConnection) -> str:
+        if table not in self._columns:
+            rows = connection.sql(f"from {table}")
+            pairs = zip(
+                map(identifier, rows.columns), map(literal, map(str, rows.types)), strict=True
+            )
+            self._columns[table] = "{" + ", ".join(f"{name}: {kind}" for name, kind in pairs) + "}"
+        return self._columns[table]

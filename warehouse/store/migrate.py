@@ -1,5 +1,6 @@
 """Running Alembic on an open database."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,10 +12,15 @@ from warehouse.store import resources
 from warehouse.store.dialect import engine_on
 
 
-@contextmanager
-def alembic_config(connection: duckdb.DuckDBPyConnection) -> Iterator[Config]:
+def _config() -> Config:
     config = Config()
     config.set_main_option("script_location", resources.MIGRATIONS.replace("%", "%%"))
+    return config
+
+
+@contextmanager
+def alembic_config(connection: duckdb.DuckDBPyConnection) -> Iterator[Config]:
+    config = _config()
     with engine_on(connection).begin() as borrowed:
         config.attributes["connection"] = borrowed
         yield config
@@ -23,3 +29,13 @@ def alembic_config(connection: duckdb.DuckDBPyConnection) -> Iterator[Config]:
 def upgrade(connection: duckdb.DuckDBPyConnection) -> None:
     with alembic_config(connection) as config:
         command.upgrade(config, "head")
+
+
+def upgrade_script() -> str:
+    """All migrations as the SQL that Alembic would run: the content of `resources.HEAD_SCRIPT`."""
+    config = _config()
+    config.output_buffer = script = io.StringIO()
+    command.upgrade(config, "head", sql=True)
+    lines = [line.rstrip().expandtabs(4) for line in script.getvalue().splitlines()]
+    heading = "-- Alembic's output for `upgrade head --sql`. `make generate` writes this file."
+    return "\n".join([heading, *filter(None, lines), ""])

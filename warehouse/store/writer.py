@@ -5,7 +5,6 @@ block every ingest. With a copy, readers never wait, and a kill at any moment le
 published file.
 """
 
-import gc
 import os
 import shutil
 import stat
@@ -18,7 +17,7 @@ import duckdb
 import msgspec
 
 from warehouse.errors import WarehouseError
-from warehouse.store import locks, views
+from warehouse.store import locks, resources, views
 from warehouse.store.loading import Staging
 from warehouse.store.snapshot import DEFAULT_WAIT_S, Parameters, State, attach, is_absent, when_free
 from warehouse.store.sql import first_line, literal
@@ -151,14 +150,14 @@ class Writer:
         self._connection.begin()
         self.is_writing = True
 
-    def publish(self) -> None:
+    def publish(self, *, is_last: bool = True) -> None:
         """Make all changes so far durable and visible, at once. Writing can go on afterwards."""
         if not self.is_writing or self._connection is None:
             return
         self.flush()
         self._connection.commit()
         self._connection.execute("checkpoint")  # `close` would hide a failure of this
-        ready = _compacted(self._connection, self._work) or self._draft
+        ready = (_compacted(self._connection, self._work) if is_last else None) or self._draft
         self._disconnect()
         self.is_writing = False
         with suppress(FileNotFoundError):
@@ -190,12 +189,13 @@ class Writer:
             connection.execute(f"attach {literal(self._path)} as published; checkpoint published")
 
     def _modernise(self, connection: duckdb.DuckDBPyConnection) -> None:
-        was_collecting = gc.isenabled()
-        gc.disable()  # these imports make many objects and no garbage
         try:
-            if not self.is_new:
+            if self.is_new:
+                with open(resources.HEAD_SCRIPT, encoding="utf-8") as script:
+                    connection.execute(script.read())
+            else:
                 views.drop(connection)
-            if self._state != "old_views":
+            if self._state == "old_tables":
                 from warehouse.store.migrate import upgrade
 
                 upgrade(connection)
@@ -204,9 +204,6 @@ class Writer:
             action = "created" if self.is_new else "upgraded, and is as it was"
             cause = first_line(getattr(error, "orig", None) or error)
             raise WarehouseError(f"{self._given} could not be {action}: {cause}.") from error
-        finally:
-            if was_collecting:
-                gc.enable()
         self._state = "current"
 
     def _disconnect(self) -> None:

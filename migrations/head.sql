@@ -1,0 +1,425 @@
+-- Alembic's output for `upgrade head --sql`. `make generate` writes this file.
+BEGIN;
+CREATE TABLE alembic_version (
+    version_num VARCHAR(32) NOT NULL,
+    CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num)
+);
+-- Running upgrade  -> 0001
+CREATE TABLE runs (
+    run_id INTEGER NOT NULL,
+    kind VARCHAR NOT NULL,
+    name VARCHAR NOT NULL,
+    base_name VARCHAR NOT NULL,
+    inferred_model VARCHAR NOT NULL,
+    inferred_agent VARCHAR,
+    inferred_version VARCHAR,
+    saw_cheats BOOLEAN NOT NULL,
+    is_synthetic BOOLEAN NOT NULL,
+    fingerprint BIGINT,
+    model_label VARCHAR,
+    agent_label VARCHAR,
+    benchmark_version_label VARCHAR,
+    suite_label VARCHAR,
+    ablation_label BOOLEAN,
+    PRIMARY KEY (run_id)
+);
+COMMENT ON TABLE runs IS 'One row per run, scenario set or agent evaluation run.';
+COMMENT ON COLUMN runs.run_id IS 'The run. An id is never used again.';
+COMMENT ON COLUMN runs.kind IS 'flights, scenario_set or evaluations.';
+COMMENT ON COLUMN runs.name IS 'The folder''s name, after its parents'' where two runs share it.';
+COMMENT ON COLUMN runs.base_name IS 'The folder''s name alone, or the evaluation run''s id.';
+COMMENT ON COLUMN runs.inferred_model IS 'The name up to its environment or suite word.';
+COMMENT ON COLUMN runs.inferred_agent IS 'The agent that the episodes'' files point to.';
+COMMENT ON COLUMN runs.inferred_version IS 'The benchmark version, if all prompts agree.';
+COMMENT ON COLUMN runs.saw_cheats IS 'Whether the agent''s state holds the simulator''s cheats.';
+COMMENT ON COLUMN runs.is_synthetic IS 'Whether any episode was generated or a dry run.';
+COMMENT ON COLUMN runs.fingerprint IS 'Digest of all flights; equal for copies of a run.';
+COMMENT ON COLUMN runs.model_label IS 'The model, as set by the user.';
+COMMENT ON COLUMN runs.agent_label IS 'The agent, as set by the user.';
+COMMENT ON COLUMN runs.benchmark_version_label IS 'The version, as set by the user.';
+COMMENT ON COLUMN runs.suite_label IS 'The suite of every episode, as set by the user.';
+COMMENT ON COLUMN runs.ablation_label IS 'Whether it is an ablation, as set by the user.';
+CREATE TABLE run_tags (
+    run_id INTEGER NOT NULL,
+    key VARCHAR NOT NULL,
+    value VARCHAR NOT NULL,
+    PRIMARY KEY (run_id, key)
+);
+COMMENT ON TABLE run_tags IS 'One row per run and tag that the user gave it.';
+COMMENT ON COLUMN run_tags.run_id IS 'The run.';
+COMMENT ON COLUMN run_tags.key IS 'The tag''s name.';
+COMMENT ON COLUMN run_tags.value IS 'The tag''s value.';
+CREATE TABLE sources (
+    source_id INTEGER NOT NULL,
+    run_id INTEGER NOT NULL,
+    path VARCHAR NOT NULL,
+    member VARCHAR,
+    series INTEGER,
+    is_default_run BOOLEAN NOT NULL,
+    PRIMARY KEY (source_id)
+);
+COMMENT ON TABLE sources IS 'One row per run and place where a copy of it was read.';
+COMMENT ON COLUMN sources.source_id IS 'The copy.';
+COMMENT ON COLUMN sources.run_id IS 'The run.';
+COMMENT ON COLUMN sources.path IS 'The run''s folder, archive or payload file, with links resolved.';
+COMMENT ON COLUMN sources.member IS 'The run''s folder inside the archive, if it is in one.';
+COMMENT ON COLUMN sources.series IS 'Payload files that are copies of each other share this.';
+COMMENT ON COLUMN sources.is_default_run IS 'Whether the file''s payloads without a run id go here.';
+CREATE TABLE source_files (
+    path VARCHAR NOT NULL,
+    stamp BIGINT,
+    PRIMARY KEY (path)
+);
+COMMENT ON TABLE source_files IS 'One row per archive or payload file, to skip it while unchanged.';
+COMMENT ON COLUMN source_files.path IS 'The file, with links resolved.';
+COMMENT ON COLUMN source_files.stamp IS 'Digest of its size and times; NULL to read it again.';
+CREATE TABLE episode_folders (
+    source_id INTEGER NOT NULL,
+    folder VARCHAR NOT NULL,
+    run_id INTEGER NOT NULL,
+    episode_id BIGINT NOT NULL,
+    state VARCHAR NOT NULL,
+    is_whole BOOLEAN NOT NULL,
+    scenario_id BIGINT,
+    inferred_suite VARCHAR,
+    image_count INTEGER NOT NULL,
+    stamp BIGINT,
+    flight_digest BIGINT NOT NULL,
+    content_digest BIGINT NOT NULL
+);
+COMMENT ON TABLE episode_folders IS 'One row per episode folder that was read, in each copy of a run.';
+COMMENT ON COLUMN episode_folders.source_id IS 'The copy of the run.';
+COMMENT ON COLUMN episode_folders.folder IS 'The folder''s name.';
+COMMENT ON COLUMN episode_folders.run_id IS 'The run.';
+COMMENT ON COLUMN episode_folders.episode_id IS 'The episode that the name stands for, stored or not.';
+COMMENT ON COLUMN episode_folders.state IS 'read, template (parameters alone) or unreadable.';
+COMMENT ON COLUMN episode_folders.is_whole IS 'Whether it was finished and undamaged.';
+COMMENT ON COLUMN episode_folders.scenario_id IS 'The scenario, if its parameters could be read.';
+COMMENT ON COLUMN episode_folders.inferred_suite IS 'The suite of a folder that cannot be scored.';
+COMMENT ON COLUMN episode_folders.image_count IS 'Frames to be had from the folder.';
+COMMENT ON COLUMN episode_folders.stamp IS 'Digest of file sizes and times; NULL to read it again.';
+COMMENT ON COLUMN episode_folders.flight_digest IS 'Digest of the scenario, prompt, path and replies.';
+COMMENT ON COLUMN episode_folders.content_digest IS 'Digest of all that was read.';
+CREATE TABLE problems (
+    origin VARCHAR NOT NULL,
+    source_id INTEGER,
+    episode_id BIGINT,
+    path VARCHAR NOT NULL,
+    severity VARCHAR NOT NULL,
+    message VARCHAR NOT NULL
+);
+COMMENT ON TABLE problems IS 'One row per thing that could not be read in full. It goes once mended.';
+COMMENT ON COLUMN problems.origin IS 'The run folder, archive or file whose reading found it.';
+COMMENT ON COLUMN problems.source_id IS 'The copy of the run.';
+COMMENT ON COLUMN problems.episode_id IS 'The episode, stored or not.';
+COMMENT ON COLUMN problems.path IS 'The file or folder at fault.';
+COMMENT ON COLUMN problems.severity IS 'error if something is not scored or stored, else warning.';
+COMMENT ON COLUMN problems.message IS 'The cause and the consequence.';
+CREATE TABLE ingests (
+    ingest_id INTEGER NOT NULL,
+    started_at TIMESTAMP WITHOUT TIME ZONE NOT NULL,
+    product_version VARCHAR NOT NULL,
+    paths VARCHAR NOT NULL,
+    is_complete BOOLEAN NOT NULL,
+    added INTEGER NOT NULL,
+    updated INTEGER NOT NULL,
+    unchanged INTEGER NOT NULL,
+    removed INTEGER NOT NULL,
+    highest_run_id INTEGER NOT NULL,
+    PRIMARY KEY (ingest_id)
+);
+COMMENT ON TABLE ingests IS 'One row per ingest that changed the warehouse.';
+COMMENT ON COLUMN ingests.ingest_id IS 'The ingest, counting from 1.';
+COMMENT ON COLUMN ingests.started_at IS 'When it started, in UTC.';
+COMMENT ON COLUMN ingests.product_version IS 'The release of flysearch-wh.';
+COMMENT ON COLUMN ingests.paths IS 'The paths that it was given, one a line.';
+COMMENT ON COLUMN ingests.is_complete IS 'False if it was stopped after publishing a part.';
+COMMENT ON COLUMN ingests.added IS 'Episodes and results that were new.';
+COMMENT ON COLUMN ingests.updated IS 'Episodes and results that were replaced.';
+COMMENT ON COLUMN ingests.unchanged IS 'Episodes and results that were already stored.';
+COMMENT ON COLUMN ingests.removed IS 'Episodes and results that were removed.';
+COMMENT ON COLUMN ingests.highest_run_id IS 'The highest run id given out so far.';
+CREATE TABLE installed_queries (
+    name VARCHAR NOT NULL,
+    kind VARCHAR NOT NULL,
+    checksum BIGINT NOT NULL,
+    PRIMARY KEY (name)
+);
+COMMENT ON TABLE installed_queries IS 'One row per view or macro that is ours. All others are left alone.';
+COMMENT ON COLUMN installed_queries.name IS 'The view or macro.';
+COMMENT ON COLUMN installed_queries.kind IS 'view, macro or macro table.';
+COMMENT ON COLUMN installed_queries.checksum IS 'Checksum of the set of queries that it came with.';
+INSERT INTO alembic_version (version_num) VALUES ('0001') RETURNING alembic_version.version_num;
+-- Running upgrade 0001 -> 0002
+CREATE TABLE episodes (
+    episode_id BIGINT NOT NULL,
+    run_id INTEGER NOT NULL,
+    episode INTEGER NOT NULL,
+    repeat INTEGER NOT NULL,
+    scenario_id BIGINT NOT NULL,
+    parameters_id BIGINT NOT NULL,
+    prompt_id BIGINT,
+    layout VARCHAR NOT NULL,
+    inferred_suite VARCHAR NOT NULL,
+    inferred_version VARCHAR,
+    inferred_agent VARCHAR,
+    saw_cheats BOOLEAN NOT NULL,
+    username VARCHAR,
+    termination VARCHAR,
+    is_abandoned BOOLEAN NOT NULL,
+    is_damaged BOOLEAN NOT NULL,
+    is_whole BOOLEAN NOT NULL,
+    box_min_x_cm DOUBLE PRECISION NOT NULL,
+    box_min_y_cm DOUBLE PRECISION NOT NULL,
+    box_min_z_cm DOUBLE PRECISION NOT NULL,
+    box_max_x_cm DOUBLE PRECISION NOT NULL,
+    box_max_y_cm DOUBLE PRECISION NOT NULL,
+    box_max_z_cm DOUBLE PRECISION NOT NULL,
+    end_x_m DOUBLE PRECISION NOT NULL,
+    end_y_m DOUBLE PRECISION NOT NULL,
+    end_z_m DOUBLE PRECISION NOT NULL,
+    glimpses INTEGER NOT NULL,
+    collisions INTEGER NOT NULL,
+    corrections INTEGER NOT NULL,
+    last_corrections INTEGER NOT NULL,
+    last_action VARCHAR,
+    last_says_found BOOLEAN,
+    last_move_has_decimals BOOLEAN NOT NULL,
+    is_last_glimpse_answered BOOLEAN NOT NULL,
+    replies_file VARCHAR,
+    example_image_file VARCHAR,
+    flight_digest BIGINT NOT NULL,
+    content_digest BIGINT NOT NULL,
+    PRIMARY KEY (episode_id)
+);
+COMMENT ON TABLE episodes IS 'One row per episode that can be scored. It repeats the last glimpse and reply, so that a verdict reads no other large table.';
+COMMENT ON COLUMN episodes.episode_id IS 'The episode: run_id, episode and repeat in one stable number.';
+COMMENT ON COLUMN episodes.run_id IS 'The run.';
+COMMENT ON COLUMN episodes.episode IS 'The number in the folder''s name.';
+COMMENT ON COLUMN episodes.repeat IS 'The number after _r in the folder''s name, else 0.';
+COMMENT ON COLUMN episodes.scenario_id IS 'The scenario.';
+COMMENT ON COLUMN episodes.parameters_id IS 'All its parameters.';
+COMMENT ON COLUMN episodes.prompt_id IS 'The prompt, if logged.';
+COMMENT ON COLUMN episodes.layout IS 'current, legacy or human.';
+COMMENT ON COLUMN episodes.inferred_suite IS 'The suite that the files point to, or unknown.';
+COMMENT ON COLUMN episodes.inferred_version IS 'The benchmark version, going by the prompt.';
+COMMENT ON COLUMN episodes.inferred_agent IS 'The agent that the files point to.';
+COMMENT ON COLUMN episodes.saw_cheats IS 'Whether the agent''s state holds the simulator''s cheats.';
+COMMENT ON COLUMN episodes.username IS 'The human pilot.';
+COMMENT ON COLUMN episodes.termination IS 'termination.txt, in today''s spelling.';
+COMMENT ON COLUMN episodes.is_abandoned IS 'Whether the human interface marked it suspicious.';
+COMMENT ON COLUMN episodes.is_damaged IS 'Whether a position, the replies or the ending were lost.';
+COMMENT ON COLUMN episodes.is_whole IS 'Whether it was finished and undamaged.';
+COMMENT ON COLUMN episodes.box_min_x_cm IS 'The target''s box in the world: least x.';
+COMMENT ON COLUMN episodes.box_min_y_cm IS 'The target''s box in the world: least y.';
+COMMENT ON COLUMN episodes.box_min_z_cm IS 'The target''s box in the world: least z.';
+COMMENT ON COLUMN episodes.box_max_x_cm IS 'The target''s box in the world: greatest x.';
+COMMENT ON COLUMN episodes.box_max_y_cm IS 'The target''s box in the world: greatest y.';
+COMMENT ON COLUMN episodes.box_max_z_cm IS 'The target''s box in the world: greatest z.';
+COMMENT ON COLUMN episodes.end_x_m IS 'x at the last glimpse, from the target.';
+COMMENT ON COLUMN episodes.end_y_m IS 'y at the last glimpse, from the target.';
+COMMENT ON COLUMN episodes.end_z_m IS 'z at the last glimpse, from the target.';
+COMMENT ON COLUMN episodes.glimpses IS 'How many glimpses were logged.';
+COMMENT ON COLUMN episodes.collisions IS 'How many moves hit something.';
+COMMENT ON COLUMN episodes.corrections IS 'How many moves the benchmark rejected.';
+COMMENT ON COLUMN episodes.last_corrections IS 'How many it rejected at the last glimpse.';
+COMMENT ON COLUMN episodes.last_action IS 'The last reply''s action; NULL without replies.';
+COMMENT ON COLUMN episodes.last_says_found IS 'says_found of the last reply.';
+COMMENT ON COLUMN episodes.last_move_has_decimals IS 'Whether the last reply''s move has decimals.';
+COMMENT ON COLUMN episodes.is_last_glimpse_answered IS 'Whether the dialogue ends with a reply.';
+COMMENT ON COLUMN episodes.replies_file IS 'The file that the last reply was read from.';
+COMMENT ON COLUMN episodes.example_image_file IS 'The example picture of the target.';
+COMMENT ON COLUMN episodes.flight_digest IS 'Digest of the scenario, prompt, path and replies.';
+COMMENT ON COLUMN episodes.content_digest IS 'Digest of all that was read.';
+CREATE TABLE glimpses (
+    episode_id BIGINT NOT NULL,
+    glimpse INTEGER NOT NULL,
+    x_m DOUBLE PRECISION NOT NULL,
+    y_m DOUBLE PRECISION NOT NULL,
+    z_m DOUBLE PRECISION NOT NULL,
+    image_file VARCHAR
+);
+COMMENT ON TABLE glimpses IS 'One row per picture that the agent was shown.';
+COMMENT ON COLUMN glimpses.episode_id IS 'The episode.';
+COMMENT ON COLUMN glimpses.glimpse IS 'The glimpse''s number, from 0.';
+COMMENT ON COLUMN glimpses.x_m IS 'The drone''s x, from the target.';
+COMMENT ON COLUMN glimpses.y_m IS 'The drone''s y, from the target.';
+COMMENT ON COLUMN glimpses.z_m IS 'The drone''s z, from the target.';
+COMMENT ON COLUMN glimpses.image_file IS 'The frame''s file in the episode folder.';
+CREATE TABLE messages (
+    episode_id BIGINT NOT NULL,
+    position INTEGER NOT NULL,
+    glimpse INTEGER,
+    role VARCHAR NOT NULL,
+    kind VARCHAR NOT NULL,
+    text VARCHAR using compression zstd,
+    action VARCHAR,
+    says_found BOOLEAN,
+    move_x_m DOUBLE PRECISION,
+    move_y_m DOUBLE PRECISION,
+    move_z_m DOUBLE PRECISION,
+    correction_kind VARCHAR
+);
+COMMENT ON TABLE messages IS 'One row per message between the benchmark and the agent.';
+COMMENT ON COLUMN messages.episode_id IS 'The episode.';
+COMMENT ON COLUMN messages.position IS 'The message''s place in the conversation, from 0.';
+COMMENT ON COLUMN messages.glimpse IS 'The glimpse; NULL before the first.';
+COMMENT ON COLUMN messages.role IS 'user, assistant, or another that was logged.';
+COMMENT ON COLUMN messages.kind IS 'prompt, example, example_image, caption, image, altitude, collision (on the way to this glimpse), correction, reply or text.';
+COMMENT ON COLUMN messages.text IS 'The text; NULL for images and the prompt.';
+COMMENT ON COLUMN messages.action IS 'A reply as the simulator reads it: claim, move or invalid.';
+COMMENT ON COLUMN messages.says_found IS 'Whether a reply has the word found anywhere; for humans, FOUND: True.';
+COMMENT ON COLUMN messages.move_x_m IS 'The move''s x, as asked for.';
+COMMENT ON COLUMN messages.move_y_m IS 'The move''s y, as asked for; releases differ in sign.';
+COMMENT ON COLUMN messages.move_z_m IS 'The move''s z, as asked for.';
+COMMENT ON COLUMN messages.correction_kind IS 'too_high, out_of_bounds or reckless.';
+CREATE TABLE agent_state (
+    episode_id BIGINT NOT NULL,
+    key VARCHAR NOT NULL,
+    value JSON using compression zstd
+);
+COMMENT ON TABLE agent_state IS 'One row per episode and key of agent_info.json, less the conversation. A human''s complaints.json is under the key complaints.';
+COMMENT ON COLUMN agent_state.episode_id IS 'The episode.';
+COMMENT ON COLUMN agent_state.key IS 'The key.';
+COMMENT ON COLUMN agent_state.value IS 'Its value, with <image> for each image.';
+CREATE TABLE extra_images (
+    episode_id BIGINT NOT NULL,
+    key VARCHAR NOT NULL,
+    number INTEGER NOT NULL,
+    image_file VARCHAR NOT NULL
+);
+COMMENT ON TABLE extra_images IS 'One row per image that an agent logged, such as annotations_3.png.';
+COMMENT ON COLUMN extra_images.episode_id IS 'The episode.';
+COMMENT ON COLUMN extra_images.key IS 'The agent''s name for the list of images.';
+COMMENT ON COLUMN extra_images.number IS 'The image''s place in that list.';
+COMMENT ON COLUMN extra_images.image_file IS 'The file in the episode folder.';
+CREATE TABLE scenarios (
+    scenario_id BIGINT NOT NULL,
+    environment VARCHAR NOT NULL,
+    seed BIGINT,
+    object_type VARCHAR NOT NULL,
+    object_x_cm DOUBLE PRECISION,
+    object_y_cm DOUBLE PRECISION,
+    object_z_cm DOUBLE PRECISION,
+    start_x_m DOUBLE PRECISION,
+    start_y_m DOUBLE PRECISION,
+    start_z_m DOUBLE PRECISION,
+    PRIMARY KEY (scenario_id)
+);
+COMMENT ON TABLE scenarios IS 'One row per scenario, however many runs flew it.';
+COMMENT ON COLUMN scenarios.scenario_id IS 'Digest of environment, seed, object and start, as numbers.';
+COMMENT ON COLUMN scenarios.environment IS 'city, forest or unknown.';
+COMMENT ON COLUMN scenarios.seed IS 'The seed of the generated world.';
+COMMENT ON COLUMN scenarios.object_type IS 'The target, such as RED_SPORT_CAR.';
+COMMENT ON COLUMN scenarios.object_x_cm IS 'The target''s x in the world.';
+COMMENT ON COLUMN scenarios.object_y_cm IS 'The target''s y in the world.';
+COMMENT ON COLUMN scenarios.object_z_cm IS 'The target''s z in the world.';
+COMMENT ON COLUMN scenarios.start_x_m IS 'The planned start''s x, from the target.';
+COMMENT ON COLUMN scenarios.start_y_m IS 'The planned start''s y, from the target.';
+COMMENT ON COLUMN scenarios.start_z_m IS 'The planned start''s z, from the target.';
+CREATE TABLE scenario_parameters (
+    parameters_id BIGINT NOT NULL,
+    scenario_id BIGINT NOT NULL,
+    object_name VARCHAR,
+    difficulty VARCHAR,
+    object_pitch_deg DOUBLE PRECISION,
+    object_yaw_deg DOUBLE PRECISION,
+    object_roll_deg DOUBLE PRECISION,
+    sun_y DOUBLE PRECISION,
+    sun_z DOUBLE PRECISION,
+    forest_live_trees_density DOUBLE PRECISION,
+    forest_dead_trees_density DOUBLE PRECISION,
+    forest_stones DOUBLE PRECISION,
+    forest_cliffs DOUBLE PRECISION,
+    scenario_index BIGINT,
+    throws BIGINT,
+    cansee_restarts BIGINT,
+    is_dropped BOOLEAN,
+    is_synthetic BOOLEAN,
+    parameters JSON NOT NULL using compression zstd,
+    PRIMARY KEY (parameters_id)
+);
+COMMENT ON TABLE scenario_parameters IS 'One row per distinct scenario_params.json. Runs can differ here on one scenario.';
+COMMENT ON COLUMN scenario_parameters.parameters_id IS 'Digest of all the parameters.';
+COMMENT ON COLUMN scenario_parameters.scenario_id IS 'The scenario.';
+COMMENT ON COLUMN scenario_parameters.object_name IS 'What the agent was told to find.';
+COMMENT ON COLUMN scenario_parameters.difficulty IS 'The harness''s difficulty setting, such as FS2.';
+COMMENT ON COLUMN scenario_parameters.object_pitch_deg IS 'First angle of object_rot.';
+COMMENT ON COLUMN scenario_parameters.object_yaw_deg IS 'Second angle of object_rot.';
+COMMENT ON COLUMN scenario_parameters.object_roll_deg IS 'Third angle of object_rot.';
+COMMENT ON COLUMN scenario_parameters.sun_y IS 'The sun''s rotation about y, in degrees.';
+COMMENT ON COLUMN scenario_parameters.sun_z IS 'The sun''s rotation about z, in degrees.';
+COMMENT ON COLUMN scenario_parameters.forest_live_trees_density IS 'Density of live trees.';
+COMMENT ON COLUMN scenario_parameters.forest_dead_trees_density IS 'Density of dead trees.';
+COMMENT ON COLUMN scenario_parameters.forest_stones IS 'Density of stones.';
+COMMENT ON COLUMN scenario_parameters.forest_cliffs IS 'Density of cliffs.';
+COMMENT ON COLUMN scenario_parameters.scenario_index IS 'The parameter i. It does not identify a scenario.';
+COMMENT ON COLUMN scenario_parameters.throws IS 'The parameter throws.';
+COMMENT ON COLUMN scenario_parameters.cansee_restarts IS 'The parameter cansee_restarts.';
+COMMENT ON COLUMN scenario_parameters.is_dropped IS 'The parameter drop.';
+COMMENT ON COLUMN scenario_parameters.is_synthetic IS 'The parameter synthetic, which our generator sets.';
+COMMENT ON COLUMN scenario_parameters.parameters IS 'Every parameter, as in the file.';
+CREATE TABLE prompts (
+    prompt_id BIGINT NOT NULL,
+    template_id BIGINT NOT NULL,
+    text VARCHAR NOT NULL using compression zstd,
+    PRIMARY KEY (prompt_id)
+);
+COMMENT ON TABLE prompts IS 'One row per distinct prompt.';
+COMMENT ON COLUMN prompts.prompt_id IS 'Digest of the text.';
+COMMENT ON COLUMN prompts.template_id IS 'Digest of the prompt''s wording, less the target''s name.';
+COMMENT ON COLUMN prompts.text IS 'The prompt.';
+UPDATE alembic_version SET version_num='0002' WHERE alembic_version.version_num = '0001';
+-- Running upgrade 0002 -> 0003
+CREATE TABLE eval_results (
+    result_id BIGINT NOT NULL,
+    run_id INTEGER NOT NULL,
+    series INTEGER,
+    session_id VARCHAR,
+    has_run_id BOOLEAN NOT NULL,
+    task_id BIGINT NOT NULL,
+    payload_digest BIGINT NOT NULL,
+    PRIMARY KEY (result_id)
+);
+COMMENT ON TABLE eval_results IS 'One row per AgentEvalResult.';
+COMMENT ON COLUMN eval_results.result_id IS 'The result, in the order stored.';
+COMMENT ON COLUMN eval_results.run_id IS 'The evaluation run.';
+COMMENT ON COLUMN eval_results.series IS 'The payload files that hold it; NULL if stored directly.';
+COMMENT ON COLUMN eval_results.session_id IS 'The payload''s session id.';
+COMMENT ON COLUMN eval_results.has_run_id IS 'Whether the payload named its run.';
+COMMENT ON COLUMN eval_results.task_id IS 'Digest of the set of expected actions.';
+COMMENT ON COLUMN eval_results.payload_digest IS 'Digest of the match results and extra actions.';
+CREATE TABLE eval_actions (
+    action_id BIGINT NOT NULL,
+    action_type VARCHAR NOT NULL,
+    action_name VARCHAR,
+    action VARCHAR NOT NULL,
+    PRIMARY KEY (action_id)
+);
+COMMENT ON TABLE eval_actions IS 'One row per distinct action.';
+COMMENT ON COLUMN eval_actions.action_id IS 'Digest of the action.';
+COMMENT ON COLUMN eval_actions.action_type IS 'The action''s type.';
+COMMENT ON COLUMN eval_actions.action_name IS 'The action''s name, such as the function called.';
+COMMENT ON COLUMN eval_actions.action IS 'The action as canonical JSON, with sorted keys.';
+CREATE TABLE eval_expected_actions (
+    result_id BIGINT NOT NULL,
+    position INTEGER NOT NULL,
+    action_id BIGINT NOT NULL,
+    is_matched BOOLEAN NOT NULL
+);
+COMMENT ON TABLE eval_expected_actions IS 'One row per result and action that was expected.';
+COMMENT ON COLUMN eval_expected_actions.result_id IS 'The result.';
+COMMENT ON COLUMN eval_expected_actions.position IS 'The action''s place in match_results, from 0.';
+COMMENT ON COLUMN eval_expected_actions.action_id IS 'The action.';
+COMMENT ON COLUMN eval_expected_actions.is_matched IS 'Whether the agent took it.';
+CREATE TABLE eval_extra_actions (
+    result_id BIGINT NOT NULL,
+    position INTEGER NOT NULL,
+    action_id BIGINT NOT NULL
+);
+COMMENT ON TABLE eval_extra_actions IS 'One row per result and action taken that was not expected.';
+COMMENT ON COLUMN eval_extra_actions.result_id IS 'The result.';
+COMMENT ON COLUMN eval_extra_actions.position IS 'The action''s place in extra_actions, from 0.';
+COMMENT ON COLUMN eval_extra_actions.action_id IS 'The action.';
+UPDATE alembic_version SET version_num='0003' WHERE alembic_version.version_num = '0002';
+COMMIT;
