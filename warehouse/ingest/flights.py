@@ -4,13 +4,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from warehouse.errors import InputError
 from warehouse.ingest.catalog import Source
 from warehouse.ingest.identity import Identities
 from warehouse.ingest.runners import Runner
 from warehouse.ingest.session import Session
+from warehouse.ingest.stored import FOLDERS_PER_QUERY, StoredIndex
 from warehouse.ingest.tasks import Batch, Known, Opener, Task, disk_opener, episode_id, run_task
 from warehouse.sources import limits
 from warehouse.sources.archives import Archive
@@ -22,11 +23,9 @@ from warehouse.sources.folders import Folder, file_stamp, unreadable
 from warehouse.sources.names import archive_stem, is_payload_name
 
 _FOLDERS_PER_TASK = 200
-_FOLDERS_PER_QUERY = 5000
 _SHARED_KEYS_REMEMBERED = 100_000
 
 
-_ById = dict[int, tuple[Any, ...]]
 _NOTHING = (None, None, None)
 
 
@@ -47,6 +46,7 @@ class FlightLoader:
         self._shared: set[tuple[str, int]] = set()
         self._stored_runs = set(session.catalog.runs)
         self._visited_runs: set[int] = set()
+        self._index = StoredIndex(session.writer)
         self._done = self._total = 0
         self.identities = Identities(session.writer, session.catalog, self.drain)
         self.vanished: dict[int, list[int]] = {}  # episode ids by source
@@ -56,6 +56,10 @@ class FlightLoader:
         """Known places come first, so that new ones are compared with what is there now."""
         self._total += sum(len(folder.only or folder.episodes) for folder in folders)
         known = [(self.identities.known(folder), folder) for folder in folders]
+        self._index.expect(
+            ((source, len(folder.episodes)) for source, folder in known if source),
+            self._session.catalog.sources.values(),
+        )
         for source, folder in sorted(known, key=lambda pair: pair[0] is None):
             opener = partial(_open_member, archive, folder) if archive else disk_opener(folder.path)
             source = source or self.identities.adopt(folder, opener)
@@ -137,10 +141,11 @@ class FlightLoader:
         folders = self._numbered(source, folder)
         ids = list(folders)
         low = episode_id(source.run_id, 0, 0)
-        for start in range(0, len(ids), _FOLDERS_PER_QUERY):
-            window = ids[start : start + _FOLDERS_PER_QUERY]
+        for start in range(0, len(ids), FOLDERS_PER_QUERY):
+            window = ids[start : start + FOLDERS_PER_QUERY]
             high = window[-1] if window[-1] != ids[-1] else episode_id(source.run_id + 1, 0, 0) - 1
-            seen, stored = self._stored_between(source, low, high)
+            is_stored = source.run_id in self._stored_runs
+            seen, stored = self._index.between(source, low, high) if is_stored else ({}, {})
             low = high + 1
             known = [
                 Known(*folders[key], *seen.pop(key, _NOTHING), *stored.get(key, _NOTHING))
@@ -153,23 +158,9 @@ class FlightLoader:
             for first in range(0, len(known), _FOLDERS_PER_TASK):
                 yield known[first : first + _FOLDERS_PER_TASK]
 
-    def _stored_between(self, source: Source, low: int, high: int) -> tuple[_ById, _ById]:
-        """The source's folders and the run's episodes. Two queries plan quicker than a join."""
-        if source.run_id not in self._stored_runs:
-            return {}, {}
-        fetch, span = self._session.writer.fetch_loaded, f"episode_id between {low} and {high}"
-        seen = fetch(
-            "select episode_id, folder, stamp, content_digest from episode_folders "
-            f"where {span} and source_id = {source.source_id}"
-        )
-        stored = fetch(
-            f"select episode_id, content_digest, flight_digest, is_whole from episodes where {span}"
-        )
-        return {row[0]: row[1:] for row in seen}, {row[0]: row[1:] for row in stored}
-
     def _numbered(self, source: Source, folder: RunFolder) -> dict[int, tuple[str, int, int]]:
         folders: dict[int, tuple[str, int, int]] = {}
-        for name in sorted(folder.episodes, key=lambda name: (len(name), name)):
+        for name in sorted(sorted(folder.episodes), key=len):
             episode, repeat = episode_number(name) or (0, 0)
             key = episode_id(source.run_id, episode, repeat)
             first = folders.setdefault(key, (name, episode, repeat))[0]

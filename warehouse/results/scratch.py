@@ -1,4 +1,4 @@
-"""Small tables for the time of one question."""
+"""Aids to a quick answer: small tables for the time of one question, and an early import."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,15 +18,21 @@ def numbers(**columns: Iterable[int]) -> str:
 
 
 @contextmanager
-def scratch_table(snapshot: Snapshot, query: str) -> Iterator[str]:
-    """The name of a table in memory that holds the query's rows until the block ends."""
-    name = f"scratch_{next(_NUMBERS)}"
-    # Statistics follow, and importing SciPy takes as long as the query, which frees the GIL.
+def statistics_loading() -> Iterator[None]:
+    """Import SciPy during a query that statistics will follow: a query frees the GIL."""
     loading = Thread(target=import_module, args=["scipy.special"])
     loading.start()
     try:
-        snapshot.fetch(f"create temp table {name} as {query}")
+        yield
     finally:
         loading.join()
+
+
+@contextmanager
+def scratch_table(snapshot: Snapshot, query: str) -> Iterator[str]:
+    """The name of a table in memory that holds the query's rows until the block ends."""
+    name = f"scratch_{next(_NUMBERS)}"
+    with statistics_loading():
+        snapshot.fetch(f"create temp table {name} as {query}")
     yield name
     snapshot.fetch(f"drop table {name}")  # after an error it goes with the connection

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from warehouse.results.grouping import Keys, key_expressions, natural_order, split_keys
+from warehouse.results.scratch import statistics_loading
 from warehouse.results.selection import Selection
 from warehouse.stats import estimate_rate
 from warehouse.store.snapshot import Snapshot
@@ -20,7 +21,8 @@ RATE_PERCENT = frozenset({"rate", "ci_low", "ci_high", "sem"})
 def success(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) -> Table:
     keys = split_keys(by)
     expressions = key_expressions(snapshot, keys)
-    clusters, unfinished = scenario_clusters(snapshot, selection, expressions)
+    with statistics_loading():
+        clusters, unfinished = scenario_clusters(snapshot, selection, expressions)
     unscored = unscored_counts(snapshot, selection, expressions)
     if not clusters and (not unscored or selection.where):
         raise selection.nothing_matches(snapshot)

@@ -26,7 +26,7 @@ from warehouse.store.sql import first_line, literal
 _PRIVATE = "storage_version 'v1.4.0', recovery_mode no_wal_writes"
 _BLOCK_BYTES = 64 * 1024  # each table and index takes at least one, so the default wastes 4 MB
 _LOAD_EVERY_BYTES = 12 * 1024 * 1024
-_MOST_WASTE = 0.3
+_MOST_WASTE = 0.25
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 

@@ -21,6 +21,7 @@ _NUMBERED = re.compile(r"(0|[1-9][0-9]{0,8})(_coords\.txt|\.txt|\.png)")
 _EXTRA = re.compile(r"([^.\ud800-\udfff][^\ud800-\udfff]*)_([0-9]{1,9})\.png")
 
 
+@lru_cache(maxsize=4096)
 def episode_number(folder_name: str) -> tuple[int, int] | None:
     """The episode and repeat that a folder's name gives, if it is an episode's name."""
     match = _FOLDER.fullmatch(folder_name)
