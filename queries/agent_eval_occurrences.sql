@@ -3,7 +3,7 @@ with occurrences as (
     select
         result_id,
         action_id,
-        if(is_matched, 'matched', 'missed') as status
+        case when is_matched then 'matched' else 'missed' end as status
     from eval_expected_actions
     union all
     select

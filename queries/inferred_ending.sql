@@ -8,7 +8,7 @@ case
     when last_action = 'claim' then 'claimed'
     when not is_answered or last_action = 'invalid' then 'unparsable_reply'
     when last_corrections >= 5 then 'out_of_corrections'
-    when glimpses >= if(suite = 'FS-2', 20, 10) then 'out_of_glimpses'
+    when glimpses >= case when suite = 'FS-2' then 20 else 10 end then 'out_of_glimpses'
     when layout = 'legacy' and has_decimals then 'unparsable_reply'
     when last_corrections = 4 then 'out_of_corrections'
     else 'unknown'

@@ -29,7 +29,11 @@ select
     budgets.budget,
     cast(sum(flight_lengths.episodes) as bigint) as n,
     cast(
-        sum(if(flight_lengths.glimpses <= budgets.budget, flight_lengths.solved, 0)) as bigint
+        sum(
+            case
+                when flight_lengths.glimpses <= budgets.budget then flight_lengths.solved else 0
+            end
+        ) as bigint
     ) as successes,
     successes / n as rate,
     wilson_bound(successes, n, -1) as ci_low,

@@ -103,6 +103,17 @@ def test_a_stale_copy_does_not_undo_newer_episodes(wh, logs, tmp_path):
     assert rates(wh) == {"run": (6, 6, 0)}
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_copy_without_conversations_is_the_same_run(wh, logs, order):
+    full = write_run(logs / "mine" / "run", [1, 0])
+    stripped = logs / "published" / "run"
+    shutil.copytree(full, stripped, ignore=shutil.ignore_patterns("*conversation.json"))
+    for run in (full, stripped)[::order]:
+        assert wh.ingest(run).problems == 0
+    assert rates(wh) == {"run": (1, 2, 0)}
+    assert wh.table("episodes").column("last_action") == ["claim", "claim"]
+
+
 def test_a_folder_that_lost_its_trailing_space_is_the_same_episode(wh, logs):
     folder = write_episode(logs / "run" / "1_r0 ", termination=None)
     wh.ingest(logs)

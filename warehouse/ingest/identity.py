@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from warehouse.ingest.catalog import EVALUATIONS, Catalog, Run, Source
+from warehouse.ingest.flight_digests import is_same_flight
 from warehouse.ingest.tasks import Opener, episode_id, read_folder
 from warehouse.sources.decoding import clean
 from warehouse.sources.discovery import RunFolder, has_vanished, survey
@@ -97,7 +98,7 @@ class Identities:
             tally: Counter[str] = Counter()
             for key in _spread(shared, most) if most else shared:
                 digest, is_whole = flight(key)
-                if digest in stored[key]:
+                if any(is_same_flight(digest, each) for each in stored[key]):
                     tally["equal" if is_whole else "equally broken"] += 1
                 else:
                     tally["unequal" if is_whole and any(stored[key].values()) else "unsure"] += 1

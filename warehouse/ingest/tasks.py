@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from warehouse.errors import InputError, WarehouseError
+from warehouse.ingest.flight_digests import adds_dialogue, flight_digest, is_same_flight
 from warehouse.sources.digest import digest
 from warehouse.sources.flysearch.conversation import Conversation
 from warehouse.sources.flysearch.episode import read_episode, read_setup
@@ -140,15 +141,7 @@ def _read(folder: Folder, name: str, listing: Listing) -> Reading:
         if reading.setup and listing.is_template:
             reading.is_template, reading.flight_digest = True, reading.setup.scenario.scenario_id
         return reading
-    facts = episode.facts
-    flight = digest(
-        facts.scenario_id,
-        facts.prompt_id,
-        facts.termination,
-        [(each.x_m, each.y_m, each.z_m) for each in episode.glimpses],
-        [each.text for each in episode.messages if each.action],
-    )
-    return Reading(None, flight, episode)
+    return Reading(None, flight_digest(episode), episode)
 
 
 def _add_rows(batch: Batch, task: Task, known: Known, reading: Reading) -> str:
@@ -251,8 +244,10 @@ def _judge(task: Task, known: Known, reading: Reading, content: int) -> tuple[bo
     elif is_stored and known.stored_content is not None and task.other_copy:
         # Among copies, one that has just changed wins. One that is only newly seen may be stale.
         is_edit = known.seen_content not in (None, content)
-        is_stored = is_edit or (episode.is_whole and not known.is_stored_whole)
-        if not is_stored and episode.is_whole and reading.flight_digest != known.stored_flight:
+        flight, stored_flight = reading.flight_digest, known.stored_flight or 0
+        is_fuller = not known.is_stored_whole or adds_dialogue(flight, stored_flight)
+        is_stored = is_edit or (episode.is_whole and is_fuller)
+        if not is_stored and episode.is_whole and not is_same_flight(flight, stored_flight):
             problems = [*problems, Problem("", f"differs from its copy in {task.other_copy}")]
             consequence = f"{label} stays as it was read from there."
     return is_stored, [Problem(each.file, f"{each.message}. {consequence}") for each in problems]
