@@ -91,6 +91,14 @@ def test_a_kill_leaves_the_last_published_state(published, logs, name, function)
     assert sorted(os.listdir()) == ["flysearch.duckdb", "logs"]
 
 
+def test_ctrl_c_inside_a_query_is_quiet(published):
+    query = "copy (select 1) to 'started.csv'; select sum(i) from range(10000000000000) as t(i)"
+    process = subprocess.Popen([*COMMAND, "sql", query], stderr=subprocess.PIPE, text=True)
+    wait_until(Path("started.csv").exists)
+    process.send_signal(signal.SIGINT)
+    assert process.communicate()[1].strip() == "Aborted!"
+
+
 def test_a_long_ingest_publishes_as_it_goes(published, logs):
     kill = "os.kill(os.getpid(), signal.SIGKILL)"
     sabotaged("os.replace", kill, "ingest", logs, call=3, publish_every=0).communicate()

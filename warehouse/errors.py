@@ -17,3 +17,12 @@ class InputError(WarehouseError):
         self.cause = cause
         self.file = file
         self.may_pass = may_pass  # a second try could work although the file has not changed
+
+
+def raise_if_interrupted(error: BaseException | None) -> None:
+    """Ctrl-C inside DuckDB, or inside the import of compiled code, arrives as another error."""
+    if isinstance(error, RuntimeError | ImportError) and (
+        str(error) == "Query interrupted"
+        or isinstance(error.__cause__ or error.__context__, KeyboardInterrupt)
+    ):
+        raise KeyboardInterrupt from None

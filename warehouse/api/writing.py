@@ -43,7 +43,7 @@ class Writing(Handle):
         return self._ingest([os.fspath(path) for path in paths], options, allow_empty=False)
 
     def watch(
-        self, *paths: PathLike, interval: float = 5.0, **options: Unpack[IngestOptions]
+        self, *paths: PathLike, interval: float = 2.0, **options: Unpack[IngestOptions]
     ) -> Iterator["IngestSummary"]:
         """Ingest again and again, `interval` seconds apart. No lock is held between passes."""
         places = [os.fspath(path) for path in paths]

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from warehouse.errors import UsageError, WarehouseError
+from warehouse.errors import UsageError, WarehouseError, raise_if_interrupted
 from warehouse.version import __version__
 
 # Each command's module and summary. Only the one that runs is imported.
@@ -69,9 +69,7 @@ class _Commands(click.Group):
             where = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(terminal(f"{where}{error.strerror or error}.")) from None
         except (RuntimeError, ImportError) as error:
-            # Ctrl-C inside compiled code arrives wrapped.
-            if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
-                raise click.Abort from None
+            raise_if_interrupted(error)
             raise
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 import duckdb
 
-from warehouse.errors import WarehouseError
+from warehouse.errors import WarehouseError, raise_if_interrupted
 from warehouse.store import resources, views
 from warehouse.store.sql import first_line, identifier, literal
 from warehouse.tabular.table import Table
@@ -28,6 +28,9 @@ def database_errors() -> Iterator[None]:
         yield
     except duckdb.Error as error:
         raise WarehouseError(str(error)) from None
+    except RuntimeError as error:
+        raise_if_interrupted(error)
+        raise
 
 
 class Snapshot:

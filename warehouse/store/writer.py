@@ -16,7 +16,7 @@ from typing import Any, Self
 import duckdb
 import msgspec
 
-from warehouse.errors import WarehouseError
+from warehouse.errors import WarehouseError, raise_if_interrupted
 from warehouse.store import locks, resources, views
 from warehouse.store.loading import Staging
 from warehouse.store.snapshot import DEFAULT_WAIT_S, Parameters, State, attach, is_absent, when_free
@@ -81,6 +81,7 @@ class Writer:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self._cleanup.close()
+        raise_if_interrupted(error)
         if isinstance(error, OSError | duckdb.Error):
             cause = getattr(error, "strerror", None) or first_line(error)
             raise WarehouseError(
@@ -201,6 +202,7 @@ class Writer:
                 upgrade(connection)
             views.install(connection)
         except Exception as error:
+            raise_if_interrupted(error)
             action = "created" if self.is_new else "upgraded, and is as it was"
             cause = first_line(getattr(error, "orig", None) or error)
             raise WarehouseError(f"{self._given} could not be {action}: {cause}.") from error
