@@ -1,6 +1,7 @@
 """Finding the runs, archives and payload files under a log root."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -86,7 +87,7 @@ def survey(path: str, list_folder: Lister = _list_disk) -> Survey:
     found = Survey(path)
     if REPORT_MARKER in files:
         return found
-    numbered = [name for name in folders if episode_number(name)]
+    numbered = [sys.intern(name) for name in folders if episode_number(name)]  # runs share them
     if any(is_episode(os.path.join(path, name), list_folder) for name in numbered):
         found.episodes = numbered
     elif holds_episode(files, is_numbered=False):
