@@ -94,9 +94,13 @@ def test_a_kill_leaves_the_last_published_state(published, logs, name, function)
 def test_ctrl_c_inside_a_query_is_quiet(published):
     query = "copy (select 1) to 'started.csv'; select sum(i) from range(10000000000000) as t(i)"
     process = subprocess.Popen([*COMMAND, "sql", query], stderr=subprocess.PIPE, text=True)
-    wait_until(Path("started.csv").exists)
-    process.send_signal(signal.SIGINT)
-    assert process.communicate()[1].strip() == "Aborted!"
+    try:
+        wait_until(Path("started.csv").exists)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=120)[1] == ""
+        assert process.returncode == -signal.SIGINT
+    finally:
+        process.kill()
 
 
 def test_a_long_ingest_publishes_as_it_goes(published, logs):
@@ -264,6 +268,6 @@ def test_watch_follows_a_live_run(wh, logs, tmp_path):
         wait_until(shows(2, 2))
     finally:
         watcher.send_signal(signal.SIGINT)
-    assert "Traceback" not in watcher.communicate()[1]
+    assert "Traceback" not in watcher.communicate(timeout=120)[1]
     assert watcher.returncode == 0
     assert rates(wh) == {"live": (2, 2, 0)}

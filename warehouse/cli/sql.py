@@ -1,5 +1,6 @@
 """`sql`."""
 
+import signal
 import sys
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -49,6 +50,9 @@ def sql(
     if output:
         wh.query_to_file(query, output, format)
     else:
+        # DuckDB can miss Ctrl-C for as long as a query runs, and there is nothing to clean up.
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
         wh.query_to_file(query, sys.stdout, format or "table")
 
 
