@@ -28,6 +28,14 @@ HOSTILE_RUN = "<img src=x onerror=window.ran=5> &a=b#c?%20+\"'-City"
 CORRECTION = "This command would cause you to fly too high. Try again."
 EAGLE = "synthetic-eagle-City-v1.1"
 ROWS = "table.episodes tbody tr"
+# The old view stays for a moment, as on a busy machine: a test that reads it then always fails.
+SLOW_TO_DRAW = """
+addEventListener("hashchange", (event) => {
+  if (!event.isTrusted) return;
+  event.stopImmediatePropagation();
+  setTimeout(() => dispatchEvent(new Event("hashchange")), 100);
+});
+"""
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +55,7 @@ def page(chromium):
     with chromium.new_context(viewport={"width": 1280, "height": 800}) as context:
         page = context.new_page()
         page.faults, page.requested = [], []
+        page.add_init_script(SLOW_TO_DRAW)
         page.on("console", lambda m: m.type == "error" and page.faults.append(m.text))
         page.on("pageerror", lambda error: page.faults.append(str(error)))
         page.on("request", lambda request: page.requested.append(request.url))
@@ -132,8 +141,9 @@ def test_heights_sort_as_numbers(page, site, demo_wh):
         "from episode_outcomes"
     ).rows
     page.goto(f"{site}#episodes")
-    for expected in (lowest, highest):
+    for order, expected in (("ascending", lowest), ("descending", highest)):
         page.get_by_role("link", name="Height (m)").click()
+        expect(page.locator(f"th[aria-sort={order}]")).to_have_text("Height (m)")
         expect(page.locator("td[data-column=height]").first).to_have_text(expected)
 
 
@@ -263,13 +273,13 @@ def test_a_link_survives_a_later_report(page, wh, logs, tmp_path):
     wh.ingest(logs)
     page.goto(wh.report(tmp_path / "site").as_uri() + "#episodes")
     page.locator(ROWS).nth(1).click()
-    expect(page.locator(".outcome")).to_have_text("Claimed too high", ignore_case=True)
+    expect(page.locator(".verdict .outcome")).to_have_text("Claimed too high", ignore_case=True)
     write_run(logs / "a-City", [True] * 3)
     write_run(logs / "earlier" / "m-City", [True] * 2, first_seed=7)
     wh.ingest(logs)
     wh.report(tmp_path / "site")
     page.reload()
-    expect(page.locator(".outcome")).to_have_text("Claimed too high", ignore_case=True)
+    expect(page.locator(".verdict .outcome")).to_have_text("Claimed too high", ignore_case=True)
 
 
 @pytest.mark.parametrize(
