@@ -26,7 +26,8 @@ def is_image_text(text: str) -> bool:
 def without_images(text: str) -> str:
     if text.startswith(_STARTS) and is_image_text(text):
         return PLACEHOLDER
-    return _INLINE.sub(PLACEHOLDER, text) if ";base64," in text else text
+    may_hold_one = ";" in text and ";base64," in text  # one character is found much faster
+    return _INLINE.sub(PLACEHOLDER, text) if may_hold_one else text
 
 
 def image_text_in(content: Any, depth: int = 0) -> str | None:

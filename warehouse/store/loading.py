@@ -24,7 +24,7 @@ class Staging:
         self._longest = 0
         self.size = 0
 
-    def add(self, table: str, lines: bytes | bytearray) -> None:
+    def add(self, table: str, lines: bytes) -> None:
         if table not in self._files:
             self._files[table] = open(os.path.join(self._folder, f"{table}.jsonl"), "wb")  # noqa: SIM115
         self._files[table].write(lines)
@@ -33,6 +33,8 @@ class Staging:
 
     def load(self, connection: duckdb.DuckDBPyConnection) -> None:
         line_limit = max(_USUAL_LINE_LIMIT, self._longest + 1)
+        # A file this small is read by one thread anyway, and more cost a quarter in handing over.
+        connection.execute("set threads = 1")
         for table, file in self._files.items():
             file.close()
             verb = "insert or ignore" if table in SHARED_TABLES else "insert"
@@ -43,6 +45,7 @@ class Staging:
                 f"maximum_object_size = {line_limit})"
             )
             os.unlink(file.name)
+        connection.execute("reset threads")
         self.discard()
 
     def discard(self) -> None:

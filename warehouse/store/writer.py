@@ -114,7 +114,7 @@ class Writer:
         """Add rows, each a dict or a struct with the table's column names."""
         self.insert_lines(table, _encode_lines(rows))
 
-    def insert_lines(self, table: str, lines: bytes | bytearray) -> None:
+    def insert_lines(self, table: str, lines: bytes) -> None:
         if lines:
             self.begin()
             self._staging.add(table, lines)

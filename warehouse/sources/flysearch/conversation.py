@@ -47,12 +47,16 @@ class Conversation:
             inner, closing, _ = lowered.partition("<action>")[2].partition("</action>")
             is_claim = says_found and (not closing or "found" in inner)
             inner = closing and inner
-        head = (len(self.messages), glimpse, "assistant", "reply", text)
+        position = len(self.messages)
         if inner and not is_claim and (move := parse_move(inner)):
-            reply = Message(*head, "move", says_found, move[0], move[1], move[2])
+            x, y, z = move
+            reply = Message(
+                position, glimpse, "assistant", "reply", text, "move", says_found, x, y, z
+            )
             self.last_move_has_decimals = "." in inner
         else:
-            reply = Message(*head, "claim" if is_claim else "invalid", says_found)
+            action = "claim" if is_claim else "invalid"
+            reply = Message(position, glimpse, "assistant", "reply", text, action, says_found)
             self.last_move_has_decimals = False
         self.messages.append(reply)
         self.last_reply = reply
@@ -74,17 +78,16 @@ def parse_conversation(entries: Any, *, is_human: bool) -> Conversation:
     glimpse = -1
     turn_start = 0  # where the benchmark's messages since the last reply begin
     has_altitudes = awaits_example = False
-    for role, content in _parts(entries):
-        position = len(messages)
+    for position, (role, content) in enumerate(_parts(entries)):
         if role == "assistant":
-            if not talk.last_reply and not talk.prompt and _HUMAN.match(content):
+            if talk.prompt is None and talk.last_reply is None and _HUMAN.match(content):
                 talk.is_human = True
             talk.add_reply(content, glimpse if glimpse > 0 else 0)
             turn_start = position + 1
             continue
         message = Message(position, glimpse if glimpse >= 0 else None, role, "image")
         messages.append(message)
-        if type(content) is str and content.startswith(protocol.ALTITUDE):
+        if content != "image" and type(content) is str and content.startswith(protocol.ALTITUDE):
             message.kind, message.text = "altitude", content
             is_new_glimpse = has_altitudes or glimpse < 0
             has_altitudes = True

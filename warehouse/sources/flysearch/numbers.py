@@ -1,6 +1,10 @@
 """Tuples of numbers, as Python and numpy print them."""
 
 import re
+from functools import lru_cache
+from typing import Annotated
+
+import msgspec
 
 from warehouse.errors import InputError
 from warehouse.sources.decoding import decode_text, excerpt
@@ -15,19 +19,15 @@ _EXPECTED = {
 _LARGEST = 1e12
 _LONGEST = 1000
 
-# Shortcuts for the forms that the loggers write. They accept nothing that parse_numbers refuses.
-_PLAIN = r"(-?\d{1,9}(?:\.\d{1,20})?)"
-_PLAIN_TRIPLE = rf"\({_PLAIN}, {_PLAIN}, {_PLAIN}\)"
-_plain_number = re.compile(_PLAIN, re.ASCII).fullmatch
-_plain_text = re.compile(_PLAIN_TRIPLE, re.ASCII).fullmatch
-_plain_position = re.compile(_PLAIN_TRIPLE.encode()).fullmatch
-_plain_box = re.compile(" ".join([_PLAIN] * 6).encode()).fullmatch
+# The forms that the loggers write are JSON but for their brackets, and read fastest as that.
+_Number = Annotated[float, msgspec.Meta(gt=-_LARGEST, lt=_LARGEST)]
+_decode_numbers = msgspec.json.Decoder(tuple[_Number, ...]).decode
 
 
 def parse_numbers(value: object, count: int) -> tuple[float, ...]:
     """`count` finite numbers from text or from a JSON list."""
-    if count == 1 and isinstance(value, str) and _plain_number(value):
-        return (float(value) + 0.0,)
+    if isinstance(value, str) and value.isascii() and (plain := _plain(value.encode(), count)):
+        return plain
     text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
     words: list[str] = []
     # An open bracket means a cut-off file, in which "9" may be the start of "95".
@@ -42,35 +42,48 @@ def parse_numbers(value: object, count: int) -> tuple[float, ...]:
     return numbers
 
 
-def _floats(match: re.Match[str] | re.Match[bytes]) -> tuple[float, ...]:
-    x, y, z = match.groups()
-    return float(x) + 0.0, float(y) + 0.0, float(z) + 0.0
+def _plain(data: bytes, count: int) -> tuple[float, ...] | None:
+    """A shortcut for `(1, 2, 3)` and `1, 2, 3`. It accepts nothing that the long way refuses."""
+    if len(data) >= _LONGEST:
+        return None
+    if data[:1] == b"(" and data[-1:] == b")":
+        data = data[1:-1]
+    try:
+        numbers: tuple[float, ...] = _decode_numbers(b"[%s]" % data)
+    except msgspec.DecodeError:
+        return None
+    if len(numbers) != count:
+        return None
+    return tuple([number + 0.0 for number in numbers]) if 0.0 in numbers else numbers
 
 
 def parse_triple(value: object) -> tuple[float, ...]:
-    match = _plain_text(value) if isinstance(value, str) else None
-    return _floats(match) if match else parse_numbers(value, 3)
+    return parse_numbers(value, 3)
 
 
 def parse_position(data: bytes) -> tuple[float, ...]:
-    match = _plain_position(data)
-    return _floats(match) if match else parse_numbers(decode_text(data), 3)
+    return _plain(data, 3) or parse_numbers(decode_text(data), 3)
 
 
 def parse_box(data: bytes) -> tuple[float, ...]:
-    if match := _plain_box(data):
-        return tuple([float(word) + 0.0 for word in match.groups()])
-    return parse_numbers(decode_text(data), 6)
+    return _plain(data.replace(b" ", b","), 6) or parse_numbers(decode_text(data), 6)
 
 
 def parse_move(text: str) -> tuple[float, ...] | None:
     """The move in an action tag's text, if that is three comma-separated numbers."""
-    if match := _plain_text(text):
-        return _floats(match)
+    return _move_cached(text) if len(text) < 100 else _move(text)
+
+
+def _move(text: str) -> tuple[float, ...] | None:
+    if len(text) < 100 and text.isascii() and (plain := _plain(text.encode(), 3)):
+        return plain
     words = [
         word.strip() for word in text.strip().removeprefix("(").removesuffix(")").split(",", 3)
     ]
     if len(words) != 3 or not all(len(word) < 100 and _NUMBER.fullmatch(word) for word in words):
         return None
-    move = tuple(map(float, words))
+    move = tuple([float(word) + 0.0 for word in words])
     return move if all(abs(number) < _LARGEST for number in move) else None
+
+
+_move_cached = lru_cache(maxsize=4096)(_move)  # models ask for the same few moves

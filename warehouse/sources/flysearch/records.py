@@ -9,6 +9,12 @@ class Record(Struct, omit_defaults=True, gc=False):
     """Plain data without cycles."""
 
 
+class Part(Record, kw_only=True):
+    """One of an episode's many rows."""
+
+    episode_id: int | None = None  # given when the episode is stored
+
+
 class Problem(Record):
     file: str
     message: str
@@ -56,7 +62,7 @@ class Prompt(Record):
     text: str
 
 
-class Glimpse(Record):
+class Glimpse(Part):
     glimpse: int
     x_m: float
     y_m: float
@@ -64,7 +70,7 @@ class Glimpse(Record):
     image_file: str | None = None
 
 
-class Message(Record):
+class Message(Part):
     position: int
     glimpse: int | None
     role: str
@@ -78,12 +84,12 @@ class Message(Record):
     correction_kind: str | None = None
 
 
-class StateEntry(Record):
+class StateEntry(Part):
     key: str
     value: Any
 
 
-class ExtraImage(Record):
+class ExtraImage(Part):
     key: str
     number: int
     image_file: str
