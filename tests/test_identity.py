@@ -81,6 +81,20 @@ def test_two_runs_with_one_name_get_telling_names(wh, logs, first_is_gone):
     assert [(r["model"], r["tags"]) for r in wh.runs()] == [("gpt4o", "day=1"), ("gpt4o", None)]
 
 
+def test_a_run_is_recognised_among_many_with_its_name(wh, logs):
+    for step in range(8):  # all share episode 0, as checkpoints of one model can
+        write_run(logs / f"step-{step}" / "city", [True] * 3, first_seed=10 * step)
+        write_episode(logs / f"step-{step}" / "city" / "0", seed=999)
+    assert counts(wh.ingest(logs)) == (24, 0, 0, 0, 0)
+    shutil.copytree(logs / "step-5", logs / "backup")
+    shutil.copytree(logs / "step-2", logs / "published", ignore=shutil.ignore_patterns("simple*"))
+    (logs / "step-6").rename(logs / "best")
+    write_run(logs / "step-8" / "city", [True] * 3, first_seed=80)
+    assert counts(wh.ingest(logs))[:2] == (3, 0)
+    kept = [f"step-{step}/city" for step in range(9) if step != 6]
+    assert rates(wh) == dict.fromkeys(["best/city", *kept], (3, 3, 0))
+
+
 def test_equal_runs_with_different_names_are_kept_with_a_warning(wh, logs):
     write_run(logs / "a", [0, 0])
     write_run(logs / "b", [0, 0])

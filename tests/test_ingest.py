@@ -21,7 +21,7 @@ from support import (
 )
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.ingest import tasks
+from warehouse.ingest import reading
 
 
 def test_summary_and_idempotence(wh, logs):
@@ -37,8 +37,10 @@ def test_summary_and_idempotence(wh, logs):
 def test_only_changed_episodes_are_parsed(wh, logs, monkeypatch):
     run = write_run(logs / "run", [1, 1, 1])
     wh.ingest(logs)
-    parsed, parse = [], tasks.read_episode
-    monkeypatch.setattr(tasks, "read_episode", lambda f, n, ls: parsed.append(n) or parse(f, n, ls))
+    parsed, parse = [], reading.read_episode
+    monkeypatch.setattr(
+        reading, "read_episode", lambda f, n, ls: parsed.append(n) or parse(f, n, ls)
+    )
     file = run / "1" / "1_coords.txt"
     status = file.stat()
     file.write_text("(9, 0, 8)")  # the same size, and then the same time too

@@ -10,7 +10,7 @@ from weakref import finalize
 from warehouse.errors import InputError
 from warehouse.sources.archives import Archive
 from warehouse.sources.discovery import Survey, survey, walk_archive
-from warehouse.sources.flysearch.layout import episode_number, is_text_file
+from warehouse.sources.flysearch.layout import episode_number, is_text_or_picture
 from warehouse.sources.folders import DiskFolder, Folder, unreadable
 from warehouse.sources.names import archive_stem
 
@@ -19,7 +19,7 @@ class _Opened:
     """An archive that is closed once nothing refers to this."""
 
     def __init__(self, path: str) -> None:
-        self.archive = Archive(path, lambda name: is_text_file(name) or name.endswith(".png"))
+        self.archive = Archive(path, is_text_or_picture)
         finalize(self, self.archive.close)
 
 

@@ -1,6 +1,7 @@
 """The runs and their sources, held in memory during a write and saved where they changed."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -47,6 +48,14 @@ class Source(Struct):
         return location_of(self.path, self.member)
 
 
+def names_matching(pattern: str, names: Collection[str]) -> list[str]:
+    """The name that is `pattern`, or else those that match it as a glob."""
+    if pattern in names:
+        return [pattern]
+    return sorted({name for name in names if fnmatchcase(name, pattern)})
+
+
+_LOOKED_UP_BY = ("run_id", "path", "series")
 _COLUMNS = {
     "runs": Run.__struct_fields__,
     "sources": Source.__struct_fields__,
@@ -97,42 +106,71 @@ class Catalog:
             [(given_out,)] = writer.fetch("select coalesce(max(highest_run_id), 0) from ingests")
             self.highest_run_id = max(self.highest_run_id, given_out)
         self._highest_source_id = max(self.sources, default=0)
+        self._highest_series = 0
+        # Fine-tuning leaves runs by the ten thousand, so no look-up goes through all of them.
+        self._run_ids: dict[str, set[int]] = defaultdict(set)
+        self._source_ids: dict[tuple[str, object], set[int]] = defaultdict(set)
+        for run in self.runs.values():
+            self._run_ids[run.base_name].add(run.run_id)
+        for source in self.sources.values():
+            self._index(source)
 
     def add_run(self, name: str, kind: str) -> Run:
         self.highest_run_id += 1
         run = Run(self.highest_run_id, kind, name, name, infer_model(name))
         self.runs[run.run_id] = run
+        self._run_ids[name].add(run.run_id)
         return run
 
     def add_source(self, run_id: int, path: str, member: str | None = None) -> Source:
         self._highest_source_id += 1
         source = Source(self._highest_source_id, run_id, path, member)
         self.sources[source.source_id] = source
+        self._index(source)
         return source
+
+    def new_series(self) -> int:
+        return self._highest_series + 1
+
+    def change_source(self, source: Source, **fields: object) -> None:
+        self._unindex(source)
+        for name, value in fields.items():
+            setattr(source, name, value)
+        self._index(source)
 
     def drop_source(self, source: Source) -> None:
         del self.sources[source.source_id]
+        self._unindex(source)
         self.stamps.pop(source.path, None)
 
     def drop_run(self, run_id: int) -> None:
-        del self.runs[run_id]
+        self._run_ids[self.runs.pop(run_id).base_name].remove(run_id)
         self.tags = {key: value for key, value in self.tags.items() if key[0] != run_id}
         for source in self.sources_of(run_id):
             self.drop_source(source)
 
     def sources_of(self, run_id: int) -> list[Source]:
-        return [source for source in self.sources.values() if source.run_id == run_id]
+        return self._sources_with("run_id", run_id)
+
+    def sources_at(self, path: str) -> list[Source]:
+        return self._sources_with("path", path)
+
+    def sources_in(self, series: int | None) -> list[Source]:
+        return self._sources_with("series", series)
+
+    def runs_called(self, base_name: str) -> list[Run]:
+        return [self.runs[run_id] for run_id in sorted(self._run_ids.get(base_name, ()))]
 
     def rename(self, run: Run, name: str) -> None:
+        self._run_ids[run.base_name].remove(run.run_id)
+        self._run_ids[name].add(run.run_id)
         run.name = run.base_name = name
         run.inferred_model = infer_model(name)
 
     def matching(self, pattern: str) -> list[Run]:
-        """The runs of this name, or else those that match it as a glob."""
         runs = sorted(self.runs.values(), key=lambda run: run.name)
-        found = [run for run in runs if run.name == pattern]
-        if found := found or [run for run in runs if fnmatchcase(run.name, pattern)]:
-            return found
+        if found := set(names_matching(pattern, [run.name for run in runs])):
+            return [run for run in runs if run.name in found]
         names = ", ".join(run.name for run in runs[:40]) or "none"
         raise WarehouseError(f"No run matches {pattern!r}. The runs are: {names}.")
 
@@ -165,6 +203,18 @@ class Catalog:
             fresh.sort(key=lambda row: row[:2] if table == "run_tags" else row[:1])
             self._writer.insert(table, [dict(zip(columns, row, strict=True)) for row in fresh])
         self._saved = current
+
+    def _sources_with(self, field: str, value: object) -> list[Source]:
+        return [self.sources[key] for key in sorted(self._source_ids.get((field, value), ()))]
+
+    def _index(self, source: Source) -> None:
+        self._highest_series = max(self._highest_series, source.series or 0)
+        for field in _LOOKED_UP_BY:
+            self._source_ids[field, getattr(source, field)].add(source.source_id)
+
+    def _unindex(self, source: Source) -> None:
+        for field in _LOOKED_UP_BY:
+            self._source_ids[field, getattr(source, field)].remove(source.source_id)
 
     def _summarise(self) -> None:
         changed, self.changed_runs = self.changed_runs & self.runs.keys(), set()

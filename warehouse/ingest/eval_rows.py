@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
-from warehouse.ingest.catalog import EVALUATIONS, Run
+from warehouse.ingest.catalog import EVALUATIONS, Run, Source
 from warehouse.ingest.session import Session
 from warehouse.sources.automata.payloads import Action, AgentEvalResult
 from warehouse.sources.decoding import clean
@@ -37,6 +38,7 @@ class EvalStore:
         self.series: dict[int | None, list[Stored]] = defaultdict(list)
         self.sessions: Counter[tuple[int, str | None, int]] = Counter()
         self._highest_id = 0
+        self._once_first: dict[int, set[int]] = defaultdict(set)  # series by their first payload
         for series, *row in session.writer.fetch(
             "select series, result_id, run_id, session_id, payload_digest from eval_results "
             "order by result_id"
@@ -44,8 +46,13 @@ class EvalStore:
             self._remember(series, Stored(*row))
 
     def run_named(self, name: str) -> Run | None:
-        runs = self._session.catalog.runs.values()
-        return next((run for run in runs if run.kind == EVALUATIONS and run.name == name), None)
+        runs = self._session.catalog.runs_called(name)
+        return next((run for run in runs if run.kind == EVALUATIONS), None)
+
+    def sources_starting_with(self, item: Incoming) -> list[Source]:
+        """Oldest first, the sources whose first payload is this one, or was during this ingest."""
+        found = map(self._session.catalog.sources_in, self._once_first.get(item.payload_digest, ()))
+        return sorted(chain.from_iterable(found), key=lambda source: source.source_id)
 
     def run_for(self, name: str) -> Run:
         return self.run_named(name) or self._session.catalog.add_run(name, EVALUATIONS)
@@ -98,6 +105,7 @@ class EvalStore:
         ids = {stored.result_id for stored in results}
         self._session.remover.results(ids)
         self.series[series] = [each for each in self.series[series] if each.result_id not in ids]
+        self._note_first(series)
         self.sessions.subtract(map(_session_key, results))
 
     def name_sessions(self, named: list[tuple[Stored, Incoming]]) -> None:
@@ -133,9 +141,8 @@ class EvalStore:
             self.sessions[_session_key(stored)] -= 1
             stored.run_id = run_id
             self.sessions[_session_key(stored)] += 1
-        for source in catalog.sources.values():
-            if source.series == series:
-                source.run_id = run_id
+        for source in catalog.sources_in(series):
+            catalog.change_source(source, run_id=run_id)
         if is_alone and not catalog.sources_of(old.run_id):
             catalog.drop_run(old.run_id)
 
@@ -143,6 +150,11 @@ class EvalStore:
         self.series[series].append(stored)
         self.sessions[_session_key(stored)] += 1
         self._highest_id = stored.result_id
+        self._note_first(series)
+
+    def _note_first(self, series: int | None) -> None:
+        if series is not None and self.series[series]:
+            self._once_first[self.series[series][0].payload_digest].add(series)
 
 
 def _session_key(stored: Stored) -> tuple[int, str | None, int]:

@@ -96,7 +96,7 @@ class EvalLoader:
             else:
                 session.report(path, path, f"{where}: {cause}. This payload is not stored.")
                 is_sound = False
-        before = [each for each in session.catalog.sources.values() if each.path == path]
+        before = session.catalog.sources_at(path)
         for run_id, items in groups.items():
             source = self._source(path, run_id, items, [] if path == STDIN else before)
             session.visit(source)
@@ -116,20 +116,18 @@ class EvalLoader:
             if is_default if run_id is None else not is_default and self._name(source) == name:
                 break
         else:
-            twin = next(
-                (s for s in catalog.sources.values() if self._is_twin(s, path, name, items)), None
-            )
+            alike = store.sources_starting_with(items[0])
+            twin = next((each for each in alike if self._is_twin(each, path, name, items)), None)
             if twin and _is_gone(twin):
                 if self._name(twin) == _stem(twin.path):
                     new_name = name
                 catalog.stamps.pop(twin.path, None)
-                source, twin.path = twin, path
+                catalog.change_source(source := twin, path=path)
             else:
                 source = catalog.add_source(
                     twin.run_id if twin else store.run_for(name).run_id, path
                 )
-                taken = [each.series or 0 for each in catalog.sources.values()]
-                source.series = twin.series if twin else max(taken) + 1
+                catalog.change_source(source, series=twin.series if twin else catalog.new_series())
                 if twin:
                     self._session.notes.append(f"{path} repeats {twin.path}: counted once.")
             source.is_default_run = run_id is None
@@ -188,8 +186,8 @@ class EvalLoader:
             ):
                 added.append(item)  # else another file has this session's result
 
-        others = [each for each in session.catalog.sources.values() if each is not source]
-        is_shared = any(each.series == source.series and not _is_gone(each) for each in others)
+        copies = session.catalog.sources_in(source.series)
+        is_shared = any(each is not source and not _is_gone(each) for each in copies)
         rewritten = {item.session_id for item in added}
         removed = [
             stored

@@ -7,7 +7,8 @@ high bits for the scenario, path and ending, and the low bits for the dialogue, 
 from warehouse.sources.digest import digest
 from warehouse.sources.flysearch.records import Episode
 
-_DIALOGUE = 2**24 - 1
+DIALOGUE_BITS = 24
+_DIALOGUE = (1 << DIALOGUE_BITS) - 1
 
 
 def flight_digest(episode: Episode) -> int:

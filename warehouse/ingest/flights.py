@@ -4,15 +4,16 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from warehouse.errors import InputError
 from warehouse.ingest.catalog import Source
 from warehouse.ingest.identity import Identities
+from warehouse.ingest.reading import Opener, disk_opener
 from warehouse.ingest.runners import Runner
 from warehouse.ingest.session import Session
 from warehouse.ingest.stored import FOLDERS_PER_QUERY, StoredIndex
-from warehouse.ingest.tasks import Batch, Known, Opener, Task, disk_opener, episode_id, run_task
+from warehouse.ingest.tasks import Batch, Task, episode_id, run_task
 from warehouse.sources import limits
 from warehouse.sources.archives import Archive
 from warehouse.sources.automata.files import mentions_payloads
@@ -24,8 +25,6 @@ from warehouse.sources.names import archive_stem, is_payload_name
 
 _FOLDERS_PER_TASK = 200
 _SHARED_KEYS_REMEMBERED = 100_000
-
-
 _NOTHING = (None, None, None)
 
 
@@ -88,8 +87,8 @@ class FlightLoader:
         with archive:
             folders = list(self._runs_in(archive, path))
             members = {folder.member for folder in folders}
-            for source in session.catalog.sources.values():
-                if source.path == clean(path) and source.member not in members:
+            for source in session.catalog.sources_at(clean(path)):
+                if source.member not in members:
                     self.identities.mark_gone(source)
             self.load_folders(folders, archive)
         session.catalog.stamps[clean(path)] = stamp
@@ -136,8 +135,8 @@ class FlightLoader:
             if len(self._pending) >= self._runner.window:
                 self._collect()
 
-    def _chunks(self, source: Source, folder: RunFolder) -> Iterator[list[Known]]:
-        """The run's folders in order, each with what is stored for it."""
+    def _chunks(self, source: Source, folder: RunFolder) -> Iterator[list[tuple[Any, ...]]]:
+        """The run's folders in order, each with what is stored for it, as a `Known`'s fields."""
         folders = self._numbered(source, folder)
         ids = list(folders)
         low = episode_id(source.run_id, 0, 0)
@@ -148,13 +147,12 @@ class FlightLoader:
             seen, stored = self._index.between(source, low, high) if is_stored else ({}, {})
             low = high + 1
             known = [
-                Known(*folders[key], *seen.pop(key, _NOTHING), *stored.get(key, _NOTHING))
-                for key in window
+                folders[key] + seen.pop(key, _NOTHING) + stored.get(key, _NOTHING) for key in window
             ]
             if folder.only is None:
                 self.vanished.setdefault(source.source_id, []).extend(seen)
             else:
-                known = [each for each in known if each.name in folder.only]
+                known = [each for each in known if each[0] in folder.only]
             for first in range(0, len(known), _FOLDERS_PER_TASK):
                 yield known[first : first + _FOLDERS_PER_TASK]
 

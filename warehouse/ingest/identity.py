@@ -1,18 +1,16 @@
 """Which stored run a folder is, when it is met in a new place. `docs/ingest.md` has the rules."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable
-from functools import cache
 
 from warehouse.ingest.catalog import EVALUATIONS, Catalog, Run, Source
-from warehouse.ingest.flight_digests import is_same_flight
-from warehouse.ingest.tasks import Opener, episode_id, read_folder
+from warehouse.ingest.newcomer import Newcomer
+from warehouse.ingest.reading import Opener
 from warehouse.sources.decoding import clean
 from warehouse.sources.discovery import RunFolder, has_vanished, survey
-from warehouse.sources.flysearch.layout import episode_number
 from warehouse.store.writer import Writer
 
 _SAMPLE = 200
+_FEW = 3
 
 
 class Identities:
@@ -26,6 +24,8 @@ class Identities:
             if source.series is None
         }
         self._is_gone: dict[int, bool] = {}
+        self._maybe_gone = list(self._at.values())
+        self._namelessness = {source.member == "" for source in self._at.values()}
         self.notes: list[str] = []
 
     def known(self, folder: RunFolder) -> Source | None:
@@ -36,6 +36,7 @@ class Identities:
 
     def mark_gone(self, source: Source) -> None:
         self._is_gone[source.source_id] = True
+        self._maybe_gone.append(source)
 
     def is_gone(self, source: Source) -> bool:
         if source.source_id not in self._is_gone:
@@ -64,88 +65,53 @@ class Identities:
             )
             del self._at[source.path, source.member]
             catalog.stamps.pop(source.path, None)
-            source.path, source.member = path, folder.member
+            catalog.change_source(source, path=path, member=folder.member)
+        self._namelessness.add(folder.member == "")
         self._at[path, folder.member] = source
         self._is_gone[source.source_id] = False
         return source
 
     def _recognise(self, folder: RunFolder, opener: Opener) -> Run | None:
-        runs = self._catalog.runs
         namesakes = [
-            run for run in runs.values() if run.base_name == folder.name and run.kind != EVALUATIONS
+            run for run in self._catalog.runs_called(folder.name) if run.kind != EVALUATIONS
         ]
-        # An archive without a top folder does not say what its run is called.
-        renamable = {
-            source.run_id
-            for source in self._at.values()
-            if (source.member == "") != (folder.member == "") or self.is_gone(source)
-        }
-        if not namesakes and not renamable:
+        self._maybe_gone = [source for source in self._maybe_gone if self.is_gone(source)]
+        is_nameless = folder.member == ""  # an archive without a top folder does not say its name
+        may_be_renamed = bool(self._maybe_gone) or (not is_nameless) in self._namelessness
+        if not namesakes and not may_be_renamed:
             return None
         self._drain()
-        names = {episode_id(0, *(episode_number(name) or (0, 0))): name for name in folder.episodes}
+        newcomer = Newcomer(self._writer, folder, opener)
+        return self._namesake(newcomer, namesakes) or self._renamed(newcomer, is_nameless)
 
-        @cache
-        def flight(key: int) -> tuple[int, bool]:
-            reading = read_folder(opener, names[key])
-            assert reading is not None
-            return reading.flight_digest, reading.is_whole
+    def _has_moved(self, run_id: int) -> bool:
+        return any(map(self.is_gone, self._catalog.sources_of(run_id)))
 
-        def agreement(run: Run, most: int | None) -> tuple[Counter[str], int]:
-            """How the episodes that both have compare, and how many whole ones are stored."""
-            stored = self._stored_flights(run)
-            shared = sorted(stored.keys() & names.keys())
-            tally: Counter[str] = Counter()
-            for key in _spread(shared, most) if most else shared:
-                digest, is_whole = flight(key)
-                if any(is_same_flight(digest, each) for each in stored[key]):
-                    tally["equal" if is_whole else "equally broken"] += 1
-                else:
-                    tally["unequal" if is_whole and any(stored[key].values()) else "unsure"] += 1
-                if tally["unequal"] and not most:
-                    break
-            return tally, sum(any(each.values()) for each in stored.values())
-
+    def _namesake(self, newcomer: Newcomer, runs: list[Run]) -> Run | None:
+        if len(runs) > _FEW:  # as in step-100/city, step-200/city, ...
+            sharing = newcomer.runs_sharing_a_flight()
+            runs = [run for run in runs if run.run_id in sharing or self._has_moved(run.run_id)]
         scores = {}
-        for run in namesakes:
-            tally, _ = agreement(run, _SAMPLE)
-            has_moved = any(map(self.is_gone, self._catalog.sources_of(run.run_id)))
+        for run_id, tally, _ in newcomer.agreements([run.run_id for run in runs], _SAMPLE):
+            has_moved = self._has_moved(run_id)
             lead = tally["equal"] - tally["unequal"]
             if tally["equal"] or tally["unequal"]:
                 is_same = lead > 0 or (lead == 0 and has_moved)
             else:
                 is_same = bool(tally["equally broken"] or (tally["unsure"] and has_moved))
             if is_same:
-                scores[run.run_id] = (lead, has_moved)
-        if scores:
-            return runs[max(scores, key=scores.__getitem__)]
+                scores[run_id] = (lead, has_moved)
+        return self._catalog.runs[max(scores, key=scores.__getitem__)] if scores else None
 
-        sample = [flight(key)[0] for key in {*sorted(names)[:4], *_spread(sorted(names), 12)}]
-        alike = self._writer.fetch(
-            "select distinct run_id from episode_folders "
-            "where flight_digest in (select unnest($1)) order by run_id",
-            [sample],
-        )
-        for (run_id,) in alike:
-            if run_id in renamable:
-                tally, whole = agreement(runs[run_id], None)
-                is_alike = tally["equal"] or tally["equally broken"] == len(names)
-                if is_alike and not tally["unequal"] and 2 * tally["equal"] >= whole:
-                    return runs[run_id]
+    def _renamed(self, newcomer: Newcomer, is_nameless: bool) -> Run | None:
+        candidates = [
+            run_id
+            for run_id in newcomer.runs_sharing_a_sample()
+            if self._has_moved(run_id)
+            or any((each.member == "") != is_nameless for each in self._catalog.sources_of(run_id))
+        ]
+        for run_id, tally, whole in newcomer.agreements(candidates, None):
+            is_alike = tally["equal"] or tally["equally broken"] == newcomer.size
+            if is_alike and not tally["unequal"] and 2 * tally["equal"] >= whole:
+                return self._catalog.runs[run_id]
         return None
-
-    def _stored_flights(self, run: Run) -> dict[int, dict[int, bool]]:
-        """By episode: the digests of its copies, and whether each was whole."""
-        flights: dict[int, dict[int, bool]] = defaultdict(dict)
-        for key, digest, is_whole in self._writer.fetch(
-            "select episode_id - $2, flight_digest, is_whole from episode_folders "
-            "where run_id = $1 union "
-            "select episode_id - $2, flight_digest, is_whole from episodes where run_id = $1",
-            [run.run_id, episode_id(run.run_id, 0, 0)],
-        ):
-            flights[key][digest] = is_whole
-        return flights
-
-
-def _spread(keys: list[int], most: int) -> list[int]:
-    return keys[:: len(keys) // most + 1]

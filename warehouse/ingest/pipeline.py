@@ -111,8 +111,10 @@ def ingest(database: str, paths: Sequence[str], options: Options) -> IngestSumma
             return origin in looked_at or any(is_within(origin, root) for root in roots)
 
         session.save_problems(was_looked_at)
+        session.catalog.save()
+        summary = _summary(session, found, flights.grown_runs, was_looked_at)
         session.publish(is_complete=True)
-        return _summary(session, found, flights.grown_runs, was_looked_at)
+        return summary
 
 
 def _nothing_found(session: Session, paths: Sequence[str]) -> WarehouseError:
@@ -175,8 +177,9 @@ def _summary(
     for first, *others in alike.values():
         if others and not grown.isdisjoint(run.run_id for run in (first, *others)):
             names = ", ".join(run.name for run in others)
+            looks = "look like copies" if others[1:] else "looks like a copy"
             notes.append(
-                f"Warning: {names} looks like a copy of {first.name}: every episode is the same. "
+                f"Warning: {names} {looks} of {first.name}: every episode is the same. "
                 "All are kept; `remove RUN` drops one."
             )
     added, updated, unchanged, removed = (session.counts[name] for name in COUNTS)

@@ -48,7 +48,7 @@ class Session:
         if stamp is None or self.catalog.stamps.get(path) != stamp:
             return None
         self.skipped_files.add(path)
-        sources = [source for source in self.catalog.sources.values() if source.path == path]
+        sources = self.catalog.sources_at(path)
         for source in sources:
             self.visit(source)
         return sources

@@ -4,11 +4,11 @@ import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from warehouse.errors import WarehouseError
 from warehouse.ingest import edits, pipeline
+from warehouse.ingest.catalog import names_matching
 from warehouse.ingest.labels import Labels
 from warehouse.reports.folder import PREFIX
 from warehouse.reports.jobs.config import Job, load_job, mistaken
@@ -101,7 +101,7 @@ def _label(job: Job, notify: Notify) -> None:
         given = {each.name: getattr(rule.labels, each.name) for each in fields(Labels)}
         given = {key: value for key, value in given.items() if value is not None}
         for pattern in rule.runs:
-            found = [pattern] if pattern in names else [n for n in names if fnmatchcase(n, pattern)]
+            found = names_matching(pattern, names)
             if not found:
                 notify(f"{rule.key}: no run matches {pattern!r} yet.")
             for name in found:

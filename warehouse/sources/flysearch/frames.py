@@ -75,7 +75,7 @@ class FolderOpener:
             self.close()
             self._path = path
             try:
-                self._archive = Archive(path, lambda n: layout.is_text_file(n) or n[-4:] == ".png")
+                self._archive = Archive(path, layout.is_text_or_picture)
             except InputError as error:
                 self._archive = error
         if not isinstance(self._archive, Archive):

@@ -53,6 +53,11 @@ def is_text_file(name: str) -> bool:
     return _classify(name)[0] in ("read", "_coords.txt", ".txt")
 
 
+def is_text_or_picture(name: str) -> bool:
+    """Whether reading an episode with its frames can need this file."""
+    return is_text_file(name) or name.endswith(".png")
+
+
 class Listing:
     """An episode folder's files by purpose. Any other file plays no part."""
 
