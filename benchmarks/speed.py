@@ -69,6 +69,10 @@ class Benchmarks:
             "One new run into 46,000", self._ingest(run, full), self._ingest(run), 1.5, "into none"
         )
 
+    def runs(self) -> Iterator[Figure]:
+        many, few = (self._ingest(self.data.small_runs(count)) for count in (10_000, 1000))
+        yield self._ratio("First ingest, 10,000 runs of 4", many, few, 12, "1,000 runs")
+
     def _questions(self, db: Path, size: str, targets: dict[str, float]) -> Iterator[Figure]:
         arguments = {"sql": ["from success_by_run"], "compare": self.data.models}
         for name, target in targets.items():
@@ -124,7 +128,7 @@ class Benchmarks:
         yield self._ratio("`report`, 4,600", work, self._floor(logs), 20, "floor")
 
 
-GROUPS = ("first", "again", "ask", "million", "memory", "size", "images", "report")
+GROUPS = ("first", "again", "runs", "ask", "million", "memory", "size", "images", "report")
 
 
 @click.command()

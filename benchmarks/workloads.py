@@ -67,6 +67,18 @@ class Workloads:
 
         return self._built("huge", build)
 
+    def small_runs(self, count: int) -> Path:
+        """Runs of four linked episodes each, as the checkpoints of a fine-tuning leave."""
+
+        def build(folder: Path) -> None:
+            episodes, chance = sorted(self.base().glob("*/*")), random.Random(0)
+            for run in range(count):
+                (target := folder / f"step-{run}").mkdir(parents=True)
+                for number, episode in enumerate(chance.sample(episodes, 4)):
+                    (target / str(number)).symlink_to(episode)
+
+        return self._built(f"runs-{count}", build)
+
     def one_run(self) -> Path:
         """A copy of the last FS-2 run, under a new name."""
         original = max(self.base().glob("*FS2*"))

@@ -1,13 +1,14 @@
 """AgentEvalResult payloads: objects, files and rates."""
 
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import cli, cli_rows, counts, file_state
+from support import cli, cli_rows, counts, file_state, write_run
 
 from warehouse import Action, AgentEvalResult
 from warehouse.stats import clopper_pearson
@@ -236,3 +237,17 @@ def test_rates_are_clustered_by_result(wh, logs):
     assert wh.query(
         "select matched, missed, extra from agent_eval_actions where action_name = 'f0'"
     ).rows == [(10, 10, 0)]
+
+
+def test_payloads_in_an_archive_are_named(logs, tmp_path):
+    write_lines(logs / "baseline.jsonl", payload(True))
+    archive = shutil.make_archive(tmp_path / "results", "zip", logs)
+    done = cli("ingest", archive, code=1)
+    assert "baseline.jsonl is not read from inside an archive: unpack it" in done.stderr
+
+
+def test_run_without_payloads_says_that_it_names_nothing(wh, logs):
+    write_run(logs / "flown", [True])
+    assert any("--run" in note for note in wh.ingest(logs, run="other").notes)
+    write_lines(logs / "results.jsonl", payload(True))
+    assert wh.ingest(logs, run="other").notes == ()

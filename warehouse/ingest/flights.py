@@ -102,18 +102,20 @@ class FlightLoader:
     def _runs_in(self, archive: Archive, path: str) -> Iterator[RunFolder]:
         report = partial(self._session.report, path)
         skipped = list(archive.skipped)
-        has_runs = False
+        is_ours = False
         for found in walk_archive(archive):
             if found.problem:
                 report(location_of(path, found.path), found.problem)
             if found.episodes:
-                has_runs = True
+                is_ours = True
                 yield RunFolder(path, found.path, found.episodes)
             for file in found.files:
                 name = os.path.basename(file)
-                if archive_stem(name) or _holds_payloads(archive.folder(found.path), name):
+                is_archive = archive_stem(name) is not None
+                if is_archive or _holds_payloads(archive.folder(found.path), name):
+                    is_ours |= not is_archive
                     skipped.append(f"{file} is not read from inside an archive: unpack it")
-        for cause in skipped[:100] if has_runs else ():
+        for cause in skipped[:100] if is_ours else ():
             report(path, f"{cause}.", "warning")
 
     def _load_run(self, source: Source, folder: RunFolder, opener: Opener | None) -> None:

@@ -102,6 +102,11 @@ def ingest(database: str, paths: Sequence[str], options: Options) -> IngestSumma
         ]
         session.notes += flights.identities.notes
         session.notes += [f"No logs in {root}." for root in roots if root not in filled]
+        if options.run and ours.isdisjoint([*found.payload_files, STDIN]):
+            session.notes.append(
+                "--run names an evaluation run, and there are no payloads here. "
+                "A FlySearch run is named by its folder."
+            )
         if options.prune:
             _prune(session, flights, evaluations, filled)
             evaluations.recover(ours.intersection(found.payload_files))
