@@ -42,18 +42,18 @@ def address(tmp_path):
 
 
 def test_a_worker_killed_midway_changes_nothing(wh, demo_logs, address, tmp_path):
-    dies_in_its_second_task = """
+    dies_at_its_second_folder = """
 import os, signal
 from warehouse.ingest import tasks
-real, runs = tasks.disk_opener, []
-def opener(path):
-    runs.append(path)
-    if len(runs) == 2:
+real, folders = tasks.read_folder, []
+def read_folder(*arguments):
+    folders.append(arguments)
+    if len(folders) == 2:
         os.kill(os.getpid(), signal.SIGKILL)
-    return real(path)
-tasks.disk_opener = opener
+    return real(*arguments)
+tasks.read_folder = read_folder
 """
-    with worker(address, dies_in_its_second_task) as doomed, worker(address):
+    with worker(address, dies_at_its_second_folder) as doomed, worker(address):
         with distributed.Client(address) as client:
             client.wait_for_workers(2, timeout=120)
         cli("ingest", demo_logs, "--scheduler", address)
