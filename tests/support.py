@@ -120,3 +120,19 @@ def wait_until(condition):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
     return value
+
+
+def payload(*matches, extra=(), **ids):
+    actions = [json.dumps({"type": "call", "name": f"f{n}"}) for n in range(len(matches))]
+    results = {action: str(bool(match)) for action, match in zip(actions, matches, strict=True)}
+    return {"match_results": results, "extra_actions": [{"type": kind} for kind in extra], **ids}
+
+
+def write_lines(path, *payloads):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("".join(f"{p if isinstance(p, str) else json.dumps(p)}\n" for p in payloads))
+    return path
+
+
+def sizes(wh):
+    return {row["run"]: row["results"] for row in wh.table("agent_eval_summary")}

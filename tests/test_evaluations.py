@@ -8,26 +8,10 @@ from contextlib import closing
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import cli, cli_rows, counts, file_state, write_run
+from support import cli, cli_rows, counts, file_state, payload, sizes, write_lines, write_run
 
 from warehouse import Action, AgentEvalResult
 from warehouse.stats import clopper_pearson
-
-
-def payload(*matches, extra=(), **ids):
-    actions = [json.dumps({"type": "call", "name": f"f{n}"}) for n in range(len(matches))]
-    results = {action: str(bool(match)) for action, match in zip(actions, matches, strict=True)}
-    return {"match_results": results, "extra_actions": [{"type": kind} for kind in extra], **ids}
-
-
-def write_lines(path, *payloads):
-    path.parent.mkdir(exist_ok=True)
-    path.write_text("".join(f"{p if isinstance(p, str) else json.dumps(p)}\n" for p in payloads))
-    return path
-
-
-def sizes(wh):
-    return {row["run"]: row["results"] for row in wh.table("agent_eval_summary")}
 
 
 @pytest.mark.parametrize(

@@ -60,13 +60,80 @@ def test_a_renamed_run_keeps_its_labels(wh, logs):
     ]
 
 
+def models(wh):
+    return {row["run"]: (row["model"], row["n"]) for row in wh.runs()}
+
+
+@pytest.mark.parametrize("aside", ["old/latest", "monday"])
+def test_labels_follow_a_run_whose_place_another_has_taken(wh, logs, aside):
+    run = write_run(logs / "latest", [1, 1, 1, 1])
+    wh.ingest(logs, model="M")
+    (logs / "old").mkdir()
+    run.rename(logs / aside)
+    write_run(run, [0, 0, 0, 0, 0])
+    assert counts(wh.ingest(logs)) == (5, 0, 4, 0, 0)
+    assert rates(wh, "model") == {"M": (4, 4, 0), "latest": (0, 5, 0)}
+    assert counts(wh.ingest(logs, prune=True)) == (0, 0, 9, 0, 0)
+
+
+def test_labels_follow_runs_that_swap_places(wh, logs):
+    for name, is_success in (("a", 1), ("b", 0)):
+        wh.ingest(write_run(logs / name, [is_success] * 3), model=name.upper())
+    for old, new in ("ac", "ba", "cb"):
+        (logs / old).rename(logs / new)
+    assert counts(wh.ingest(logs)) == (0, 0, 6, 0, 0)
+    assert models(wh) == {"a": ("B", 3), "b": ("A", 3)}
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_other_flights_with_another_label_are_another_run(wh, logs, tmp_path, is_zipped):
+    for model, outcomes in (("A", [1] * 5), ("B", [0] * 3)):
+        shutil.rmtree(logs)
+        run = write_run(logs / "submission", outcomes)
+        wh.ingest(zipped(run, tmp_path) if is_zipped else run, model=model)
+    assert rates(wh, "model") == {"A": (5, 5, 0), "B": (0, 3, 0)}
+
+
+def test_a_run_flown_again_replaces_the_stored_one_with_a_warning(wh, logs):
+    wh.ingest(write_run(logs / "run", [1, 1, 1]), model="M")
+    summary = wh.ingest(write_run(logs / "run", [0, 0, 0]), model="M")
+    assert "are not those stored" in summary.notes[0]
+    assert rates(wh, "model") == {"M": (0, 3, 0)}
+
+
+def test_checkpoints_that_often_fly_alike_stay_apart(wh, logs):
+    write_run(logs / "100" / "city", [0] * 10)
+    write_run(logs / "200" / "city", [0] * 7 + [1] * 3)
+    wh.ingest(logs)
+    assert models(wh) == {"100/city": ("100", 10), "200/city": ("200", 10)}
+
+
+def test_runs_with_numbers_for_names_may_hold_numbered_plots(wh, logs):
+    (write_run(logs / "1000", [1, 0]) / "1.png").touch()
+    write_run(logs / "2000", [1, 1])
+    assert wh.ingest(logs).problems == 0
+    assert rates(wh) == {"1000": (1, 2, 0), "2000": (2, 2, 0)}
+
+
+def test_prune_spares_a_run_that_is_being_zipped(wh, logs):
+    for seed, name in enumerate("abc"):
+        write_run(logs / name, [1], first_seed=seed)
+    wh.ingest(logs)
+    (logs / "b.zip").write_bytes(b"PK\3\4")
+    shutil.rmtree(logs / "b")
+    shutil.rmtree(logs / "c")
+    assert wh.ingest(logs, prune=True).removed == 1
+    assert set(rates(wh)) == {"a", "b"}
+
+
 def test_a_similar_run_is_not_taken_for_one_that_is_gone(wh, logs):
     write_run(logs / "weak-a", [0] * 20)
     wh.ingest(logs)
     shutil.rmtree(logs / "weak-a")
     write_run(logs / "weak-b", [0] * 13 + [1] + [0] * 6)
-    wh.ingest(logs)
+    assert "weak-b looks like a copy of weak-a: nearly every" in wh.ingest(logs).notes[0]
     assert rates(wh) == {"weak-a": (0, 20, 0), "weak-b": (1, 20, 0)}
+    assert [(row["check"], row["run"]) for row in wh.check()] == [("copy", "weak-b")]
 
 
 @pytest.mark.parametrize("first_is_gone", [False, True])

@@ -290,3 +290,28 @@ def test_no_base64_is_stored(wh, logs):
         ("crops", '[{"a":"<image>","b":"<image>"}]'),
         ("n", "3"),
     ]
+
+
+def test_logs_without_any_prompt_pass_the_check(wh, logs):
+    (write_episode(logs / "run" / "0") / "simple_conversation.json").unlink()
+    wh.ingest(logs)
+    assert not wh.check()
+
+
+def test_a_legacy_episode_that_lost_its_replies_is_named(wh, logs):
+    folder = write_episode(logs / "run" / "1_r0", termination=None)
+    wh.ingest(logs)
+    (folder / "simple_conversation.json").unlink()
+    [problem] = wh.ingest(logs).problem_list
+    assert "no replies" in problem.message
+    assert rates(wh) == {"run": (1, 1, 0)}
+
+
+def test_agent_state_holds_no_picture_in_any_form_and_no_second_conversation(wh, logs):
+    history = [["assistant", "FOUND"]]
+    pictures = [f"b'iVBORw0KGgo{'A' * 99}='", f"Qk02{'A' * 99}", f"SUkqAAgA{'A' * 99}"]
+    info = {"conversation_history": history, "messages": history, "seen": pictures}
+    (write_episode(logs / "run" / "0") / "agent_info.json").write_text(json.dumps(info))
+    wh.ingest(logs)
+    [(key, value)] = wh.query("select key, value from agent_state").rows
+    assert (key, json.loads(value)) == ("seen", ["<image>"] * 3)

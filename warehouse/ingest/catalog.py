@@ -1,5 +1,6 @@
 """The runs and their sources, held in memory during a write and saved where they changed."""
 
+import os
 from collections import defaultdict
 from collections.abc import Collection
 from fnmatch import fnmatchcase
@@ -34,6 +35,11 @@ class Run(Struct):
     suite_label: str | None = None
     ablation_label: bool | None = None
 
+    def is_labelled_otherwise(self, labels: Labels) -> bool:
+        """Whether it has a label that these would change to another."""
+        pairs = ((getattr(self, column), label) for column, label in labels.columns().items())
+        return any(None not in pair and pair[0] != pair[1] for pair in pairs)
+
 
 class Source(Struct):
     source_id: int
@@ -46,6 +52,12 @@ class Source(Struct):
     @property
     def location(self) -> str:
         return location_of(self.path, self.member)
+
+    @property
+    def replaced_path(self) -> str:
+        """A path that leads nowhere, for a source whose place another run has taken."""
+        parent, name = os.path.split(self.path)
+        return os.path.join(parent, f"replaced-{self.source_id}", name)
 
 
 def names_matching(pattern: str, names: Collection[str]) -> list[str]:
@@ -115,9 +127,9 @@ class Catalog:
         for source in self.sources.values():
             self._index(source)
 
-    def add_run(self, name: str, kind: str) -> Run:
+    def add_run(self, name: str, kind: str, location: str = "") -> Run:
         self.highest_run_id += 1
-        run = Run(self.highest_run_id, kind, name, name, infer_model(name))
+        run = Run(self.highest_run_id, kind, name, name, infer_model(name, location))
         self.runs[run.run_id] = run
         self._run_ids[name].add(run.run_id)
         return run
@@ -161,11 +173,11 @@ class Catalog:
     def runs_called(self, base_name: str) -> list[Run]:
         return [self.runs[run_id] for run_id in sorted(self._run_ids.get(base_name, ()))]
 
-    def rename(self, run: Run, name: str) -> None:
+    def rename(self, run: Run, name: str, location: str = "") -> None:
         self._run_ids[run.base_name].remove(run.run_id)
         self._run_ids[name].add(run.run_id)
         run.name = run.base_name = name
-        run.inferred_model = infer_model(name)
+        run.inferred_model = infer_model(name, location)
 
     def matching(self, pattern: str) -> list[Run]:
         runs = sorted(self.runs.values(), key=lambda run: run.name)

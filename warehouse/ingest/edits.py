@@ -69,7 +69,7 @@ def store_results(
 ) -> int:
     """Add results, each as a new one, and count them."""
     by_run: dict[str, list[Incoming]] = {}
-    for result in results:
+    for result in [results] if isinstance(results, AgentEvalResult) else results:
         checked = AgentEvalResult.from_payload(result.to_payload())
         if not (name := checked.run_id or run):
             raise UsageError("A result without a run_id needs the argument run=.")

@@ -11,6 +11,8 @@ from warehouse.sources.automata.payloads import Action, AgentEvalResult
 from warehouse.sources.decoding import clean
 from warehouse.sources.digest import digest
 
+_OPENING = 3
+
 
 @dataclass(slots=True)
 class Stored:
@@ -38,7 +40,7 @@ class EvalStore:
         self.series: dict[int | None, list[Stored]] = defaultdict(list)
         self.sessions: Counter[tuple[int, str | None, int]] = Counter()
         self._highest_id = 0
-        self._once_first: dict[int, set[int]] = defaultdict(set)  # series by their first payload
+        self._openings: dict[int, set[int]] = defaultdict(set)  # series by their first payloads
         for series, *row in session.writer.fetch(
             "select series, result_id, run_id, session_id, payload_digest from eval_results "
             "order by result_id"
@@ -49,10 +51,15 @@ class EvalStore:
         runs = self._session.catalog.runs_called(name)
         return next((run for run in runs if run.kind == EVALUATIONS), None)
 
-    def sources_starting_with(self, item: Incoming) -> list[Source]:
-        """Oldest first, the sources whose first payload is this one, or was during this ingest."""
-        found = map(self._session.catalog.sources_in, self._once_first.get(item.payload_digest, ()))
-        return sorted(chain.from_iterable(found), key=lambda source: source.source_id)
+    def series_opening_with(self, item: Incoming) -> set[int]:
+        """Those that have this payload among their first few, or had during this ingest."""
+        return self._openings.get(item.payload_digest, set())
+
+    def sources_opening_like(self, items: list[Incoming]) -> list[Source]:
+        """Oldest first."""
+        series = set[int]().union(*map(self.series_opening_with, items[:_OPENING]))
+        found = chain.from_iterable(map(self._session.catalog.sources_in, series))
+        return sorted(found, key=lambda source: source.source_id)
 
     def run_for(self, name: str) -> Run:
         return self.run_named(name) or self._session.catalog.add_run(name, EVALUATIONS)
@@ -105,7 +112,7 @@ class EvalStore:
         ids = {stored.result_id for stored in results}
         self._session.remover.results(ids)
         self.series[series] = [each for each in self.series[series] if each.result_id not in ids]
-        self._note_first(series)
+        self._note_opening(series)
         self.sessions.subtract(map(_session_key, results))
 
     def name_sessions(self, named: list[tuple[Stored, Incoming]]) -> None:
@@ -124,6 +131,17 @@ class EvalStore:
                     [bool(item.result.run_id) for _, item in named],
                 ],
             )
+
+    def merge(self, series: int, *, into: int | None) -> None:
+        """Make two series of a run one."""
+        catalog = self._session.catalog
+        self._session.writer.execute(
+            "update eval_results set series = $1 where series = $2", [into, series]
+        )
+        self.series[into] += self.series.pop(series)
+        self._note_opening(into)
+        for source in catalog.sources_in(series):
+            catalog.change_source(source, series=into)
 
     def move(self, series: int | None, old: Run, name: str) -> None:
         """Put a series in the run `name`. A run that is this series alone is renamed instead."""
@@ -150,11 +168,12 @@ class EvalStore:
         self.series[series].append(stored)
         self.sessions[_session_key(stored)] += 1
         self._highest_id = stored.result_id
-        self._note_first(series)
+        self._note_opening(series)
 
-    def _note_first(self, series: int | None) -> None:
-        if series is not None and self.series[series]:
-            self._once_first[self.series[series][0].payload_digest].add(series)
+    def _note_opening(self, series: int | None) -> None:
+        if series is not None:
+            for stored in self.series[series][:_OPENING]:
+                self._openings[stored.payload_digest].add(series)
 
 
 def _session_key(stored: Stored) -> tuple[int, str | None, int]:

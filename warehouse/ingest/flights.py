@@ -50,17 +50,23 @@ class FlightLoader:
         self.identities = Identities(session.writer, session.catalog, self.drain)
         self.vanished: dict[int, list[int]] = {}  # episode ids by source
         self.grown_runs: set[int] = set()
+        self.unreadable_archives: list[str] = []
 
     def load_folders(self, folders: list[RunFolder], archive: Archive | None = None) -> None:
         """Known places come first, so that new ones are compared with what is there now."""
         self._total += sum(len(folder.only or folder.episodes) for folder in folders)
+
+        def opener_of(folder: RunFolder) -> Opener:
+            return partial(_open_member, archive, folder) if archive else disk_opener(folder.path)
+
+        self.identities.release_reused(folders, opener_of, self._session.labels)
         known = [(self.identities.known(folder), folder) for folder in folders]
         self._index.expect(
             ((source, len(folder.episodes)) for source, folder in known if source),
             self._session.catalog.sources.values(),
         )
         for source, folder in sorted(known, key=lambda pair: pair[0] is None):
-            opener = partial(_open_member, archive, folder) if archive else disk_opener(folder.path)
+            opener = opener_of(folder)
             source = source or self.identities.adopt(folder, opener)
             self._load_run(source, folder, opener if archive else None)
         self.drain()
@@ -83,6 +89,7 @@ class FlightLoader:
         except (InputError, OSError) as error:
             cause = unreadable(error) if isinstance(error, OSError) else error
             session.report(path, path, f"{cause}. Nothing is taken from it.")
+            self.unreadable_archives.append(clean(path))
             return False
         with archive:
             folders = list(self._runs_in(archive, path))

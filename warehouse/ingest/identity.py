@@ -1,15 +1,17 @@
-"""Which stored run a folder is, when it is met in a new place. `docs/ingest.md` has the rules."""
+"""Which stored run a folder is. `docs/ingest.md` has the rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from warehouse.ingest.catalog import EVALUATIONS, Catalog, Run, Source
-from warehouse.ingest.newcomer import Newcomer
-from warehouse.ingest.reading import Opener
+from warehouse.ingest.labels import Labels
+from warehouse.ingest.newcomer import Agreement, Newcomer
+from warehouse.ingest.reading import Opener, read_folder
 from warehouse.sources.decoding import clean
 from warehouse.sources.discovery import RunFolder, has_vanished, survey
 from warehouse.store.writer import Writer
 
 _SAMPLE = 200
+_SMALL_SAMPLE = 12
 _FEW = 3
 
 
@@ -47,29 +49,106 @@ class Identities:
             self._is_gone[source.source_id] = is_gone
         return self._is_gone[source.source_id]
 
+    def release_reused(
+        self, folders: list[RunFolder], opener_of: Callable[[RunFolder], Opener], labels: Labels
+    ) -> None:
+        """Part stored runs from the places in which another run lies now.
+
+        Flying a run again looks the same, so it takes a sign: the stored flights have turned up
+        elsewhere, or the labels differ. The run is then as if its folder were gone.
+        """
+        places = [
+            (self._at.get((clean(folder.path), folder.member)), folder)
+            for folder in folders
+            if folder.only is None
+        ]
+        known = [(source, folder) for source, folder in places if source]
+        reused = {
+            source.source_id: source
+            for source, folder in self._with_another_first_flight(known, opener_of)
+            if self._mostly_differs(source, Newcomer(self._writer, folder, opener_of(folder)))
+        }
+        if not reused:
+            return
+        runs = {source.run_id for source in reused.values()}
+        elsewhere = [
+            Newcomer(self._writer, folder, opener_of(folder))
+            for source, folder in places
+            if source is None or source.run_id in runs
+        ]
+        for source in reused.values():
+            run = self._catalog.runs[source.run_id]
+            if run.is_labelled_otherwise(labels) or any(
+                self._would_be(newcomer, run)
+                for newcomer in elsewhere
+                if newcomer.folder.location != source.location
+            ):
+                self.notes.append(f"{source.location} holds another run now. Both are kept.")
+                self._relocate(source, source.replaced_path, source.member)
+                self.mark_gone(source)
+            else:
+                self.notes.append(
+                    f"Warning: most flights in {source.location} are not those stored, and replace "
+                    "them. Its labels stay, and so do episodes that are not there any more, until "
+                    "--prune."
+                )
+
     def adopt(self, folder: RunFolder, opener: Opener) -> Source:
         """The source for a folder in a new place: of the run that it is, or of a new run."""
         catalog, path = self._catalog, clean(folder.path)
-        run = self._recognise(folder, opener) or catalog.add_run(folder.name, "flights")
-        if run.base_name != folder.name and folder.member != "":
+        run = self._recognise(folder, opener)
+        if run is None:
+            run = catalog.add_run(folder.name, "flights", folder.location)
+        elif run.base_name != folder.name and folder.member != "":
             self.notes.append(f"Run {run.name} was renamed {folder.name}; its labels stay.")
-            catalog.rename(run, folder.name)
+            catalog.rename(run, folder.name, folder.location)
         source = next(filter(self.is_gone, catalog.sources_of(run.run_id)), None)
         if source is None:
             source = catalog.add_source(run.run_id, path, folder.member)
+            self._at[path, folder.member] = source
         else:
-            self._writer.execute(
-                "update problems set origin = $2, path = $2 || path[length(origin) + 1:] "
-                "where source_id = $1",
-                [source.source_id, folder.location],
-            )
-            del self._at[source.path, source.member]
-            catalog.stamps.pop(source.path, None)
-            catalog.change_source(source, path=path, member=folder.member)
+            self._relocate(source, path, folder.member)
         self._namelessness.add(folder.member == "")
-        self._at[path, folder.member] = source
         self._is_gone[source.source_id] = False
         return source
+
+    def _relocate(self, source: Source, path: str, member: str | None) -> None:
+        del self._at[source.path, source.member]
+        self._catalog.stamps.pop(source.path, None)
+        self._catalog.change_source(source, path=path, member=member)
+        self._at[path, member] = source
+        self._writer.execute(
+            "update problems set origin = $2, path = $2 || path[length(origin) + 1:] "
+            "where source_id = $1",
+            [source.source_id, source.location],
+        )
+
+    def _with_another_first_flight(
+        self, known: list[tuple[Source, RunFolder]], opener_of: Callable[[RunFolder], Opener]
+    ) -> Iterator[tuple[Source, RunFolder]]:
+        """A quick look, which costs an unchanged run the stamp of one episode."""
+        query = (
+            "select source_id, arg_min((folder, stamp, flight_digest), episode_id) "
+            "from episode_folders where is_whole and source_id in (select unnest($1)) group by all"
+        )
+        ids = [source.source_id for source, _ in known]
+        firsts = dict(self._writer.fetch(query, [ids])) if ids else {}
+        for source, folder in known:
+            if source.source_id in firsts:
+                name, stamp, flight = firsts[source.source_id]
+                reading = read_folder(opener_of(folder), name, stamp)
+                if reading and reading.flight_digest != flight:
+                    yield source, folder
+
+    def _mostly_differs(self, source: Source, newcomer: Newcomer) -> bool:
+        [found] = newcomer.agreements([source.run_id], _SMALL_SAMPLE)
+        return found.lead < 0 and found.tally["unequal"] >= _FEW
+
+    def _would_be(self, newcomer: Newcomer, run: Run) -> bool:
+        """Whether the folder would be taken for this run, were the run's folder gone."""
+        is_namesake = newcomer.folder.name == run.base_name
+        [found] = newcomer.agreements([run.run_id], _SAMPLE if is_namesake else None)
+        return found.lead > 0 if is_namesake else _is_renamed(found, newcomer)
 
     def _recognise(self, folder: RunFolder, opener: Opener) -> Run | None:
         namesakes = [
@@ -92,15 +171,10 @@ class Identities:
             sharing = newcomer.runs_sharing_a_flight()
             runs = [run for run in runs if run.run_id in sharing or self._has_moved(run.run_id)]
         scores = {}
-        for run_id, tally, _ in newcomer.agreements([run.run_id for run in runs], _SAMPLE):
-            has_moved = self._has_moved(run_id)
-            lead = tally["equal"] - tally["unequal"]
-            if tally["equal"] or tally["unequal"]:
-                is_same = lead > 0 or (lead == 0 and has_moved)
-            else:
-                is_same = bool(tally["equally broken"] or (tally["unsure"] and has_moved))
-            if is_same:
-                scores[run_id] = (lead, has_moved)
+        for found in newcomer.agreements([run.run_id for run in runs], _SAMPLE):
+            has_moved = self._has_moved(found.run_id)
+            if _is_namesake_same(found, has_moved):
+                scores[found.run_id] = (found.lead, has_moved)
         return self._catalog.runs[max(scores, key=scores.__getitem__)] if scores else None
 
     def _renamed(self, newcomer: Newcomer, is_nameless: bool) -> Run | None:
@@ -110,8 +184,23 @@ class Identities:
             if self._has_moved(run_id)
             or any((each.member == "") != is_nameless for each in self._catalog.sources_of(run_id))
         ]
-        for run_id, tally, whole in newcomer.agreements(candidates, None):
-            is_alike = tally["equal"] or tally["equally broken"] == newcomer.size
-            if is_alike and not tally["unequal"] and 2 * tally["equal"] >= whole:
-                return self._catalog.runs[run_id]
+        for found in newcomer.agreements(candidates, None):
+            if _is_renamed(found, newcomer):
+                return self._catalog.runs[found.run_id]
         return None
+
+
+def _is_namesake_same(found: Agreement, has_moved: bool) -> bool:
+    equal, unequal = found.tally["equal"], found.tally["unequal"]
+    if not equal and not unequal:
+        return bool(found.tally["equally broken"] or (found.tally["unsure"] and has_moved))
+    if has_moved:
+        return equal >= unequal
+    # Both are there, and merging would drop the flights that differ. Checkpoints can fly alike.
+    return equal > unequal and unequal <= max(1, (equal + unequal) // 10)
+
+
+def _is_renamed(found: Agreement, newcomer: Newcomer) -> bool:
+    tally = found.tally
+    is_alike = tally["equal"] or tally["equally broken"] == newcomer.size
+    return bool(is_alike) and not tally["unequal"] and 2 * tally["equal"] >= found.whole

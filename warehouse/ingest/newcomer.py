@@ -1,4 +1,4 @@
-"""A run folder met in a new place, and how its episodes compare with those of stored runs."""
+"""A run folder that may be new, and how its episodes compare with those of stored runs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -25,6 +25,10 @@ class Agreement(NamedTuple):
     tally: Counter[str]  # episodes that are equal, unequal, equally broken or unsure
     whole: int  # how many whole episodes the stored run has
 
+    @property
+    def lead(self) -> int:
+        return self.tally["equal"] - self.tally["unequal"]
+
 
 class Newcomer:
     """Its episodes are read only when asked for, and once."""
@@ -37,6 +41,7 @@ class Newcomer:
         }
         self._flights: dict[int, tuple[int, bool]] = {}
         self.size = len(self._names)
+        self.folder = folder
 
     def runs_sharing_a_flight(self) -> set[int]:
         """The runs in which some episode is the same flight as here, under the same number."""

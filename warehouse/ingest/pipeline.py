@@ -1,14 +1,14 @@
 """One ingest, from paths to a published warehouse."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.ingest.evaluations import STDIN, EvalLoader
+from warehouse.ingest.eval_identity import STDIN
+from warehouse.ingest.evaluations import EvalLoader
 from warehouse.ingest.flights import FlightLoader
 from warehouse.ingest.labels import Labels
 from warehouse.ingest.runners import Inline, Runner, local_runner, run_all
@@ -16,6 +16,7 @@ from warehouse.ingest.scan import Scan, require, scan
 from warehouse.ingest.session import COUNTS, Session
 from warehouse.sources.decoding import clean
 from warehouse.sources.discovery import has_vanished, is_within, survey
+from warehouse.sources.names import archive_stem
 from warehouse.store.snapshot import DEFAULT_WAIT_S
 from warehouse.store.writer import Writer
 from warehouse.tabular.table import Table
@@ -147,7 +148,16 @@ def _prune(
             is_gone = flights.identities.is_gone(source)
         else:
             is_gone = source in evaluations.emptied or has_vanished(source.path)
-        if is_gone and any(is_within(source.path, root) for root in roots):
+        if not is_gone or not any(is_within(source.path, root) for root in roots):
+            continue
+        for archive in flights.unreadable_archives:
+            if is_within(source.path, archive_stem(archive) or archive):
+                session.notes.append(
+                    f"{source.path} is not pruned, since it may be in {archive}, which cannot be "
+                    "read."
+                )
+                break
+        else:
             remover.source(source)
             shrunk.add(source.run_id)
     if shrunk:
@@ -175,20 +185,24 @@ def _summary(
     notes = list(session.notes)
     if sets := sorted(run.name for run in visited if run.kind == "scenario_set"):
         notes.append(f"Scenario sets, which `check` compares runs with: {', '.join(sets)}.")
-    alike = defaultdict(list)
-    for run in runs.values():
-        if run.fingerprint is not None:
-            alike[run.fingerprint].append(run)
-    for first, *others in alike.values():
-        if others and not grown.isdisjoint(run.run_id for run in (first, *others)):
-            names = ", ".join(run.name for run in others)
-            looks = "look like copies" if others[1:] else "looks like a copy"
-            notes.append(
-                f"Warning: {names} {looks} of {first.name}: every episode is the same. "
-                "All are kept; `remove RUN` drops one."
-            )
+    notes += _copy_warnings(writer, {runs[run_id].name for run_id in grown & runs.keys()})
     added, updated, unchanged, removed = (session.counts[name] for name in COUNTS)
     names_visited = tuple(sorted(run.name for run in visited))
     return IngestSummary(
         added, updated, unchanged, removed, len(problems), problems, tuple(notes), names_visited
     )
+
+
+def _copy_warnings(writer: Writer, grown: set[str]) -> Iterator[str]:
+    query = (
+        "select original_run, is_identical, list(run order by run_id) from run_copies "
+        "group by all order by all"
+    )
+    for original, is_identical, copies in writer.fetch(query) if grown else ():
+        if not grown.isdisjoint([original, *copies]):
+            looks = "look like copies" if copies[1:] else "looks like a copy"
+            every = "every" if is_identical else "nearly every"
+            yield (
+                f"Warning: {', '.join(copies)} {looks} of {original}: {every} episode is the "
+                "same. All are kept; `remove RUN` drops one."
+            )

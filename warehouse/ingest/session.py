@@ -29,7 +29,7 @@ class Session:
         # Problems outside episode folders, by the folder or file whose reading found them.
         self.problems: dict[str, set[tuple[str, str, str]]] = {}
         self.skipped_files: set[str] = set()
-        self._labels = labels
+        self.labels = labels
         self._paths = paths
         self._started = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
         self._ingest_id: int | None = None
@@ -37,7 +37,7 @@ class Session:
 
     def visit(self, source: Source) -> None:
         self.visited[source.source_id] = source
-        self.catalog.label(self.catalog.runs[source.run_id], self._labels)
+        self.catalog.label(self.catalog.runs[source.run_id], self.labels)
 
     def report(self, origin: str, path: str, message: str, severity: str = "error") -> None:
         self.problems.setdefault(clean(origin), set()).add((clean(path), severity, clean(message)))

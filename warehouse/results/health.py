@@ -31,9 +31,9 @@ _CHECKS = {
             ) group by run, suite
         ) where wordings > 1 group by run""",
     "copy": """
-        select copy.name, 1, 'every episode is the same as in ' || arg_min(first.name, first.run_id)
-        from runs as copy inner join runs as first using (fingerprint)
-        where first.run_id < copy.run_id group by copy.name""",
+        select run, 1, if(is_identical, 'every', 'nearly every') || ' episode is the same as in '
+            || original_run
+        from run_copies""",
 }
 
 
@@ -72,7 +72,7 @@ def _broken_relations(snapshot: Snapshot) -> Iterator[Finding]:
         table = mapper.class_.__table__
         tests = {
             f"{table.name}.{column.name} refers to nothing in {target}": (
-                f"from {table.name} where {column.name} not in "
+                f"from {table.name} where {column.name} is not null and {column.name} not in "
                 f"(select {target} from {target.partition('.')[0]})"
             )
             for column in table.columns

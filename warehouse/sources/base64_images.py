@@ -7,9 +7,14 @@ from warehouse.errors import InputError
 from warehouse.sources import limits
 from warehouse.sources.decoding import decode_text, encoding_of
 
-# How JPEG, PNG, GIF and WebP files begin in base64, and a data URL.
-_STARTS = ("/9j/", "iVBORw0KGgo", "R0lGOD", "UklGR", "data:image/")
-_WHOLE = re.compile(r"(?:data:image/[\w.+-]{1,20};base64,)?[A-Za-z0-9+/\r\n]{16,}={0,2}\s*")
+# How JPEG, PNG, GIF, WebP, TIFF and BMP files begin in base64; Python's repr of the first two
+# as bytes; and a data URL.
+_STARTS = (
+    *("/9j/", "iVBORw0KGgo", "R0lGOD", "UklGR", "SUkqA", "TU0AK", "Qk0", "Qk1", "Qk2", "Qk3"),
+    *("b'/9j/", "b'iVBORw0KGgo", "data:image/"),
+)
+_WHOLE = re.compile(r"(?:b'|data:image/[\w.+-]{1,20};base64,)?[A-Za-z0-9+/\r\n]{16,}={0,2}'?\s*")
+_INITIALS = frozenset(start[0] for start in _STARTS)
 _INLINE = re.compile(r"data:image/[\w.+-]{1,20};base64,[A-Za-z0-9+/]*={0,2}")
 _OPENING = re.compile(b'"(?:%s)' % b"|".join(re.escape(start.encode()) for start in _STARTS))
 _STAND_IN = b"data:image/png;base64," + b"A" * 16
@@ -24,7 +29,7 @@ def is_image_text(text: str) -> bool:
 
 
 def without_images(text: str) -> str:
-    if text.startswith(_STARTS) and is_image_text(text):
+    if text[:1] in _INITIALS and is_image_text(text):
         return PLACEHOLDER
     may_hold_one = ";" in text and ";base64," in text  # one character is found much faster
     return _INLINE.sub(PLACEHOLDER, text) if may_hold_one else text

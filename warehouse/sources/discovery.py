@@ -72,10 +72,21 @@ def _list_disk(path: str) -> tuple[list[str], list[str]]:
 
 
 def is_episode(path: str, list_folder: Lister = _list_disk) -> bool:
+    """For a numbered folder. It can also be a run, such as a checkpoint's, with a plot 1.png."""
+    folders, files = _listed(path, list_folder)
+    if holds_episode(files, is_numbered=False):
+        return True
+    inner = (os.path.join(path, name) for name in folders if episode_number(name))
+    return holds_episode(files, is_numbered=True) and not any(
+        holds_episode(_listed(each, list_folder)[1], is_numbered=False) for each in inner
+    )
+
+
+def _listed(path: str, list_folder: Lister) -> tuple[list[str], list[str]]:
     try:
-        return holds_episode(list_folder(path)[1], is_numbered=True)
+        return list_folder(path)
     except InputError:
-        return False
+        return [], []
 
 
 def survey(path: str, list_folder: Lister = _list_disk) -> Survey:

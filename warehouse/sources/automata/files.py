@@ -22,6 +22,8 @@ from warehouse.sources.folders import unreadable
 _SQLITE = b"SQLite format 3\0"
 _HEAD_BYTES = 256 * 1024
 _KEYS = re.compile(r'"match_results"\s*:')
+_COMPRESSED = (b"\x1f\x8b", b"\xfd7zXZ", b"BZh", b"\x28\xb5\x2f\xfd")  # gzip, xz, bzip2, zstd
+_LIST = re.compile(r'\[\s*(?:[\[\]{"]|\Z)')  # and not a line of a log, such as [INFO]
 _SEPARATOR = re.compile(r"[\s,]*")
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 
@@ -99,11 +101,10 @@ def _entry_from_text(where: str, text: Any, **ids: Any) -> Entry:
 def _read_json(file: io.BufferedReader) -> Iterator[Entry]:
     head = file.read(_HEAD_BYTES)
     file.seek(0)
+    if head.startswith(_COMPRESSED):
+        raise InputError("is compressed: unpack it, or pipe it to `ingest -`")
     encoding = encoding_of(head)
-    start = codecs.decode(head, encoding, "replace").strip()
-    first_line = start.partition("\n")[0].strip()
-    is_one_a_line = first_line.endswith("}") or '\n{"' in start or len(first_line) > _HEAD_BYTES / 8
-    if is_one_a_line and not start.startswith("["):
+    if _is_one_a_line(codecs.decode(head, encoding, "replace").strip()):
         errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
         yield from _read_lines(io.TextIOWrapper(file, encoding, errors))
         return
@@ -111,6 +112,17 @@ def _read_json(file: io.BufferedReader) -> Iterator[Entry]:
     if size > limits.LARGE_FILE_BYTES:
         raise InputError(f"{limits.too_large(size, limits.LARGE_FILE_BYTES)}; JSON Lines has none")
     yield from _read_document(decode_text(file.read()))
+
+
+def _is_one_a_line(start: str) -> bool:
+    """Whether a file that starts like this is JSON Lines, whose first lines may be broken."""
+    first_line = start.partition("\n")[0].strip()
+    if _LIST.match(start):
+        return False
+    with suppress(ValueError, RecursionError):
+        if "\n" in start[: json.JSONDecoder().raw_decode(start)[1]]:
+            return False
+    return first_line.endswith("}") or '\n{"' in start or len(first_line) > _HEAD_BYTES / 8
 
 
 def _read_lines(lines: IO[str]) -> Iterator[Entry]:
@@ -126,11 +138,13 @@ def _read_lines(lines: IO[str]) -> Iterator[Entry]:
 def _read_document(text: str) -> Iterator[Entry]:
     """Payload after payload, so that a list that is cut off gives all before the cut."""
     decode = json.JSONDecoder().raw_decode
-    is_list = text.lstrip().startswith("[")
-    position = text.index("[") + 1 if is_list else 0
-    line, counted_to, item = 1, 0, 0
+    is_list = False
+    position, line, counted_to, item = 0, 1, 0, 0
     while True:
         position = _SEPARATOR.match(text, position).end()  # type: ignore[union-attr]
+        if not is_list and text.startswith("[", position):
+            is_list, position, item = True, position + 1, 0
+            continue
         line += text.count("\n", counted_to, position)
         counted_to, item = position, item + 1
         where = f"line {line}, item {item}" if is_list else f"line {line}"

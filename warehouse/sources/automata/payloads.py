@@ -49,6 +49,11 @@ class AgentEvalResult:
     session_id: str | None = None
     run_id: str | None = None
 
+    def __post_init__(self) -> None:
+        """Automata writes a miss as "False", which must not pass for true."""
+        if any(isinstance(value, str) for value in self.match_results.values()):
+            self.match_results = {key: _truth(each) for key, each in self.match_results.items()}
+
     @property
     def is_full_match(self) -> bool:
         """True when nothing was expected."""
@@ -91,7 +96,7 @@ class AgentEvalResult:
             raise ValueError(f"extra_actions must be a list of actions, found {excerpt(extras)}")
         for key in ("session_id", "run_id"):
             if not isinstance(payload.get(key), str | None):
-                raise ValueError(f"{key} must be a string, found {excerpt(payload[key])}")
+                raise ValueError(f"{key} must be a string, found {payload[key]!r:.60}")
         return cls(
             match_results,
             [_action(each) for each in extras or ()],

@@ -50,11 +50,12 @@ def _whole_entries(text: str) -> dict[str, Any]:
 
 
 def state_entries(info: dict[str, Any]) -> list[StateEntry]:
-    """All but the conversation, less its images."""
+    """All but the conversation, under whichever key, and less images."""
+    history = info.get(HISTORY)
     return [
         StateEntry(key, storable(value, without_images, depth=1))
         for key, value in info.items()
-        if key != HISTORY
+        if key != HISTORY and not (history and value == history)
     ]
 
 

@@ -82,11 +82,17 @@ class _EpisodeReader:
         termination = self._termination()
         username = self._optional(layout.USER, _line)
         end, reply = glimpses[-1], talk.last_reply
+        layout_name = self._layout(name, talk)
+        # It moved, so it replied. In the current layout it would just be unfinished.
+        has_lost_replies = not talk.messages and len(glimpses) > 1 and layout_name != "current"
+        if has_lost_replies and not (termination or self.is_damaged):
+            cause = "has no replies and no termination.txt, so it counts as not claimed"
+            self._note(InputError(cause), is_damage=True)
         facts = Facts(
             scenario_id=setup.scenario.scenario_id,
             parameters_id=setup.parameters.parameters_id,
             prompt_id=talk.prompt.prompt_id if talk.prompt else None,
-            layout=self._layout(name, talk),
+            layout=layout_name,
             inferred_suite=suite,
             inferred_version=infer_version(talk),
             inferred_agent="human" if talk.is_human else agent,

@@ -53,7 +53,7 @@ def _embedded(folder: Folder, file: str) -> dict[int | None, bytes]:
         message = talk.messages[position]
         with suppress(binascii.Error):
             glimpse = None if message.kind == "example_image" else message.glimpse
-            found.setdefault(glimpse, base64.b64decode(text.rpartition(",")[2]))
+            found.setdefault(glimpse, base64.b64decode(text.rpartition(",")[2].removeprefix("b'")))
     return found
 
 

@@ -2,18 +2,24 @@
 
 import re
 from functools import lru_cache
+from itertools import filterfalse
 
 from warehouse.sources.flysearch.conversation import Conversation
 from warehouse.sources.flysearch.parameters import Setup
 from warehouse.sources.flysearch.protocol import FS_1, FS_2, FS_ANOMALY_1, UNKNOWN, VERSION_1_1
+from warehouse.sources.names import archive_stem
 
 _WORDS = r"city|forest|anomaly|fs[-_ ]?(?:[12](?![0-9])|anomaly)"
 # The word starts after a separator, or with a capital inside a name: not so in "Velocity-7B".
 _SUITE_WORD = re.compile(rf"(?:[-_. ]+|(?<=[a-z0-9])(?=[A-Z]))(?i:{_WORDS})(?![a-z])")
+_ONLY_WORDS = re.compile(rf"(?:(?:{_WORDS})[-_. 12]*+)++", re.IGNORECASE)
 
 
-def infer_model(run_name: str) -> str:
-    """The run's name up to its environment or suite word."""
+def infer_model(run_name: str, location: str = "") -> str:
+    """The run's name up to its environment or suite word. Where the name is only such words, as
+    in Gemini/city, that of the nearest folder above it at `location`."""
+    above = (archive_stem(part) or part for part in reversed(location.split("/")) if part)
+    run_name = next(filterfalse(_ONLY_WORDS.fullmatch, (run_name, *above)), run_name)
     word = _SUITE_WORD.search(run_name)
     return (run_name[: word.start()] if word else "") or run_name
 
