@@ -25,6 +25,7 @@ bench: .venv/.test
 
 simulate: .venv/.test
 	$(BIN)/python benchmarks/simulate.py
+	$(BIN)/python benchmarks/simulate_leaders.py
 
 wheel-check: .venv/.lint
 	bash .ci/wheel-check

@@ -186,3 +186,21 @@ def test_evaluations_that_all_expect_the_same_are_unpaired(wh):
         wh.store_eval_results([AgentEvalResult({action: m}, []) for m in matches], run=run)
     [row] = wh.compare("a", "b")
     assert (row["paired"], row["n"], row["rate_b"]) == (False, 5, 0.5)
+
+
+def test_one_shared_scenario_does_not_discard_the_others(wh, logs):
+    write_run(logs / "weak", [0] * 20)
+    write_run(logs / "strong", [0] + [1] * 19, first_seed=19)
+    wh.ingest(logs)
+    [row] = wh.compare("weak", "strong")
+    assert (row["paired"], row["n"], row["rate_b"], row["episodes_b"]) == (False, 39, 0.95, 20)
+    cli("compare", "weak", "strong", "--fail-if-worse", code=1)
+
+
+def test_the_verdict_names_a_small_overlap_and_another_level(wh, logs):
+    write_run(logs / "a", [0] * 10)
+    write_run(logs / "b", [0] * 10, first_seed=7)
+    wh.ingest(logs)
+    assert wh.compare("a", "b", confidence=0.8).verdict.endswith(
+        "(at the 20% level, going by the 3 of 17 scenarios that both have)."
+    )

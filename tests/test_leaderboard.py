@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from support import cli, write_episode, write_run
 
-from warehouse import Warehouse
+from warehouse import Table, Warehouse
 from warehouse.stats import holm
 
 PUBLISHED_NAMES = {
@@ -168,3 +168,52 @@ def test_versions_says_whether_the_ranking_holds(wh, logs, new_a, new_b, sentenc
     assert found == [("1.10", True, new_a - 1), ("1.10", True, new_b)]
     assert table.notes[0].endswith(sentence)
     assert "v1.9 to v1.10" in cli("versions").stdout
+
+
+def test_a_model_that_wins_on_shared_scenarios_is_not_marked_below_the_best(wh, logs):
+    write_run(logs / "partial", [1] * 10 + [0] * 10)
+    write_run(logs / "whole", [1] * 20 + [0] * 30)
+    wh.ingest(logs)
+    best, other = table = wh.leaderboard()
+    assert (best["model"], other["is_tied_with_best"]) == ("partial", True)
+    assert other["p_adjusted"] < 0.01
+    assert any("ahead of their column's best: whole in FS-1 city" in note for note in table.notes)
+
+
+def test_unscored_episodes_stand_beside_the_rate(wh, logs):
+    for run, broken in (("some", "0"), ("none", "01")):
+        write_run(logs / run, [1, 1])
+        for name in broken:
+            (logs / run / name / "object_bbox.txt").unlink()
+    write_episode(logs / "none" / "2", object_type="ObjectType.ANOMALY")
+    wh.ingest(logs)
+    for format in ("table", "markdown", "latex"):
+        text = wh.leaderboard().render(format)
+        assert "(1 unscored)" in text and "(2 unscored)" in text
+
+
+def test_an_ablation_without_every_cell_has_no_overall(wh, logs):
+    for run in ("m-City", "m-City-cheat"):
+        write_run(logs / run, [1, 0])
+    write_episode(logs / "m-City" / "2", object_type="ObjectType.ANOMALY")
+    wh.ingest(logs)
+    wh.label("m-City-cheat", ablation=True)
+    overall = {row["entry"]: row["overall"] for row in wh.leaderboard(everything=True)}
+    assert overall == {"m": 0.75, "m (ablation)": None}
+    for ask in (wh.success, wh.failures):
+        assert any("some rows pool" in note for note in ask("model").notes)
+        for apart in (ask("model,is_ablation"), ask("run"), ask("model", run="m-City")):
+            assert not any("some rows pool" in note for note in apart.notes)
+
+
+def test_versions_counts_the_scenarios_that_it_leaves_out(wh, logs):
+    wh.ingest(write_run(logs / "m-City-old", [0, 0, 1, 1, 1]), benchmark_version="1.0")
+    wh.ingest(write_run(logs / "m-City-new", [0, 0]), benchmark_version="1.1")
+    [row] = table = wh.versions()
+    assert (row["rate_from"], row["unshared_from"], row["unshared_to"]) == (0, 3, 0)
+    assert "leaves out 3 scenarios" in table.notes[0] and "60.0% and 0.0%" in table.notes[0]
+
+
+def test_exact_halves_round_alike():
+    table = Table(("rate",), [(n / 400,) for n in (115, 171, 207, 25)], percent=frozenset({"rate"}))
+    assert table.render().split()[2:] == ["28.8%", "42.8%", "51.8%", "6.2%"]

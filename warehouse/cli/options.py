@@ -102,7 +102,11 @@ intervals = stacked(
         help="The interval of a rate; exact is Clopper-Pearson.",
     ),
     click.option(
-        "--confidence", type=float, default=0.95, show_default=True, help="The intervals' level."
+        "--confidence",
+        type=float,
+        default=0.95,
+        show_default=True,
+        help="The intervals' level. Tests reject below 1 minus it.",
     ),
 )
 selection = stacked(filters, criterion, intervals)

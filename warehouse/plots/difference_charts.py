@@ -12,6 +12,7 @@ from warehouse.results.compare import compare
 from warehouse.results.contrast import p_text
 from warehouse.results.pairwise import pairwise_of
 from warehouse.results.versions import versions
+from warehouse.tabular.rounding import percent
 
 _MOST_MODELS = 40
 _FILLED = "Filled: significant after Holm's correction, which p includes."
@@ -21,7 +22,7 @@ def _interval(
     request: Request, label: str, row: dict[str, Any], value: str, colour: str
 ) -> Interval:
     p = p_text(row["p_adjusted"])
-    remark = f"{row[value] * 100:+.1f}, p{'' if p[0] == '<' else '='}{p}, n={row['n']}"
+    remark = f"{percent(row[value], '+')}, p{'' if p[0] == '<' else '='}{p}, n={row['n']}"
     remark += "" if row["paired"] else ", unpaired"
     is_significant = row["p_adjusted"] < 1 - request.selection.confidence
     return Interval(
@@ -74,6 +75,8 @@ def pairwise_chart(request: Request) -> Chart:
         "Row minus column, in percentage points. Bold and coloured: significant after Holm's "
         "correction over the pairs of that suite and environment."
     )
+    if any(row["unshared_a"] or row["unshared_b"] for row in table):
+        caption += " Some pairs are compared on only the scenarios that both flew."
     return Chart(
         "Every model against every other",
         list(groups),

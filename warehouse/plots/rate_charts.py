@@ -22,6 +22,7 @@ from warehouse.results.entries import Cell, cell_order, listed
 from warehouse.results.grouping import natural_order, split_keys
 from warehouse.results.leaderboard import leaderboard
 from warehouse.results.standings import Standings
+from warehouse.tabular.rounding import percent
 
 _PANEL_KEYS = ("model", "suite", "environment")
 _TITLES = {"class": "object class", "height": "start altitude (m)"}
@@ -41,7 +42,7 @@ def success_chart(request: Request) -> Chart:
                 for key in sorted(rates[entry, cell], key=natural_order):
                     rate, colour = rates[entry, cell][key], request.colour(entry.model)
                     label = ", ".join(map(str, key)) or standings.names[entry]
-                    remark = f"{rate.rate:.1%}, n={rate.n}"
+                    remark = f"{percent(rate.successes / rate.n)}%, n={rate.n}"
                     groups[str(cell)].append(Interval(label, *rate[2:5], remark, colour))
         return request.interval_chart(title, groups, f"{request.intervals}.", standings.notes)
     if len({key for curve in rates.values() for key in curve}) > _MOST_CATEGORIES:
@@ -134,12 +135,12 @@ def leaderboard_chart(request: Request) -> Chart:
                 row["rate"],
                 row["ci_low"],
                 row["ci_high"],
-                f"{row['rate']:.1%}, n={row['n']}",
+                f"{percent(row['rate'])}%, n={row['n']}",
             )
             interval = Interval(name, *figures, colour, row["is_tied_with_best"])
             cells[Cell(row["suite"], row["environment"])].append(interval)
         if (score := row["overall"]) is not None:
-            overall[name] = Interval(name, score, None, None, f"{score:.1%}", colour)
+            overall[name] = Interval(name, score, None, None, f"{percent(score)}%", colour)
     groups = {str(cell): cells[cell] for cell in sorted(cells, key=cell_order)}
     caption = (
         f"{request.intervals}. Filled: the best in its suite and environment, or cannot be told "
@@ -148,5 +149,6 @@ def leaderboard_chart(request: Request) -> Chart:
     if overall and len(groups) > 1:
         groups["Overall"] = list(overall.values())
         caption += " Overall is the mean of the suite means, for models that flew them all."
+        caption += " It is not tested."
     # The first note is the legend of the table's marks.
     return request.interval_chart("Leaderboard", groups, caption, table.notes[1:])

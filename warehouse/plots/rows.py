@@ -9,6 +9,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from warehouse.plots.chart import text_size
 from warehouse.plots.style import FONT_SIZE, GRID, INK, MUTED, marker, plain, wrapped
+from warehouse.tabular.rounding import percent
 
 AHEAD, BEHIND = "#0072b2", "#d55e00"
 
@@ -96,8 +97,17 @@ def paint_intervals(
         if row.low is not None:
             axes.plot([row.low, row.high], [y, y], color=row.colour, solid_capstyle="butt")
         face = row.colour if row.is_filled else "white"
-        shape = marker(row.colour)
-        axes.plot(row.value, y, shape, color=row.colour, mfc=face, markersize=5.5, clip_on=False)
+        shape = "|" if row.low is None else marker(row.colour)  # untested, so neither full nor open
+        axes.plot(
+            row.value,
+            y,
+            shape,
+            color=row.colour,
+            mfc=face,
+            markersize=5.5,
+            mew=2 if shape == "|" else 1,
+            clip_on=False,
+        )
     axes.set_xlim(limits)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.grid(axis="x", color=GRID)
@@ -130,7 +140,7 @@ def paint_matrix(axes: Axes, groups: Mapping[str, Sequence[Versus]]) -> None:
         for x, gap in row.gaps.items():
             shade = to_rgba(AHEAD if gap.difference > 0 else BEHIND, 0.2 + abs(gap.difference) / 2)
             colours[y][x] = shade if gap.is_significant else to_rgba("#f2f2f2")
-            text = f"{gap.difference * 100:+.1f}"
+            text = percent(gap.difference, "+")
             weight, ink = ("bold", INK) if gap.is_significant else ("normal", MUTED)
             label = axes.text(x, y, text, size=FONT_SIZE - 1.5, weight=weight, color=ink)
             label.set(ha="center", va="center", in_layout=False)

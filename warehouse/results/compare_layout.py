@@ -8,6 +8,7 @@ from warehouse.results.contrast import p_text, points
 from warehouse.results.entries import listed
 from warehouse.results.matchup import Matchup
 from warehouse.tabular.escape import one_line
+from warehouse.tabular.rounding import percent
 from warehouse.tabular.table import Table
 
 
@@ -25,7 +26,9 @@ class Comparison(Table):
 
 def describe(table: Table, matchup: Matchup, keys: Sequence[str], confidence: float) -> Comparison:
     rows = list(table)
-    labels = tuple(" ".join(str(row[key]) for key in keys) or "all" for row in rows)
+    labels = tuple(
+        " ".join(str(row[key]) for key in keys) or "the pooled scenarios" for row in rows
+    )
     if not matchup.is_flights and labels == ("unknown",):
         keys, labels = (), ("full matches",)
     counts = [*keys, "paired", "n", "only_a", "only_b"]
@@ -43,7 +46,7 @@ def describe(table: Table, matchup: Matchup, keys: Sequence[str], confidence: fl
     figures = ("rate_a", "rate_b", "difference", "p_value", "p_adjusted", "verdict")
     readable = Table((*counts, *figures, "detectable", "needed"), lines, percent=table.percent)
     notes = (*_method_notes(rows, labels, matchup, confidence), *table.notes)
-    sentence = _verdict(rows, labels, matchup)
+    sentence = f"{_verdict(rows, labels, matchup)}{_proviso(rows, matchup, confidence)}."
     return Comparison(table.columns, table.rows, notes, table.percent, readable, sentence, labels)
 
 
@@ -60,14 +63,26 @@ def _verdict(rows: Sequence[dict[str, Any]], labels: Sequence[str], matchup: Mat
             for word, places in (("better", better), ("worse", worse))
             if places
         ]
-        size = f", by {abs(rows[0]['difference']) * 100:.1f} points" if len(rows) == 1 else ""
+        size = f", by {percent(abs(rows[0]['difference']))} points" if len(rows) == 1 else ""
         rest = f"; the data cannot tell them apart on {open_rows}" if open_rows else ""
-        return f"{a} is significantly {', but '.join(clauses)}{size}{rest}."
+        return f"{a} is significantly {', but '.join(clauses)}{size}{rest}"
     sentence = f"These data cannot tell {a} from {b} on {open_rows}"
     if len(rows) == 1 and (needed := rows[0]["needed"]):
         each = "in all" if rows[0]["paired"] else "on each side"
-        return f"{sentence}; about {needed:,} {matchup.unit}s {each} would settle a gap this size."
-    return f"{sentence}."
+        return f"{sentence}; about {needed:,} {matchup.unit}s {each} would settle a gap this size"
+    return sentence
+
+
+def _proviso(rows: Sequence[dict[str, Any]], matchup: Matchup, confidence: float) -> str:
+    """What must not be lost when the verdict is quoted alone."""
+    provisos = [] if confidence == 0.95 else [f"at the {100 - confidence * 100:g}% level"]
+    paired = [row for row in rows if row["paired"]]
+    shared = sum(row["n"] for row in paired)
+    if (others := sum(row["unshared_a"] + row["unshared_b"] for row in paired)) > shared:
+        provisos.append(
+            f"going by the {shared} of {shared + others} {matchup.unit}s that both have"
+        )
+    return f" ({', '.join(provisos)})" if provisos else ""
 
 
 def _method_notes(
@@ -77,7 +92,7 @@ def _method_notes(
     methods = "; ".join(sorted({row["method"] for row in rows}))
     yield (
         f"Differences are a ({a}) minus b ({b}) in points, with {confidence * 100:g}% intervals "
-        f"({methods}). Verdicts rest on p_adjusted, which is Holm's."
+        f"({methods}). Verdicts rest on p_adjusted < {1 - confidence:g}, which is Holm's."
     )
     yield (
         "detectable is the smallest true difference found with 80% power; needed is how many "
@@ -90,9 +105,10 @@ def _method_notes(
         )
     if unpaired := [x for x, row in zip(labels, rows, strict=True) if not row["paired"]]:
         yield (
-            f"Unpaired, since the sides share no {unit}: {listed(unpaired)}. "
-            "There n counts both sides, and needed is for each."
+            f"Unpaired, since the sides share no {unit}, or under a tenth of the smaller side's: "
+            f"{listed(unpaired)}. There n counts both sides, and needed is for each."
         )
     for side, name in (("a", a), ("b", b)):
         if alone := sum(row[f"unshared_{side}"] for row in rows if row["paired"]):
-            yield f"{unit.capitalize()}s that only {name} has, left out of paired rows: {alone}."
+            which = f"that only {name} has" if matchup.is_flights else f"of {name} without a pair"
+            yield f"{unit.capitalize()}s {which}, left out of paired rows: {alone}."

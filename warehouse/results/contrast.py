@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from warehouse.stats import Difference, compare_paired, compare_unpaired
+from warehouse.tabular.rounding import percent
 
 Tally = Mapping[tuple[int, int, int, int], int]
 """(successes_a, episodes_a, successes_b, episodes_b) -> scenarios. A side may have no episodes."""
@@ -39,20 +40,27 @@ def has_both_sides(tally: Tally) -> bool:
 
 
 def contrast(tally: Tally, confidence: float) -> Contrast:
-    """A minus B, paired if they share a scenario."""
+    """A minus B, paired unless that would discard nearly all of both sides."""
     shared = {key: count for key, count in tally.items() if key[1] and key[3]}
     alone_a = Counter({key[:2]: count for key, count in tally.items() if not key[3]})
     alone_b = Counter({key[2:]: count for key, count in tally.items() if not key[1]})
-    used = shared or tally
+    pairs = sum(shared.values())
+    smaller_side = pairs + min(alone_a.total(), alone_b.total())
+    is_paired = pairs > 0 and 10 * pairs >= smaller_side
+    used = shared if is_paired else tally
     only_a = only_b = None
-    if shared:
+    if is_paired:
         test = compare_paired(shared, confidence)
         only_a = sum(count for (a, m, b, n), count in shared.items() if a * n > b * m)
         only_b = sum(count for (a, m, b, n), count in shared.items() if a * n < b * m)
     else:
-        test = compare_unpaired(alone_a, alone_b, confidence)
+        all_a, all_b = alone_a.copy(), alone_b.copy()
+        for key, count in shared.items():
+            all_a[key[:2]] += count
+            all_b[key[2:]] += count
+        test = compare_unpaired(all_a, all_b, confidence)
     return Contrast(
-        paired=bool(shared),
+        paired=is_paired,
         n=sum(used.values()),
         only_a=only_a,
         only_b=only_b,
@@ -72,7 +80,7 @@ def verdict(difference: float, p_adjusted: float, confidence: float) -> str:
 
 def points(difference: float, low: float, high: float) -> str:
     """A difference and its interval in percentage points."""
-    return f"{difference * 100:+.1f} ({low * 100:+.1f} to {high * 100:+.1f})"
+    return f"{percent(difference, '+')} ({percent(low, '+')} to {percent(high, '+')})"
 
 
 def p_text(p: float) -> str:

@@ -10,6 +10,7 @@ from warehouse.results.selection import Selection, tag_value
 from warehouse.sources.automata.payloads import Action, AgentEvalResult
 from warehouse.stats import Rate, estimate_rate
 from warehouse.store.snapshot import Snapshot
+from warehouse.tabular.rounding import percent
 from warehouse.tabular.table import Table
 
 _RESULT_KEYS = ("run", "model", "agent", "benchmark_version", "suite")
@@ -93,7 +94,7 @@ def evals(snapshot: Snapshot, selection: Selection, by: Keys = "run") -> Table:
 def _with_interval(rate: Rate) -> str | None:
     if rate.rate is None or rate.ci_low is None or rate.ci_high is None:
         return None
-    return f"{rate.rate:.1%} ({rate.ci_low * 100:.1f} to {rate.ci_high * 100:.1f})"
+    return f"{percent(rate.rate)}% ({percent(rate.ci_low)} to {percent(rate.ci_high)})"
 
 
 def frequent_actions(

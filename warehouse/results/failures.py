@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from warehouse.errors import UsageError
-from warehouse.results.entries import SECTION_SQL, SYNTHETIC_NOTE
+from warehouse.results.entries import SYNTHETIC_NOTE
 from warehouse.results.grouping import Keys, key_expressions, natural_order, split_keys
 from warehouse.results.selection import Selection
-from warehouse.results.success import Group, unscored_counts
+from warehouse.results.success import Group, pooling_notes, unscored_counts
 from warehouse.store.snapshot import Snapshot
 from warehouse.tabular.table import Table
 
@@ -34,15 +34,15 @@ def failures(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) 
     expressions = key_expressions(snapshot, keys)
     outcomes: dict[Group, Counter[str]] = defaultdict(Counter)
     inferred: Counter[Group] = Counter()
-    variants = defaultdict(set)
+    has_synthetic = False
     columns = "".join(f"{expression}, " for expression in expressions)
-    for *values, model, variant, outcome, episodes, guessed in snapshot.fetch(
-        f"select {columns}model, (agent, benchmark_version, {SECTION_SQL}), outcome, count(*), "
+    for *values, is_synthetic, outcome, episodes, guessed in snapshot.fetch(
+        f"select {columns}is_synthetic, outcome, count(*), "
         f"count(*) filter (is_outcome_inferred) from {selection.episodes()} group by all"
     ):
         outcomes[tuple(values)][outcome] += episodes
         inferred[tuple(values)] += guessed
-        variants[*values, model].add(variant)
+        has_synthetic |= is_synthetic
     unscored = unscored_counts(snapshot, selection, expressions)
     if not outcomes and (not unscored or selection.where):
         raise selection.nothing_matches(snapshot)
@@ -61,12 +61,8 @@ def failures(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) 
         notes.append(
             f"Endings inferred from the dialogue, for lack of termination.txt: {inferred.total()}."
         )
-    if any(len(each) > 1 for each in variants.values()):
-        notes.append(
-            "Some rows pool a model's agents, versions, ablations or synthetic runs; "
-            "--by run keeps them apart."
-        )
-    if any(section == "synthetic" for each in variants.values() for *_, section in each):
+    notes += pooling_notes(snapshot, selection, expressions)
+    if has_synthetic:
         notes.append(SYNTHETIC_NOTE)
     if unscored:
         notes.append(

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from warehouse.results.entries import SECTIONS, Cell, Entry, cell_order
+from warehouse.results.contrast import Contrast, verdict
+from warehouse.results.entries import SECTIONS, Cell, Entry, cell_order, listed
 from warehouse.results.leaderboard_layout import Leaderboard, pivot
 from warehouse.results.selection import Selection
 from warehouse.results.standings import Slot, Standings, open_standings
@@ -20,7 +21,7 @@ _COLUMNS = (
 def leaderboard(snapshot: Snapshot, selection: Selection, everything: bool = False) -> Leaderboard:
     """One row per entry and cell that it flew, the best entry first."""
     with open_standings(snapshot, selection, everything) as standings:
-        best, p_adjusted, is_all_paired = _against_best(standings)
+        best, p_adjusted, tests = _against_best(standings)
     cells = sorted({cell for _, cell in standings.rates}, key=cell_order)
     rows = []
     for entry in standings.entries:
@@ -28,18 +29,23 @@ def leaderboard(snapshot: Snapshot, selection: Selection, everything: bool = Fal
             if (slot := (entry, cell)) not in standings.rates:
                 continue
             p = p_adjusted.get(slot)
-            is_tied = slot in best or (p is not None and p >= 1 - selection.confidence)
+            is_tied = slot in best or (
+                p is not None
+                and verdict(tests[slot].test.difference, p, selection.confidence) != "a_better"
+            )
             labels = (standings.names[entry], entry.agent, entry.version, entry.section)
             standing = (slot in best, is_tied, p, standings.overall.get(entry))
             figures = (*standings.rates[slot], standings.unscored[slot])
             rows.append((entry.model, *cell, *figures, *labels, *standing))
-    notes = (*_legend(standings, is_all_paired), *standings.notes)
+    notes = (*_legend(standings, tests), *standings.notes)
     readable = pivot([dict(zip(_COLUMNS, row, strict=True)) for row in rows])
     return Leaderboard(_COLUMNS, rows, notes, RATE_PERCENT | {"overall"}, readable)
 
 
-def _against_best(standings: Standings) -> tuple[set[Slot], dict[Slot, float], bool]:
-    """The leaders of each column, and the others' p-values against it, adjusted by column."""
+def _against_best(
+    standings: Standings,
+) -> tuple[set[Slot], dict[Slot, float], dict[Slot, Contrast]]:
+    """Each column's leaders; the others' p-values against it, adjusted by column; those tests."""
     columns: list[tuple[Cell, Entry, list[Entry]]] = []
     for cell in standings.cells:
         for section in SECTIONS:
@@ -54,10 +60,10 @@ def _against_best(standings: Standings) -> tuple[set[Slot], dict[Slot, float], b
         best |= {(entry, cell) for entry in (leader, *rest) if standings.rate(entry, cell) == top}
         slots = [(entry, cell) for entry in rest]
         p_adjusted.update(zip(slots, holm(tests[s].test.p_value for s in slots), strict=True))
-    return best, p_adjusted, not any(test.unshared_a or test.unshared_b for test in tests.values())
+    return best, p_adjusted, tests
 
 
-def _legend(standings: Standings, is_all_paired: bool) -> Iterator[str]:
+def _legend(standings: Standings, tests: dict[Slot, Contrast]) -> Iterator[str]:
     yield (
         f"Success in percent with {standings.confidence * 100:g}% intervals. * (or bold) is a "
         "column's best; \N{DAGGER} cannot be told from it after Holm's correction."
@@ -67,8 +73,11 @@ def _legend(standings: Standings, is_all_paired: bool) -> Iterator[str]:
         if len(standings.overall) == len(standings.entries)
         else ", for models with every cell; --suite and --environment choose the cells."
     )
-    if not is_all_paired:
+    if any(found.unshared_a or found.unshared_b for found in tests.values()):
         yield (
             "Not every model flew the same scenarios. A test uses those shared with the best, "
-            "and is unpaired if there are none; `compare` counts them."
+            "and is unpaired if there are hardly any; `compare` counts them."
         )
+    if ahead := [slot for slot, found in tests.items() if found.test.difference < -1e-12]:
+        names = listed(f"{standings.names[entry]} in {cell}" for entry, cell in ahead)
+        yield f"Warning: scenario by scenario, these are ahead of their column's best: {names}."

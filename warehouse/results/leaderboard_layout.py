@@ -7,6 +7,7 @@ from typing import Any
 
 from warehouse.results.entries import Cell, cell_order
 from warehouse.tabular import escape
+from warehouse.tabular.rounding import percent
 from warehouse.tabular.table import Table
 
 Row = dict[str, Any]
@@ -44,17 +45,19 @@ class _Grid:
             first = next(iter(cells.values()))
             heading = _HEADINGS[first["section"]] if first["section"] != section else None
             section = first["section"]
-            rows = [cells[c] if c in cells and cells[c]["n"] else None for c in self.cells]
-            overall = _MISSING if first["overall"] is None else _percent(first["overall"])
+            rows = [cells.get(cell) for cell in self.cells]
+            overall = _MISSING if first["overall"] is None else percent(first["overall"])
             yield heading, name, rows, overall
 
 
-def _percent(fraction: float) -> str:
-    return f"{fraction * 100:.1f}"
-
-
 def _interval(row: Row) -> str:
-    return f"[{_percent(row['ci_low'])}, {_percent(row['ci_high'])}]"
+    """And beside it the episodes that are not in n."""
+    interval = f"[{percent(row['ci_low'])}, {percent(row['ci_high'])}]" if row["n"] else ""
+    return f"{interval} ({row['unscored']} unscored)".lstrip() if row["unscored"] else interval
+
+
+def _rate(row: Row) -> str:
+    return percent(row["rate"]) if row["n"] else _MISSING
 
 
 def _mark(row: Row) -> str:
@@ -69,9 +72,7 @@ def pivot(rows: Iterable[Row]) -> Table:
         if heading:
             lines.append((f"{heading}:", *[""] * (len(cells) + 1)))
         texts = (
-            f"{_percent(row['rate']):>4}{_mark(row):1} {_interval(row)}"
-            if row
-            else f"{_MISSING:>4}"
+            f"{_rate(row):>4}{_mark(row):1} {_interval(row)}" if row else f"{_MISSING:>4}"
             for row in cells
         )
         lines.append((name, *texts, f"{overall:>4}"))
@@ -83,7 +84,7 @@ def _markdown(grid: _Grid) -> Iterator[str]:
         return f"| {' | '.join(texts)} |"
 
     def text(row: Row) -> str:
-        rate = _percent(row["rate"])
+        rate = _rate(row)
         return f"{f'**{rate}**' if row['is_best'] else rate + _mark(row)} {_interval(row)}"
 
     yield line("Model", *(escape.markdown(str(cell)) for cell in grid.cells), "Overall")
@@ -105,8 +106,8 @@ def _latex(grid: _Grid) -> Iterator[str]:
 
     def rate(row: Row) -> str:
         if row["is_best"]:
-            return rf"\textbf{{{_percent(row['rate'])}}}"
-        return _percent(row["rate"]) + (r"\rlap{$^\dagger$}" if row["is_tied_with_best"] else "")
+            return rf"\textbf{{{percent(row['rate'])}}}"
+        return tex(_rate(row)) + (r"\rlap{$^\dagger$}" if row["is_tied_with_best"] else "")
 
     suites, rules, column = [], [], 2
     for suite, group in groupby(grid.cells, lambda cell: cell.suite):

@@ -189,8 +189,8 @@ def _meet(
         if alone := [batch for batch in its if place(batch, keys) not in shared]:
             notes.append(
                 f"Warning: the sides differ in suite or environment. Only {side.name} has "
-                f"{listed(_cells(alone))}; its {sum(x.size for x in alone)} results there are "
-                "not compared."
+                f"{listed(_cells(alone))} scored; its {sum(x.size for x in alone)} results there "
+                "are not compared."
             )
     return keys, kept, notes
 

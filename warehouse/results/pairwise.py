@@ -44,8 +44,11 @@ def pairwise_of(standings: Standings) -> Table:
             readable.append((*head, found.paired, found.n, *shown))
     note = (
         f"Differences are a minus b in points, with {standings.confidence * 100:g}% intervals. "
-        "p_adjusted is Holm's over all pairs of a suite and environment."
+        "p_adjusted is Holm's over all pairs of a suite and environment, which is stricter than "
+        "the leaderboard's tests against the best."
     )
     headings = (*_HEAD, "paired", "n", "difference", "p_adjusted", "verdict")
-    notes = (note, *standings.notes)
+    partial = any(row[-1] or row[-2] for row in rows)
+    overlap = ["Some pairs did not fly the same scenarios. A paired row rests on the n they share."]
+    notes = (note, *overlap * partial, *standings.notes)
     return Table(_COLUMNS, rows, notes, CONTRAST_PERCENT, Table(headings, readable))

@@ -133,14 +133,16 @@ class Standings:
         return sum(sum(rates) / len(rates) for rates in suites.values()) / (len(suites) or 1)
 
     def _overall(self) -> dict[Entry, float]:
-        """The mean of the suite means, for entries with every cell that their section has."""
+        """The mean of the suite means, for entries with every cell of their own and the first
+        section, so that no score stands below one that it cannot be compared with."""
         wanted = defaultdict(set)
         for entry, cell in self._ids:
             wanted[entry.section].add(cell)
+        first = wanted[min(wanted, key=SECTIONS.index)]
         return {
             entry: self._mean_of_suites(entry)
             for entry in self.names
-            if wanted[entry.section] and all(self.has(entry, c) for c in wanted[entry.section])
+            if all(self.has(entry, cell) for cell in first | wanted[entry.section])
         }
 
     def _rank(self, entry: Entry) -> tuple[object, ...]:
@@ -159,6 +161,8 @@ class Standings:
                 f"Benchmark versions {listed(versions)} were not flown under the same rules; "
                 "--benchmark-version picks one."
             )
+        if lost := sorted({self.names[e] for e, cell in self._ids if cell.suite == UNKNOWN}):
+            yield f"Some episodes of {listed(lost)} fit no suite. `label --suite` can set it."
         if any(size > 1 for clusters in self._clusters.values() for _, size in clusters):
             yield "Where a scenario was flown more than once, intervals are clustered by scenario."
         if unfinished:

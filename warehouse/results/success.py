@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from warehouse.results.entries import ENTRY_SQL
 from warehouse.results.grouping import Keys, key_expressions, natural_order, split_keys
 from warehouse.results.scratch import statistics_loading
 from warehouse.results.selection import Selection
 from warehouse.stats import estimate_rate
 from warehouse.store.snapshot import Snapshot
+from warehouse.store.sql import identifier
 from warehouse.tabular.table import Table
 
 Group = tuple[Any, ...]
@@ -31,7 +33,7 @@ def success(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) -
         rate = estimate_rate(clusters.get(group, {}), selection.confidence, selection.ci)
         figures = (rate.n, rate.successes, rate.rate, rate.ci_low, rate.ci_high, rate.sem)
         rows.append((*group, *figures, unscored[group]))
-    notes = []
+    notes = pooling_notes(snapshot, selection, expressions)
     if any(size > 1 for counts in clusters.values() for _, size in counts):
         notes.append(
             "Where a row holds a scenario more than once, its interval is clustered by scenario."
@@ -62,6 +64,24 @@ def scenario_clusters(
     for *group, successes, episodes, scenarios, _ in rows:
         clusters[tuple(group)][successes, episodes] = scenarios
     return clusters, sum(row[-1] for row in rows)
+
+
+def pooling_notes(
+    snapshot: Snapshot, selection: Selection, expressions: Sequence[str]
+) -> list[str]:
+    """A warning if some group holds more than one of a model's rows on the leaderboard."""
+    if identifier("run") in expressions:
+        return []
+    keys = "".join(f"{expression}, " for expression in expressions)
+    rows = snapshot.fetch(
+        f"select distinct {keys}{', '.join(ENTRY_SQL)} from {selection.episodes()}"
+    )
+    if len({row[: len(expressions) + 1] for row in rows}) == len(rows):  # the keys and the model
+        return []
+    return [
+        "Warning: some rows pool a model's agents, versions, ablations or synthetic runs; "
+        "--by run keeps them apart."
+    ]
 
 
 def unscored_counts(

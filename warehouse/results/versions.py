@@ -12,12 +12,14 @@ from warehouse.results.selection import Selection
 from warehouse.results.standings import Slot, Standings, open_standings
 from warehouse.stats import holm
 from warehouse.store.snapshot import Snapshot
+from warehouse.tabular.rounding import percent
 from warehouse.tabular.table import Table
 
 _COLUMNS = (
     *("model", "environment", "suite_from", "version_from", "suite_to", "version_to", "paired"),
     *("n", "rate_from", "rate_to", "change", "ci_low", "ci_high", "p_value", "p_adjusted"),
     *("rank_from", "rank_to", "ranking_holds", "entry", "agent", "section", "step"),
+    *("unshared_from", "unshared_to"),
 )
 _PERCENT = frozenset({"rate_from", "rate_to", "change", "ci_low", "ci_high"})
 _HEADINGS = ("step", "model", "paired", "n", "from", "to", "change", "p_adjusted", "rank")
@@ -69,9 +71,26 @@ def versions(snapshot: Snapshot, selection: Selection, everything: bool = False)
         ]
         figures = (found.paired, found.n, test.rate_b, test.rate_a)
         labels = (names[entry], entry.agent, entry.section, str(step))
+        unshared = (found.unshared_b, found.unshared_a)
         rows.append(
-            (entry.model, *step[1:], *figures, *test[2:6], p, *ranks, holds.get(step), *labels)
+            (
+                entry.model,
+                *step[1:],
+                *figures,
+                *test[2:6],
+                p,
+                *ranks,
+                holds.get(step),
+                *labels,
+                *unshared,
+            )
         )
+        if found.paired and any(unshared):
+            whole = " and ".join(f"{percent(standings.rate(*slot))}%" for slot in move)
+            notes.append(
+                f"{step}: the change of {names[entry]} leaves out {sum(unshared)} scenarios flown "
+                f"at one end only. Its ranks are by all of its episodes, at {whole}."
+            )
         shown = (points(*test[2:5]), p_text(p), f"{ranks[0]} to {ranks[1]}")
         readable.append((str(step), names[entry], *figures, *shown))
     if rows:

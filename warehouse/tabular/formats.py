@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Any, TextIO
 
 from warehouse.errors import UsageError
-from warehouse.tabular import escape
+from warehouse.tabular import escape, rounding
 
 Rows = Iterable[Sequence[Any]]
 
@@ -60,7 +60,7 @@ def display(value: Any, *, is_percent: bool = False) -> str:
         return str(value).lower()
     if isinstance(value, float):
         if is_percent:
-            return f"{value:.1%}"
+            return f"{rounding.percent(value)}%"
         if 0 < abs(value) < 0.001 or abs(value) >= 1e15:
             return f"{value:.2g}"
         return f"{value:.4f}".rstrip("0").removesuffix(".")

@@ -8,10 +8,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from warehouse.results.contrast import points
 from warehouse.results.entries import Entry, entry_names
 from warehouse.results.grouping import natural_order
 from warehouse.stats import Difference, compare_paired, compare_unpaired, holm
 from warehouse.store.snapshot import Snapshot
+from warehouse.tabular import rounding
 from warehouse.tabular.table import Table
 
 Group = tuple[Any, ...]
@@ -117,13 +119,13 @@ def _readable(table: Table) -> Table:
     rows = []
     for row in table:
         rates = [
-            f"{row[rate]:.1%} of {row[n]:,}" if row[n] else None
+            f"{rounding.percent(row[rate])}% of {row[n]:,}" if row[n] else None
             for n, rate in (("n_before", "rate_before"), ("n", "rate"))
         ]
         gap, verdict = None, row["verdict"]
         if row["test"]:
-            size, low, high = (100 * row[key] for key in ("difference", "ci_low", "ci_high"))
-            gap = f"{size:+.1f} ({low:+.1f} to {high:+.1f}), {row['n_tested']:,} {row['test']}"
+            size = points(row["difference"], row["ci_low"], row["ci_high"])
+            gap = f"{size}, {row['n_tested']:,} {row['test']}"
             verdict += f", p = {row['p_adjusted']:.2g}"
         rows.append((row["entry"], row["suite"], row["environment"], *rates, gap, verdict))
     figures = ("before", "now", "new minus earlier, points", "verdict")

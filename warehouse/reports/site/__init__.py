@@ -15,6 +15,7 @@ from warehouse.reports.site.privacy import PathHider
 from warehouse.reports.site.scope import scope_of
 from warehouse.results.selection import Selection
 from warehouse.store.snapshot import Snapshot
+from warehouse.tabular.rounding import percent
 from warehouse.version import __version__
 
 __all__ = ["write_site"]
@@ -41,6 +42,7 @@ def write_site(
         lstrip_blocks=True,
     )
     templates.filters["hide_paths"] = hider.text
+    templates.globals["percent"] = percent
     with output_folder(out, "site") as site:
         page = templates.get_template("index.html").render(
             sections=Overview(snapshot, selection, scope, site, hider).sections(changes),
