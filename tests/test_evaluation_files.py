@@ -14,11 +14,12 @@ def distinct(first, count):
     return [payload(1, extra=[f"step-{n}"]) for n in range(first, first + count)]
 
 
-def test_a_file_written_anew_for_another_run_leaves_the_first(wh, logs):
+@pytest.mark.parametrize("first", ["monday", None])
+def test_a_file_written_anew_for_another_run_leaves_the_first(wh, logs, first):
     file = logs / "out.jsonl"
-    wh.ingest(write_lines(file, *distinct(0, 3)), run="monday")
+    wh.ingest(write_lines(file, *distinct(0, 3)), run=first)
     wh.ingest(write_lines(file, *distinct(1, 4)), run="tuesday")
-    assert sizes(wh) == {"monday": 3, "tuesday": 4}
+    assert sizes(wh) == {first or "out": 3, "tuesday": 4}
     assert counts(wh.ingest(file)) == (0, 0, 4, 0, 0)
 
 
@@ -36,16 +37,16 @@ def test_a_file_that_was_mended_and_moved_doubles_nothing(wh, logs):
     assert counts(wh.ingest(logs)) == (1, 0, 5, 0, 0)
 
 
-@pytest.mark.parametrize("are_kept", [True, False])
-def test_joined_shards_double_nothing(wh, logs, are_kept):
-    shards = [write_lines(logs / f"{n}.jsonl", *distinct(n, 5)) for n in (0, 5, 10)]
-    wh.ingest(logs, run="run")
-    for shard in () if are_kept else shards:
+@pytest.mark.parametrize("joined", ["all.jsonl", "whole.jsonl"])  # read before the shards, or after
+def test_joined_shards_are_warned_of_and_pruned(wh, logs, joined):
+    shards = [write_lines(logs / f"shard-{n}.jsonl", *distinct(n, 5)) for n in (0, 5)]
+    write_lines(logs / joined, *distinct(0, 10))
+    [warning] = [note for note in wh.ingest(logs, run="run").notes if "both count" in note]
+    assert "shard-5.jsonl" in warning
+    for shard in shards:
         shard.unlink()
-    write_lines(logs / "all.jsonl", *distinct(0, 16))
-    for prune in (False, True):
-        wh.ingest(logs, run="run", prune=prune)
-        assert sizes(wh) == {"run": 16}
+    wh.ingest(logs, prune=True)
+    assert sizes(wh) == {"run": 10}
 
 
 def test_a_copy_is_counted_once_or_warned_of(wh, logs, tmp_path):
@@ -84,6 +85,7 @@ def test_files_with_one_name_do_not_mix_two_models(wh, logs):
         ('{"match_results": {}\n, "extra_actions": []}', 1, 0),
         (f"[INFO] starting\n{json.dumps(payload(1))}\n{json.dumps(payload(0))}", 2, 1),
         (f"{json.dumps([payload(1)] * 2)}\n{json.dumps([payload(0)])}", 3, 0),
+        pytest.param(json.dumps([None] + [payload(1)] * 500), 500, 1, id="long list"),
     ],
 )
 def test_the_form_of_a_file_is_told_from_its_content(wh, logs, text, results, problems):

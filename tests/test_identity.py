@@ -76,6 +76,32 @@ def test_labels_follow_a_run_whose_place_another_has_taken(wh, logs, aside):
     assert counts(wh.ingest(logs, prune=True)) == (0, 0, 9, 0, 0)
 
 
+@pytest.mark.parametrize("aside", ["old/latest", "monday"])
+@pytest.mark.parametrize("termination", ["found claimed", None])
+def test_labels_follow_a_run_whose_successor_has_only_begun(wh, logs, aside, termination):
+    run = write_run(logs / "latest", [1, 1, 1, 1])
+    wh.ingest(logs, model="M")
+    (logs / "old").mkdir()
+    run.rename(logs / aside)
+    write_run(run, [0], termination=termination)
+    wh.ingest(logs)
+    assert rates(wh, "model") == {"M": (4, 4, 0), "latest": (0, 1, 0)}
+
+
+def test_other_flights_with_another_tag_are_another_run(wh, logs):
+    for build, is_success in (("main", 1), ("new", 0)):
+        wh.ingest(write_run(logs / "run", [is_success] * 3), tags={"build": build})
+    assert rates(wh, "tag.build") == {"main": (3, 3, 0), "new": (0, 3, 0)}
+
+
+def test_a_backup_stays_a_copy_when_some_episodes_are_flown_again(wh, logs):
+    wh.ingest(run := write_run(logs / "run", [0] * 12))
+    shutil.copytree(run, logs / "backup" / "run")
+    write_run(run, [1] * 3)
+    assert wh.ingest(logs).problems == 3
+    assert rates(wh) == {"run": (3, 12, 0)}
+
+
 def test_labels_follow_runs_that_swap_places(wh, logs):
     for name, is_success in (("a", 1), ("b", 0)):
         wh.ingest(write_run(logs / name, [is_success] * 3), model=name.upper())
@@ -104,7 +130,7 @@ def test_a_run_flown_again_replaces_the_stored_one_with_a_warning(wh, logs):
 def test_checkpoints_that_often_fly_alike_stay_apart(wh, logs):
     write_run(logs / "100" / "city", [0] * 10)
     write_run(logs / "200" / "city", [0] * 7 + [1] * 3)
-    wh.ingest(logs)
+    assert "too many differ for a copy" in wh.ingest(logs).notes[0]
     assert models(wh) == {"100/city": ("100", 10), "200/city": ("200", 10)}
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from warehouse.errors import InputError
 from warehouse.ingest.catalog import Source
@@ -21,6 +22,7 @@ class EvalSources:
         self._catalog = session.catalog
         self._store = store
         self._run = run
+        self._stretches: dict[int, dict[int, int | None]] = {}  # by run: the series that has each
 
     def source_for(self, path: str, run_id: str | None, items: list[Incoming]) -> Source:
         """The source for a file's payloads of one `run_id`, or of none. Raises InputError rather
@@ -51,7 +53,6 @@ class EvalSources:
             source.is_default_run = run_id is None
         if new_name and new_name != self._name(source):
             self._store.move(source.series, self._catalog.runs[source.run_id], new_name)
-        self._join_shards(source, items)
         return source
 
     def _name(self, source: Source) -> str:
@@ -68,10 +69,33 @@ class EvalSources:
         run = self._catalog.runs[source.run_id]
         if self._run == run.name:
             return False
-        is_renamed = bool(self._run) and run.name != _stem(source.path)
-        if not is_renamed and not run.is_labelled_otherwise(self._session.labels):
-            return False
-        return _share_held(self._store.series[source.series], items) < 1
+        held = _share_held(self._store.series[source.series], items)
+        if self._run and run.name != _stem(source.path):  # both names were chosen
+            return held < 1
+        return held < _MOST and bool(self._run or run.is_labelled_otherwise(self._session.labels))
+
+    def warn_of_overlap(self, source: Source, added: list[Incoming]) -> None:
+        """If payloads about to be added stand in another file of the run too, as after `cat`.
+
+        They still count, since equal payloads can be different results.
+        """
+        if len(added) < _TOO_MANY_FOR_CHANCE:
+            return
+        if source.run_id not in self._stretches:
+            self._stretches[source.run_id] = {
+                stretch: series
+                for series, stored in self._store.series.items()
+                if series and stored and stored[0].run_id == source.run_id
+                for stretch in _stretches(stored)
+            }
+        seen = self._stretches[source.run_id]
+        found = (seen.setdefault(stretch, source.series) for stretch in _stretches(added))
+        for series in sorted(filter(None, set(found) - {source.series})):
+            for other in self._catalog.sources_in(series)[:1]:
+                self._session.notes.append(
+                    f"Warning: {source.path} repeats payloads of {other.path}, and both count. "
+                    "If they are the same results, keep one file and ingest with --prune."
+                )
 
     def _new(self, path: str, name: str, *, is_named: bool) -> Source:
         run = None if is_named else self._store.run_named(name)
@@ -120,19 +144,6 @@ class EvalSources:
             )
         )
 
-    def _join_shards(self, source: Source, items: list[Incoming]) -> None:
-        """Where the file holds another file of the run whole, as after `cat`, the two are one."""
-        store = self._store
-        for start in range(len(items) - _TOO_MANY_FOR_CHANCE + 1):
-            for series in store.series_opening_with(items[start]) - {source.series}:
-                stored = store.series[series]
-                if (
-                    _TOO_MANY_FOR_CHANCE <= len(stored) <= len(items) - start
-                    and stored[0].run_id == source.run_id
-                    and all(_are_alike(old, items[start + n]) for n, old in enumerate(stored))
-                ):
-                    store.merge(series, into=source.series)
-
 
 def is_gone(source: Source) -> bool:
     return source.path == STDIN or has_vanished(source.path)
@@ -149,6 +160,12 @@ def _are_alike(old: Stored, new: Incoming) -> bool:
     if old.payload_digest != new.payload_digest:
         return False
     return len({old.session_id, new.session_id} - {None}) < 2
+
+
+def _stretches(results: Sequence[Stored | Incoming]) -> Iterator[int]:
+    """A hash of every few results in a row."""
+    keys = [(each.session_id, each.payload_digest) for each in results]
+    return map(hash, zip(*(keys[n:] for n in range(_TOO_MANY_FOR_CHANCE)), strict=False))
 
 
 def _share_held(stored: list[Stored], items: list[Incoming]) -> float:

@@ -51,13 +51,9 @@ class EvalStore:
         runs = self._session.catalog.runs_called(name)
         return next((run for run in runs if run.kind == EVALUATIONS), None)
 
-    def series_opening_with(self, item: Incoming) -> set[int]:
-        """Those that have this payload among their first few, or had during this ingest."""
-        return self._openings.get(item.payload_digest, set())
-
     def sources_opening_like(self, items: list[Incoming]) -> list[Source]:
-        """Oldest first."""
-        series = set[int]().union(*map(self.series_opening_with, items[:_OPENING]))
+        """Oldest first, those whose first few payloads include one of these first few."""
+        series = {n for item in items[:_OPENING] for n in self._openings[item.payload_digest]}
         found = chain.from_iterable(map(self._session.catalog.sources_in, series))
         return sorted(found, key=lambda source: source.source_id)
 
@@ -131,17 +127,6 @@ class EvalStore:
                     [bool(item.result.run_id) for _, item in named],
                 ],
             )
-
-    def merge(self, series: int, *, into: int | None) -> None:
-        """Make two series of a run one."""
-        catalog = self._session.catalog
-        self._session.writer.execute(
-            "update eval_results set series = $1 where series = $2", [into, series]
-        )
-        self.series[into] += self.series.pop(series)
-        self._note_opening(into)
-        for source in catalog.sources_in(series):
-            catalog.change_source(source, series=into)
 
     def move(self, series: int | None, old: Run, name: str) -> None:
         """Put a series in the run `name`. A run that is this series alone is renamed instead."""

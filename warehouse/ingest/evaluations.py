@@ -149,6 +149,7 @@ class EvalLoader:
                 f"Warning: {source.path} differs from its copy {copy.path}. The results of both "
                 "count, until one is deleted and pruned."
             )
+        self._sources.warn_of_overlap(source, added)
         store.name_sessions(named)
         if removed:
             store.remove(source.series, removed)

@@ -28,6 +28,7 @@ class Identities:
         self._is_gone: dict[int, bool] = {}
         self._maybe_gone = list(self._at.values())
         self._namelessness = {source.member == "" for source in self._at.values()}
+        self._parted: dict[str, int] = {}  # by location, the run that is no longer there
         self.notes: list[str] = []
 
     def known(self, folder: RunFolder) -> Source | None:
@@ -63,30 +64,35 @@ class Identities:
             if folder.only is None
         ]
         known = [(source, folder) for source, folder in places if source]
-        reused = {
-            source.source_id: source
-            for source, folder in self._with_another_first_flight(known, opener_of)
-            if self._mostly_differs(source, Newcomer(self._writer, folder, opener_of(folder)))
-        }
-        if not reused:
-            return
-        runs = {source.run_id for source in reused.values()}
-        elsewhere = [
-            Newcomer(self._writer, folder, opener_of(folder))
-            for source, folder in places
+        reused = []
+        for source, folder in self._with_another_first_flight(known, opener_of):
+            here = Newcomer(self._writer, folder, opener_of(folder))
+            [found] = here.agreements([source.run_id], _SMALL_SAMPLE)
+            # A run that has only begun has no finished flight that could differ.
+            if found.lead < 0 or (not found.tally["equal"] and found.whole >= _FEW):
+                reused.append((source, found))
+        runs = {source.run_id for source, _ in reused}
+        others = [
+            (source and source.run_id, Newcomer(self._writer, folder, opener_of(folder)))
+            for source, folder in (places if reused else ())
             if source is None or source.run_id in runs
         ]
-        for source in reused.values():
-            run = self._catalog.runs[source.run_id]
-            if run.is_labelled_otherwise(labels) or any(
-                self._would_be(newcomer, run)
-                for newcomer in elsewhere
-                if newcomer.folder.location != source.location
-            ):
-                self.notes.append(f"{source.location} holds another run now. Both are kept.")
+        for source, found in reused:
+            run, is_clear = self._catalog.runs[source.run_id], found.tally["unequal"] >= _FEW
+            has_turned_up = any(
+                self._would_be(other, run)
+                for run_id, other in others
+                if other.folder.location != source.location and (is_clear or run_id != run.run_id)
+            )
+            if has_turned_up or (found.whole >= _FEW and self._is_relabelled(run, labels)):
+                self.notes.append(
+                    f"{source.location} holds another run now. The earlier one is treated as "
+                    "moved, or else as vanished."
+                )
+                self._parted[source.location] = run.run_id
                 self._relocate(source, source.replaced_path, source.member)
                 self.mark_gone(source)
-            else:
+            elif is_clear:
                 self.notes.append(
                     f"Warning: most flights in {source.location} are not those stored, and replace "
                     "them. Its labels stay, and so do episodes that are not there any more, until "
@@ -140,9 +146,12 @@ class Identities:
                 if reading and reading.flight_digest != flight:
                     yield source, folder
 
-    def _mostly_differs(self, source: Source, newcomer: Newcomer) -> bool:
-        [found] = newcomer.agreements([source.run_id], _SMALL_SAMPLE)
-        return found.lead < 0 and found.tally["unequal"] >= _FEW
+    def _is_relabelled(self, run: Run, labels: Labels) -> bool:
+        tags = self._catalog.tags
+        return run.is_labelled_otherwise(labels) or any(
+            value != "" and tags.get((run.run_id, key), str(value)) != str(value)
+            for key, value in labels.tags.items()
+        )
 
     def _would_be(self, newcomer: Newcomer, run: Run) -> bool:
         """Whether the folder would be taken for this run, were the run's folder gone."""
@@ -152,7 +161,9 @@ class Identities:
 
     def _recognise(self, folder: RunFolder, opener: Opener) -> Run | None:
         namesakes = [
-            run for run in self._catalog.runs_called(folder.name) if run.kind != EVALUATIONS
+            run
+            for run in self._catalog.runs_called(folder.name)
+            if run.kind != EVALUATIONS and run.run_id != self._parted.get(folder.location)
         ]
         self._maybe_gone = [source for source in self._maybe_gone if self.is_gone(source)]
         is_nameless = folder.member == ""  # an archive without a top folder does not say its name
@@ -170,11 +181,18 @@ class Identities:
         if len(runs) > _FEW:  # as in step-100/city, step-200/city, ...
             sharing = newcomer.runs_sharing_a_flight()
             runs = [run for run in runs if run.run_id in sharing or self._has_moved(run.run_id)]
-        scores = {}
+        scores, similar = {}, None
         for found in newcomer.agreements([run.run_id for run in runs], _SAMPLE):
             has_moved = self._has_moved(found.run_id)
             if _is_namesake_same(found, has_moved):
                 scores[found.run_id] = (found.lead, has_moved)
+            elif found.lead > 0:
+                similar = self._catalog.sources_of(found.run_id)[0].location
+        if similar and not scores:
+            self.notes.append(
+                f"Warning: {newcomer.folder.location} has the name and most flights of {similar}, "
+                "but too many differ for a copy. Both are kept; `remove RUN` drops one."
+            )
         return self._catalog.runs[max(scores, key=scores.__getitem__)] if scores else None
 
     def _renamed(self, newcomer: Newcomer, is_nameless: bool) -> Run | None:
@@ -197,7 +215,7 @@ def _is_namesake_same(found: Agreement, has_moved: bool) -> bool:
     if has_moved:
         return equal >= unequal
     # Both are there, and merging would drop the flights that differ. Checkpoints can fly alike.
-    return equal > unequal and unequal <= max(1, (equal + unequal) // 10)
+    return equal > unequal and unequal <= max(1, (equal + unequal) // 4)
 
 
 def _is_renamed(found: Agreement, newcomer: Newcomer) -> bool:

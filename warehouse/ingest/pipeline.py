@@ -126,9 +126,12 @@ def ingest(database: str, paths: Sequence[str], options: Options) -> IngestSumma
 def _nothing_found(session: Session, paths: Sequence[str]) -> WarehouseError:
     problems = sorted(each for found in session.problems.values() for each in found)
     lines = [f"{path}: {message}" for path, _, message in problems[:20]]
-    return WarehouseError(
-        "\n".join([f"Found no episodes and no payloads to read in {', '.join(paths)}.", *lines])
+    what = (
+        "Could take no episodes and no payloads from"
+        if lines
+        else "Found no episodes and no payloads in"
     )
+    return WarehouseError("\n".join([f"{what} {', '.join(paths)}.", *lines]))
 
 
 def _prune(

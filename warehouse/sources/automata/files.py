@@ -23,7 +23,7 @@ _SQLITE = b"SQLite format 3\0"
 _HEAD_BYTES = 256 * 1024
 _KEYS = re.compile(r'"match_results"\s*:')
 _COMPRESSED = (b"\x1f\x8b", b"\xfd7zXZ", b"BZh", b"\x28\xb5\x2f\xfd")  # gzip, xz, bzip2, zstd
-_LIST = re.compile(r'\[\s*(?:[\[\]{"]|\Z)')  # and not a line of a log, such as [INFO]
+_LOG_TAG = re.compile(r'\[[^\[\]{}"\n]+\]')  # such as [INFO], which opens no list of payloads
 _SEPARATOR = re.compile(r"[\s,]*")
 _UNDECODABLE = re.compile("[\udc80-\udcff]")
 
@@ -117,7 +117,7 @@ def _read_json(file: io.BufferedReader) -> Iterator[Entry]:
 def _is_one_a_line(start: str) -> bool:
     """Whether a file that starts like this is JSON Lines, whose first lines may be broken."""
     first_line = start.partition("\n")[0].strip()
-    if _LIST.match(start):
+    if start.startswith("[") and not _LOG_TAG.match(start):
         return False
     with suppress(ValueError, RecursionError):
         if "\n" in start[: json.JSONDecoder().raw_decode(start)[1]]:
