@@ -10,6 +10,7 @@ from warehouse.errors import InputError
 from warehouse.ingest.catalog import Source
 from warehouse.ingest.identity import Identities
 from warehouse.ingest.reading import Opener, disk_opener
+from warehouse.ingest.reuse import release_reused
 from warehouse.ingest.runners import Runner
 from warehouse.ingest.session import Session
 from warehouse.ingest.stored import FOLDERS_PER_QUERY, StoredIndex
@@ -59,7 +60,7 @@ class FlightLoader:
         def opener_of(folder: RunFolder) -> Opener:
             return partial(_open_member, archive, folder) if archive else disk_opener(folder.path)
 
-        self.identities.release_reused(folders, opener_of, self._session.labels)
+        release_reused(self._session, self.identities, folders, opener_of)
         known = [(self.identities.known(folder), folder) for folder in folders]
         self._index.expect(
             ((source, len(folder.episodes)) for source, folder in known if source),

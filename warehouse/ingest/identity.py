@@ -1,17 +1,15 @@
 """Which stored run a folder is. `docs/ingest.md` has the rules."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from warehouse.ingest.catalog import EVALUATIONS, Catalog, Run, Source
-from warehouse.ingest.labels import Labels
 from warehouse.ingest.newcomer import Agreement, Newcomer
-from warehouse.ingest.reading import Opener, read_folder
+from warehouse.ingest.reading import Opener
 from warehouse.sources.decoding import clean
 from warehouse.sources.discovery import RunFolder, has_vanished, survey
 from warehouse.store.writer import Writer
 
 _SAMPLE = 200
-_SMALL_SAMPLE = 12
 _FEW = 3
 
 
@@ -31,8 +29,11 @@ class Identities:
         self._parted: dict[str, int] = {}  # by location, the run that is no longer there
         self.notes: list[str] = []
 
+    def source_at(self, folder: RunFolder) -> Source | None:
+        return self._at.get((clean(folder.path), folder.member))
+
     def known(self, folder: RunFolder) -> Source | None:
-        source = self._at.get((clean(folder.path), folder.member))
+        source = self.source_at(folder)
         if source:
             self._is_gone[source.source_id] = False
         return source
@@ -50,54 +51,11 @@ class Identities:
             self._is_gone[source.source_id] = is_gone
         return self._is_gone[source.source_id]
 
-    def release_reused(
-        self, folders: list[RunFolder], opener_of: Callable[[RunFolder], Opener], labels: Labels
-    ) -> None:
-        """Part stored runs from the places in which another run lies now.
-
-        Flying a run again looks the same, so it takes a sign: the stored flights have turned up
-        elsewhere, or the labels differ. The run is then as if its folder were gone.
-        """
-        places = [
-            (self._at.get((clean(folder.path), folder.member)), folder)
-            for folder in folders
-            if folder.only is None
-        ]
-        known = [(source, folder) for source, folder in places if source]
-        reused = []
-        for source, folder in self._with_another_first_flight(known, opener_of):
-            here = Newcomer(self._writer, folder, opener_of(folder))
-            [found] = here.agreements([source.run_id], _SMALL_SAMPLE)
-            # A run that has only begun has no finished flight that could differ.
-            if found.lead < 0 or (not found.tally["equal"] and found.whole >= _FEW):
-                reused.append((source, found))
-        runs = {source.run_id for source, _ in reused}
-        others = [
-            (source and source.run_id, Newcomer(self._writer, folder, opener_of(folder)))
-            for source, folder in (places if reused else ())
-            if source is None or source.run_id in runs
-        ]
-        for source, found in reused:
-            run, is_clear = self._catalog.runs[source.run_id], found.tally["unequal"] >= _FEW
-            has_turned_up = any(
-                self._would_be(other, run)
-                for run_id, other in others
-                if other.folder.location != source.location and (is_clear or run_id != run.run_id)
-            )
-            if has_turned_up or (found.whole >= _FEW and self._is_relabelled(run, labels)):
-                self.notes.append(
-                    f"{source.location} holds another run now. The earlier one is treated as "
-                    "moved, or else as vanished."
-                )
-                self._parted[source.location] = run.run_id
-                self._relocate(source, source.replaced_path, source.member)
-                self.mark_gone(source)
-            elif is_clear:
-                self.notes.append(
-                    f"Warning: most flights in {source.location} are not those stored, and replace "
-                    "them. Its labels stay, and so do episodes that are not there any more, until "
-                    "--prune."
-                )
+    def part(self, source: Source) -> None:
+        """Treat a source as gone, because another run lies in its place."""
+        self._parted[source.location] = source.run_id
+        self._relocate(source, source.replaced_path, source.member)
+        self.mark_gone(source)
 
     def adopt(self, folder: RunFolder, opener: Opener) -> Source:
         """The source for a folder in a new place: of the run that it is, or of a new run."""
@@ -128,36 +86,6 @@ class Identities:
             "where source_id = $1",
             [source.source_id, source.location],
         )
-
-    def _with_another_first_flight(
-        self, known: list[tuple[Source, RunFolder]], opener_of: Callable[[RunFolder], Opener]
-    ) -> Iterator[tuple[Source, RunFolder]]:
-        """A quick look, which costs an unchanged run the stamp of one episode."""
-        query = (
-            "select source_id, arg_min((folder, stamp, flight_digest), episode_id) "
-            "from episode_folders where is_whole and source_id in (select unnest($1)) group by all"
-        )
-        ids = [source.source_id for source, _ in known]
-        firsts = dict(self._writer.fetch(query, [ids])) if ids else {}
-        for source, folder in known:
-            if source.source_id in firsts:
-                name, stamp, flight = firsts[source.source_id]
-                reading = read_folder(opener_of(folder), name, stamp)
-                if reading and reading.flight_digest != flight:
-                    yield source, folder
-
-    def _is_relabelled(self, run: Run, labels: Labels) -> bool:
-        tags = self._catalog.tags
-        return run.is_labelled_otherwise(labels) or any(
-            value != "" and tags.get((run.run_id, key), str(value)) != str(value)
-            for key, value in labels.tags.items()
-        )
-
-    def _would_be(self, newcomer: Newcomer, run: Run) -> bool:
-        """Whether the folder would be taken for this run, were the run's folder gone."""
-        is_namesake = newcomer.folder.name == run.base_name
-        [found] = newcomer.agreements([run.run_id], _SAMPLE if is_namesake else None)
-        return found.lead > 0 if is_namesake else _is_renamed(found, newcomer)
 
     def _recognise(self, folder: RunFolder, opener: Opener) -> Run | None:
         namesakes = [
@@ -206,6 +134,13 @@ class Identities:
             if _is_renamed(found, newcomer):
                 return self._catalog.runs[found.run_id]
         return None
+
+
+def would_be(newcomer: Newcomer, run: Run) -> bool:
+    """Whether the folder would be taken for this run, were the run's own folder gone."""
+    is_namesake = newcomer.folder.name == run.base_name
+    [found] = newcomer.agreements([run.run_id], _SAMPLE if is_namesake else None)
+    return found.lead > 0 if is_namesake else _is_renamed(found, newcomer)
 
 
 def _is_namesake_same(found: Agreement, has_moved: bool) -> bool:
