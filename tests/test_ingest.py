@@ -5,6 +5,7 @@ import os
 import pty
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support import (
@@ -315,3 +316,20 @@ def test_agent_state_holds_no_picture_in_any_form_and_no_second_conversation(wh,
     wh.ingest(logs)
     [(key, value)] = wh.query("select key, value from agent_state").rows
     assert (key, json.loads(value)) == ("seen", ["<image>"] * 3)
+
+
+@pytest.mark.parametrize(("is_large", "expected"), [(True, "False False"), (False, "")])
+def test_only_a_large_ingest_starts_workers_and_before_duckdb(
+    reference_logs, logs, is_large, expected
+):
+    program = """
+import sys, warehouse
+def tell(event, arguments):
+    if event == "subprocess.Popen":
+        print("duckdb" in sys.modules)
+sys.addaudithook(tell)
+warehouse.Warehouse().ingest(sys.argv[1], jobs=2)
+"""
+    path = reference_logs if is_large else write_run(logs / "run", [1, 0])
+    output = subprocess.check_output([sys.executable, "-c", program, path], text=True)
+    assert output.split() == expected.split()

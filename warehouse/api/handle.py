@@ -1,11 +1,14 @@
 """Where a warehouse is, and SQL on it."""
 
 import os
-from typing import Self, TextIO
+from typing import TYPE_CHECKING, Self, TextIO
 
-from warehouse.store.snapshot import DEFAULT_WAIT_S, Parameters, Snapshot, open_snapshot
+from warehouse.store import DEFAULT_WAIT_S
 from warehouse.store.sql import identifier
 from warehouse.tabular.table import Table
+
+if TYPE_CHECKING:
+    from warehouse.store.snapshot import Parameters, Snapshot
 
 PathLike = str | os.PathLike[str]
 
@@ -27,10 +30,12 @@ class Handle:
     def __exit__(self, *_: object) -> None:
         """There is nothing to close: a handle holds nothing between calls."""
 
-    def _snapshot(self) -> Snapshot:
+    def _snapshot(self) -> "Snapshot":
+        from warehouse.store.snapshot import open_snapshot
+
         return open_snapshot(self.path, self.wait)
 
-    def query(self, sql: str, parameters: Parameters = None) -> Table:
+    def query(self, sql: str, parameters: "Parameters" = None) -> Table:
         """Run SQL, read-only. Parameters fill `?`, `$1` or `$name`."""
         with self._snapshot() as snapshot:
             return snapshot.table(sql, parameters)

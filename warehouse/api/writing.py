@@ -58,13 +58,14 @@ class Writing(Handle):
     def _ingest(
         self, paths: list[str], options: IngestOptions, *, allow_empty: bool
     ) -> "IngestSummary":
-        from warehouse.ingest import pipeline
         from warehouse.ingest.labels import Labels
+        from warehouse.ingest.options import Options
+        from warehouse.ingest.start import ingest
 
         rest = dict(options)
         labels = Labels(**{k: rest.pop(k) for k in LabelOptions.__optional_keys__ & rest.keys()})  # type: ignore[arg-type]
-        settings = pipeline.Options(labels, allow_empty=allow_empty, wait=self.wait, **rest)  # type: ignore[arg-type]
-        return pipeline.ingest(self.path, paths, settings)
+        settings = Options(labels, allow_empty=allow_empty, wait=self.wait, **rest)  # type: ignore[arg-type]
+        return ingest(self.path, paths, settings)
 
     def label(self, *runs: str, **labels: Unpack[LabelOptions]) -> list[str]:
         """Label runs, by name or glob, and give the names of those labelled."""

@@ -2,22 +2,20 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from warehouse.errors import UsageError, WarehouseError
+from warehouse.errors import WarehouseError
 from warehouse.ingest.eval_identity import STDIN
 from warehouse.ingest.evaluations import EvalLoader
 from warehouse.ingest.flights import FlightLoader
-from warehouse.ingest.labels import Labels
-from warehouse.ingest.runners import Inline, Runner, local_runner, run_all
-from warehouse.ingest.scan import Scan, require, scan
+from warehouse.ingest.options import Options
+from warehouse.ingest.runners import Inline, Runner, run_all
+from warehouse.ingest.scan import Scan, scan
 from warehouse.ingest.session import COUNTS, Session
 from warehouse.sources.decoding import clean
 from warehouse.sources.discovery import has_vanished, is_within, survey
 from warehouse.sources.names import archive_stem
-from warehouse.store.snapshot import DEFAULT_WAIT_S
 from warehouse.store.writer import Writer
 from warehouse.tabular.table import Table
 
@@ -47,36 +45,11 @@ class IngestSummary:
         return Table(columns, [tuple(getattr(self, name) for name in columns)], self.notes)
 
 
-@dataclass(frozen=True)
-class Options:
-    labels: Labels = field(default_factory=Labels)
-    run: str | None = None
-    prune: bool = False
-    allow_empty: bool = False
-    jobs: int | None = None
-    scheduler: str | None = None
-    wait: float = DEFAULT_WAIT_S
-    on_progress: Callable[[int, int], object] = lambda done, total: None
-    on_note: Callable[[str], object] = lambda text: None
-
-
-def ingest(database: str, paths: Sequence[str], options: Options) -> IngestSummary:
-    if not paths:
-        raise UsageError("Name at least one log root, run, episode, archive or payload file.")
-    places = [path for path in paths if path != "-"]
-    require(places)
-    with ExitStack() as stack:
-        runner: Runner = Inline()
-        if options.scheduler:
-            from warehouse.ingest.cluster import Cluster
-
-            folders = [os.path.realpath(path) for path in places if os.path.isdir(path)]
-            runner = stack.enter_context(closing(Cluster(options.scheduler, folders, options.wait)))
-        writer = stack.enter_context(Writer(database, options.wait, options.on_note))
-        found = scan(places, lambda level: run_all(runner, survey, level))
-        if not options.scheduler:
-            count = sum(len(run.only or run.episodes) for run in found.runs.values())
-            runner = stack.enter_context(closing(local_runner(count, options.jobs)))
+def run(database: str, paths: Sequence[str], options: Options, runner: Runner) -> IngestSummary:
+    with Writer(database, options.wait, options.on_note) as writer:
+        surveyor = runner if options.scheduler else Inline()
+        places = [path for path in paths if path != "-"]
+        found = scan(places, lambda level: run_all(surveyor, survey, level))
         session = Session(
             writer, [p if p == "-" else os.path.abspath(p) for p in paths], options.labels
         )

@@ -18,7 +18,6 @@ from warehouse.errors import WarehouseError
 A = TypeVar("A")
 T = TypeVar("T")
 
-_FEWEST_FOLDERS_FOR_WORKERS = 500
 _MOST_WORKERS_BY_DEFAULT = 8  # one loading process cannot keep up with more
 
 
@@ -41,11 +40,9 @@ def run_all(runner: Runner, function: Callable[[A], T], arguments: Iterable[A]) 
         yield pending.popleft()()
 
 
-def local_runner(folders: int, jobs: int | None) -> Runner:
-    if jobs is None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-        jobs = min(cores or 1, _MOST_WORKERS_BY_DEFAULT)
-    return Workers(jobs) if jobs > 1 and folders >= _FEWEST_FOLDERS_FOR_WORKERS else Inline()
+def usual_jobs() -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return min(cores or 1, _MOST_WORKERS_BY_DEFAULT)
 
 
 class Inline:
@@ -69,7 +66,8 @@ class Workers:
         self.window = max(24, 3 * jobs)  # enough to stay busy while the parent creates the tables
         self._threads = ThreadPoolExecutor(jobs)
         self._own = threading.local()
-        self._processes: list[subprocess.Popen[bytes]] = []
+        self._processes = [self._start() for _ in range(jobs)]
+        self._unclaimed = list(self._processes)
 
     def submit(self, function: Callable[[A], T], argument: A) -> Callable[[], T]:
         return self._threads.submit(self._call, function, argument).result
@@ -81,11 +79,11 @@ class Workers:
         self._threads.shutdown()
         for process in self._processes:
             with suppress(BrokenPipeError), process:
-                process.kill()
+                pass  # closes its pipes, and waits for it
 
     def _call(self, function: Callable[[A], T], argument: A) -> Any:
         if not hasattr(self._own, "process"):
-            self._own.process = self._start()
+            self._own.process = self._unclaimed.pop()
         process = self._own.process
         try:
             pickle.dump((function, (argument,)), process.stdin, pickle.HIGHEST_PROTOCOL)
@@ -111,7 +109,6 @@ class Workers:
             stdout=subprocess.PIPE,
             process_group=0,  # Ctrl-C is for the parent to handle
         )
-        self._processes.append(process)
         if sys.platform == "linux" and process.stdout:
             with suppress(OSError):
                 fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 1024 * 1024)

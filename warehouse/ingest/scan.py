@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from warehouse.errors import WarehouseError
 from warehouse.sources.discovery import RunFolder, Survey, is_episode, survey, walk
@@ -42,6 +43,12 @@ def require(paths: Iterable[str]) -> None:
             raise WarehouseError(f"{path}: {error.strerror}.") from None
         if not os.path.isdir(path) and not os.path.isfile(path):
             raise WarehouseError(f"{path} is neither a folder nor a file. For a pipe, give -.")
+
+
+def holds_at_least(folders: Sequence[str], episodes: int) -> bool:
+    """Roughly, and without looking further than need be. Each folder may be an episode itself."""
+    counts = (len(found.episodes) for folder in folders for found in walk(folder))
+    return any(total >= episodes for total in accumulate(counts, initial=len(folders)))
 
 
 def scan(paths: Sequence[str], survey_all: Callable[[list[str]], Iterable[Survey]]) -> Scan:

@@ -4,11 +4,13 @@ import gc
 import os
 import pickle
 import sys
+from importlib import import_module
 
 
 def serve() -> None:
     gc.set_threshold(100_000)  # parsing makes many small objects and no cycles
     os.nice(5)  # workers can wait; the one loading process is what the ingest waits for
+    import_module("warehouse.ingest.tasks")  # now, while the parent is still starting too
     calls, answers = sys.stdin.buffer, sys.stdout.buffer
     try:
         while True:

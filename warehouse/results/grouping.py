@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from warehouse.errors import UsageError
 from warehouse.results.selection import tag_value
-from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import identifier
+
+if TYPE_CHECKING:
+    from warehouse.store.snapshot import Snapshot
 
 Keys = str | Sequence[str]
 
@@ -23,7 +25,7 @@ def split_keys(by: Keys) -> list[str]:
     return list(dict.fromkeys(filter(None, words)))
 
 
-def key_expressions(snapshot: Snapshot, keys: Sequence[str]) -> list[str]:
+def key_expressions(snapshot: "Snapshot", keys: Sequence[str]) -> list[str]:
     """SQL for each key: class, height, version, tag.NAME or a column of `episode_outcomes`."""
     if unusual := [key for key in keys if key not in _USUAL and not key.startswith("tag.")]:
         columns = [row[0] for row in snapshot.fetch("describe episode_outcomes")]

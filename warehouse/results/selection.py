@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Literal, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
 
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import literal
+
+if TYPE_CHECKING:
+    from warehouse.store.snapshot import Snapshot
 
 Criterion = Literal["official", "strict", "unclaimed"]
 Method = Literal["exact", "wilson"]
@@ -99,7 +101,7 @@ class Selection:
         )
 
     def nothing_matches(
-        self, snapshot: Snapshot, view: str = "episode_outcomes", what: str = "episode"
+        self, snapshot: "Snapshot", view: str = "episode_outcomes", what: str = "episode"
     ) -> WarehouseError:
         """The error for a selection without rows in `view`. It says what there is instead."""
         if not snapshot.fetch(f"select 1 from {view} limit 1"):

@@ -10,14 +10,13 @@ from typing import Any, Literal, Self
 import duckdb
 
 from warehouse.errors import WarehouseError, raise_if_interrupted
-from warehouse.store import resources, views
+from warehouse.store import DEFAULT_WAIT_S, resources, views
 from warehouse.store.sql import first_line, identifier, literal
 from warehouse.tabular.table import Table
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 State = Literal["empty", "old_tables", "old_views", "current"]
 
-DEFAULT_WAIT_S = 30.0
 POLL_S = 0.1
 
 

@@ -17,9 +17,9 @@ import duckdb
 import msgspec
 
 from warehouse.errors import WarehouseError, raise_if_interrupted
-from warehouse.store import locks, resources, views
+from warehouse.store import DEFAULT_WAIT_S, locks, resources, views
 from warehouse.store.loading import Staging
-from warehouse.store.snapshot import DEFAULT_WAIT_S, Parameters, State, attach, is_absent, when_free
+from warehouse.store.snapshot import Parameters, State, attach, is_absent, when_free
 from warehouse.store.sql import first_line, literal
 
 # DuckDB 1.4 clients can open this format. A private copy needs no log: a kill discards it anyway.

@@ -14,7 +14,7 @@ from warehouse.reports.jobs.outputs import Output, read_outputs
 from warehouse.results.selection import FILTERS, Selection
 from warehouse.sources.decoding import decode_text
 from warehouse.sources.discovery import is_within
-from warehouse.store.snapshot import DEFAULT_WAIT_S
+from warehouse.store import DEFAULT_WAIT_S
 
 
 class LabelRule(NamedTuple):

@@ -7,9 +7,11 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from warehouse.errors import WarehouseError
-from warehouse.ingest import edits, pipeline
+from warehouse.ingest import edits
 from warehouse.ingest.catalog import names_matching
 from warehouse.ingest.labels import Labels
+from warehouse.ingest.options import Options
+from warehouse.ingest.start import ingest
 from warehouse.reports.folder import PREFIX
 from warehouse.reports.jobs.config import Job, load_job, mistaken
 from warehouse.reports.jobs.differences import changes_since
@@ -80,13 +82,13 @@ def _check_sql(job: Job) -> None:
 
 def _ingest(job: Job, notify: Notify) -> None:
     if job.logs:
-        options = pipeline.Options(
+        options = Options(
             prune=job.prune,
             allow_empty=not is_absent(str(job.warehouse)),
             wait=job.wait,
             on_note=notify,
         )
-        for note in pipeline.ingest(str(job.warehouse), list(map(str, job.logs)), options).notes:
+        for note in ingest(str(job.warehouse), list(map(str, job.logs)), options).notes:
             notify(note)
 
 
