@@ -134,9 +134,11 @@ class Catalog:
         self._run_ids[name].add(run.run_id)
         return run
 
-    def add_source(self, run_id: int, path: str, member: str | None = None) -> Source:
+    def add_source(
+        self, run_id: int, path: str, member: str | None = None, series: int | None = None
+    ) -> Source:
         self._highest_source_id += 1
-        source = Source(self._highest_source_id, run_id, path, member)
+        source = Source(self._highest_source_id, run_id, path, member, series)
         self.sources[source.source_id] = source
         self._index(source)
         return source

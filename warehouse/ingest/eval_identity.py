@@ -44,8 +44,7 @@ class EvalSources:
                 self._catalog.stamps.pop(twin.path, None)
                 self._catalog.change_source(source := twin, path=path)
             elif twin:
-                source = self._catalog.add_source(twin.run_id, path)
-                self._catalog.change_source(source, series=twin.series)
+                source = self._catalog.add_source(twin.run_id, path, series=twin.series)
                 self._session.notes.append(f"{path} repeats {twin.path}: counted once.")
             else:
                 source = self._new(path, name, is_named=bool(run_id or self._run))
@@ -106,9 +105,8 @@ class EvalSources:
                 f"Warning: {path} joins the run {name}, since the names are equal. "
                 "Ingest it with --run NAME to keep it apart."
             )
-        source = self._catalog.add_source(self._store.run_for(name).run_id, path)
-        self._catalog.change_source(source, series=self._catalog.new_series())
-        return source
+        run_id = self._store.run_for(name).run_id
+        return self._catalog.add_source(run_id, path, series=self._catalog.new_series())
 
     def _warn_of_copies(self, source: Source, alike: list[Source], items: list[Incoming]) -> None:
         for other in alike if len(items) >= _TOO_MANY_FOR_CHANCE else ():

@@ -153,7 +153,8 @@ class EvalStore:
         self.series[series].append(stored)
         self.sessions[_session_key(stored)] += 1
         self._highest_id = stored.result_id
-        self._note_opening(series)
+        if len(self.series[series]) <= _OPENING:
+            self._note_opening(series)
 
     def _note_opening(self, series: int | None) -> None:
         if series is not None:

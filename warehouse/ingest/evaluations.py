@@ -101,12 +101,9 @@ class EvalLoader:
             source = self._sources.source_for(path, run_id, items)
             session.visit(source)
             # A bad payload could be a stored one, damaged; not so a last line beyond them all.
-            is_past_stored = is_being_written and len(items) >= len(
-                self._store.series[source.series]
-            )
-            self._reconcile(
-                source, items, may_remove=(is_sound or is_past_stored) and path != STDIN
-            )
+            stored = self._store.series[source.series]
+            may_remove = is_sound or (is_being_written and len(items) >= len(stored))
+            self._reconcile(source, items, may_remove=may_remove and path != STDIN)
         if is_sound and groups and path != STDIN:
             here = session.catalog.sources_at(path)
             self.emptied += [each for each in here if each.source_id not in session.visited]

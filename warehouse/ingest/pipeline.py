@@ -112,6 +112,7 @@ def _prune(
 ) -> None:
     """Remove what has vanished from under roots that still hold logs."""
     catalog, remover = session.catalog, session.remover
+    unread = [(archive_stem(path) or path, path) for path in flights.unreadable_archives]
     shrunk = set()
     for source_id, episodes in flights.vanished.items():
         if episodes:
@@ -126,13 +127,11 @@ def _prune(
             is_gone = source in evaluations.emptied or has_vanished(source.path)
         if not is_gone or not any(is_within(source.path, root) for root in roots):
             continue
-        for archive in flights.unreadable_archives:
-            if is_within(source.path, archive_stem(archive) or archive):
-                session.notes.append(
-                    f"{source.path} is not pruned, since it may be in {archive}, which cannot be "
-                    "read."
-                )
-                break
+        if holders := [path for stem, path in unread if is_within(source.path, stem)]:
+            session.notes.append(
+                f"{source.path} is not pruned, since it may be in {holders[0]}, which cannot be "
+                "read."
+            )
         else:
             remover.source(source)
             shrunk.add(source.run_id)

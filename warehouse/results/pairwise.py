@@ -31,8 +31,8 @@ def pairwise_of(standings: Standings) -> Table:
     ]
     if not pairs:
         raise WarehouseError("No suite and environment was flown by two models of the selection.")
-    families = defaultdict(list)
-    for ((a, cell), (b, _)), found in zip(pairs, standings.contrasts(pairs), strict=True):
+    families, contrasts = defaultdict(list), standings.contrasts(pairs)
+    for ((a, cell), (b, _)), found in zip(pairs, contrasts, strict=True):
         families[cell, a.section].append(((*cell, standings.names[a], standings.names[b]), found))
     rows, readable = [], []
     for family in families.values():
@@ -48,7 +48,11 @@ def pairwise_of(standings: Standings) -> Table:
         "the leaderboard's tests against the best."
     )
     headings = (*_HEAD, "paired", "n", "difference", "p_adjusted", "verdict")
-    partial = any(row[-1] or row[-2] for row in rows)
-    overlap = ["Some pairs did not fly the same scenarios. A paired row rests on the n they share."]
-    notes = (note, *overlap * partial, *standings.notes)
-    return Table(_COLUMNS, rows, notes, CONTRAST_PERCENT, Table(headings, readable))
+    notes = [note]
+    if any(found.unshared_a or found.unshared_b for found in contrasts):
+        notes.append(
+            "Some pairs did not fly the same scenarios. A paired row rests on the n they share."
+        )
+    return Table(
+        _COLUMNS, rows, (*notes, *standings.notes), CONTRAST_PERCENT, Table(headings, readable)
+    )
