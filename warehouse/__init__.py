@@ -15,8 +15,8 @@ from warehouse.version import __version__
 
 if TYPE_CHECKING:
     from warehouse.api import Warehouse
+    from warehouse.output.table import Table
     from warehouse.sources.automata.payloads import Action, AgentEvalResult
-    from warehouse.tabular.table import Table
 
 __all__ = ["Action", "AgentEvalResult", "Table", "Warehouse", "WarehouseError", "__version__"]
 
@@ -24,7 +24,7 @@ __all__ = ["Action", "AgentEvalResult", "Table", "Warehouse", "WarehouseError", 
 _HOMES = {
     "Action": "warehouse.sources.automata.payloads",
     "AgentEvalResult": "warehouse.sources.automata.payloads",
-    "Table": "warehouse.tabular.table",
+    "Table": "warehouse.output.table",
     "Warehouse": "warehouse.api",
 }
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from warehouse.analysis.run import Run
 from warehouse.analysis.run_analyser import RunAnalyser
-from warehouse.results.scoring import macro
+from warehouse.episodes.scoring import macro
 from warehouse.stats import estimate_rate
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from pathlib import Path
 from weakref import finalize
 
 from warehouse.errors import InputError
-from warehouse.sources.archives import Archive
+from warehouse.files.archives import Archive
+from warehouse.files.folders import DiskFolder, Folder, unreadable
+from warehouse.files.names import archive_stem
 from warehouse.sources.discovery import Survey, survey, walk_archive
 from warehouse.sources.flysearch.layout import episode_number, is_text_or_picture
-from warehouse.sources.folders import DiskFolder, Folder, unreadable
-from warehouse.sources.names import archive_stem
 
 
 class _Opened:

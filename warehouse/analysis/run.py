@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 from warehouse.analysis.paths import episode_folders, open_folder
 from warehouse.api import Warehouse
 from warehouse.api.handle import PathLike
+from warehouse.episodes.flights import Flight, Position, flight_of, load_flights
+from warehouse.episodes.frames import decode_frame, matching_frames
+from warehouse.episodes.scoring import macro
 from warehouse.errors import InputError
-from warehouse.results.flights import Flight, Position, flight_of, load_flights
-from warehouse.results.frames import decode_frame, matching_frames
-from warehouse.results.scoring import macro
 from warehouse.results.selection import Options, Selection
 from warehouse.sources.flysearch.episode import read_episode
 from warehouse.sources.flysearch.frames import Frames

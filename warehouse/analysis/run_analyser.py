@@ -3,7 +3,7 @@
 import math
 
 from warehouse.analysis.run import Run
-from warehouse.results.scoring import macro
+from warehouse.episodes.scoring import macro
 
 
 class RunAnalyser:

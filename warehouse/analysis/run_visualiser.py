@@ -14,12 +14,12 @@ class RunVisualiser:
 
     def plot(self, ax: "Axes") -> None:
         """The trajectory: in 3D on axes with `projection="3d"`, else from above."""
-        from warehouse.plots import trajectory
+        from warehouse.plots.flights import trajectory
 
         trajectory.draw(ax, self.run._flight)
 
     def plot_situation_awareness_chart(self, ax: "Axes") -> None:
         """Each glimpse's footprint, coloured by the best resolution reached there."""
-        from warehouse.plots import awareness
+        from warehouse.plots.flights import awareness
 
         awareness.draw(ax, self.run._flight)

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Unpack
 
 from warehouse.api.handle import Handle, PathLike
+from warehouse.output.table import Table
 from warehouse.results.grouping import Keys
 from warehouse.results.selection import Options, Selection
-from warehouse.tabular.table import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -83,7 +83,7 @@ class Comparisons(Handle):
         The kinds are class, height, success, leaderboard, compare (of `a` and `b`), pairwise,
         versions, failures, budget and threshold. success, compare and failures take `by`.
         """
-        from warehouse.plots.kinds import draw
+        from warehouse.plots.results.kinds import draw
         from warehouse.plots.style import image_format, save
 
         selection = Selection.of(**options)

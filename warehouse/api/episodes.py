@@ -22,8 +22,8 @@ class Episodes(Handle):
         threshold: float = 10.0,
     ) -> str:
         """The scenario, the verdict with its reason and the dialogue of "RUN/EPISODE", as text."""
-        from warehouse.results.episodes import describe
-        from warehouse.results.flights import find_flight
+        from warehouse.episodes.description import describe
+        from warehouse.episodes.flights import find_flight
 
         selection = Selection(criterion=criterion, threshold=threshold)
         with self._snapshot() as snapshot:
@@ -42,8 +42,9 @@ class Episodes(Handle):
 
         `overlay` adds that scenario's flights by these models or runs, which may be globs.
         """
-        from warehouse.plots import style, trajectory
-        from warehouse.results.flights import flights_of_scenario
+        from warehouse.episodes.flights import flights_of_scenario
+        from warehouse.plots import style
+        from warehouse.plots.flights import trajectory
 
         selection = Selection(criterion=criterion, threshold=threshold)
         others = [overlay] if isinstance(overlay, str) else overlay
@@ -54,8 +55,8 @@ class Episodes(Handle):
 
     def plot_awareness(self, episode: str, *, out: PathLike | None = None) -> "Figure":
         """The ground that "RUN/EPISODE" saw, coloured by the best resolution reached."""
-        from warehouse.plots import awareness
-        from warehouse.results.flights import find_flight
+        from warehouse.episodes.flights import find_flight
+        from warehouse.plots.flights import awareness
 
         with self._snapshot() as snapshot:
             flight = find_flight(snapshot, Selection(), episode)

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warehouse.api.handle import Handle, PathLike
-from warehouse.tabular.table import Table
+from warehouse.output.table import Table
 
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -3,9 +3,9 @@
 import os
 from typing import TYPE_CHECKING, Self, TextIO
 
+from warehouse.output.table import Table
 from warehouse.store import DEFAULT_WAIT_S
 from warehouse.store.sql import identifier
-from warehouse.tabular.table import Table
 
 if TYPE_CHECKING:
     from warehouse.store.snapshot import Parameters, Snapshot

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Unpack
 
 from warehouse.api.handle import Handle
+from warehouse.output.table import Table
 from warehouse.results.grouping import Keys
 from warehouse.results.selection import Options, Selection
-from warehouse.tabular.table import Table
 
 if TYPE_CHECKING:
     from warehouse.sources.automata.payloads import AgentEvalResult

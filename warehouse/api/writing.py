@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from warehouse.api.handle import Handle, PathLike
 from warehouse.errors import UsageError
-from warehouse.tabular.table import Table
+from warehouse.output.table import Table
 
 if TYPE_CHECKING:
     from warehouse.ingest.pipeline import IngestSummary

@@ -52,7 +52,7 @@ class _Commands(click.Group):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
-        from warehouse.tabular.escape import terminal
+        from warehouse.output.escape import terminal
 
         try:
             result = super().invoke(ctx)

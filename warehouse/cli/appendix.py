@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from warehouse.cli import options
-from warehouse.tabular.escape import terminal
+from warehouse.output.escape import terminal
 
 if TYPE_CHECKING:
     from warehouse.api import Warehouse

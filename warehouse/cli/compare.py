@@ -89,7 +89,7 @@ def leaderboard(
         raise click.UsageError("--published writes the leaderboard, so it excludes --pairwise.")
     table = wh.pairwise(**selection) if pairwise else wh.leaderboard(**selection)
     if published and published != "-":
-        from warehouse.tabular.files import replacing
+        from warehouse.output.files import replacing
 
         with replacing(published) as draft:
             draft.write_text(table.render("published"), encoding="utf-8")

@@ -10,7 +10,7 @@ import click
 
 from warehouse.cli import options
 from warehouse.errors import WarehouseError
-from warehouse.tabular.escape import one_line
+from warehouse.output.escape import one_line
 
 if TYPE_CHECKING:
     from warehouse.api import Warehouse

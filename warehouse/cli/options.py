@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from warehouse.tabular.escape import terminal
+from warehouse.output.escape import terminal
 
 if TYPE_CHECKING:
-    from warehouse.tabular.table import Table
+    from warehouse.output.table import Table
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]

@@ -8,7 +8,7 @@ from warehouse.cli import options
 from warehouse.cli.compare import compare_by, everything
 from warehouse.cli.failures import failures_by
 from warehouse.cli.plot_episode import awareness, trajectory
-from warehouse.tabular.escape import terminal
+from warehouse.output.escape import terminal
 
 if TYPE_CHECKING:
     from warehouse.api import Warehouse

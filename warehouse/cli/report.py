@@ -6,7 +6,7 @@ import click
 from click.core import ParameterSource
 
 from warehouse.cli import options
-from warehouse.tabular.escape import terminal
+from warehouse.output.escape import terminal
 
 if TYPE_CHECKING:
     from warehouse.api import Warehouse

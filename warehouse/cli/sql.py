@@ -57,7 +57,7 @@ def sql(
 
 
 def _read(file: BinaryIO) -> str:
-    from warehouse.sources.decoding import decode_text
+    from warehouse.files.decoding import decode_text
 
     try:
         return decode_text(file.read())

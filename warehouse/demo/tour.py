@@ -10,9 +10,9 @@ from warehouse.agents import BaseAgentFactory, dry_run
 from warehouse.api import Warehouse
 from warehouse.demo.generator import generate_logs
 from warehouse.errors import UsageError, WarehouseError
+from warehouse.output.escape import file_name
+from warehouse.output.table import Table
 from warehouse.reports.folder import output_folder
-from warehouse.tabular.escape import file_name
-from warehouse.tabular.table import Table
 
 _DATABASE = "demo.duckdb"
 _SIDES = ("model=synthetic-eagle,version=1.1", "model=synthetic-heron,version=1.1")

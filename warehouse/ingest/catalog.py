@@ -9,8 +9,8 @@ from typing import Any
 from msgspec import Struct, structs
 
 from warehouse.errors import WarehouseError
+from warehouse.files.decoding import clean
 from warehouse.ingest.labels import Labels
-from warehouse.sources.decoding import clean
 from warehouse.sources.discovery import location_of
 from warehouse.sources.flysearch.inference import infer_model
 from warehouse.store.writer import Writer

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from warehouse.errors import UsageError
+from warehouse.files.decoding import clean
 from warehouse.ingest.catalog import Catalog, Run
 from warehouse.ingest.eval_rows import EvalStore, Incoming
 from warehouse.ingest.labels import Labels
 from warehouse.ingest.removal import Remover
 from warehouse.ingest.session import Session
 from warehouse.sources.automata.payloads import AgentEvalResult
-from warehouse.sources.decoding import clean
 from warehouse.store.snapshot import open_snapshot
 from warehouse.store.writer import Writer
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
+from warehouse.files.decoding import clean
+from warehouse.files.digest import digest
 from warehouse.ingest.catalog import EVALUATIONS, Run, Source
 from warehouse.ingest.session import Session
 from warehouse.sources.automata.payloads import Action, AgentEvalResult
-from warehouse.sources.decoding import clean
-from warehouse.sources.digest import digest
 
 _OPENING = 3
 

@@ -12,14 +12,14 @@ from functools import cached_property
 from itertools import chain
 
 from warehouse.errors import InputError
+from warehouse.files.decoding import clean
+from warehouse.files.digest import digest
+from warehouse.files.folders import file_stamp, unreadable
 from warehouse.ingest.catalog import Source
 from warehouse.ingest.eval_identity import STDIN, EvalSources, is_gone
 from warehouse.ingest.eval_rows import EvalStore, Incoming, Stored
 from warehouse.ingest.session import Session
 from warehouse.sources.automata.files import Entry, may_hold_payloads, read_file, read_stream
-from warehouse.sources.decoding import clean
-from warehouse.sources.digest import digest
-from warehouse.sources.folders import file_stamp, unreadable
 
 
 class EvalLoader:

@@ -4,7 +4,7 @@ Published logs can lack the conversation that the original has. So a digest has 
 high bits for the scenario, path and ending, and the low bits for the dialogue, 0 without one.
 """
 
-from warehouse.sources.digest import digest
+from warehouse.files.digest import digest
 from warehouse.sources.flysearch.records import Episode
 
 DIALOGUE_BITS = 24

@@ -7,6 +7,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from warehouse.errors import InputError
+from warehouse.files import limits
+from warehouse.files.archives import Archive
+from warehouse.files.decoding import clean
+from warehouse.files.folders import Folder, file_stamp, unreadable
+from warehouse.files.names import archive_stem, is_payload_name
 from warehouse.ingest.catalog import Source
 from warehouse.ingest.identity import Identities
 from warehouse.ingest.reading import Opener, disk_opener
@@ -15,14 +20,9 @@ from warehouse.ingest.runners import Runner
 from warehouse.ingest.session import Session
 from warehouse.ingest.stored import FOLDERS_PER_QUERY, StoredIndex
 from warehouse.ingest.tasks import Batch, Task, episode_id, run_task
-from warehouse.sources import limits
-from warehouse.sources.archives import Archive
 from warehouse.sources.automata.files import mentions_payloads
-from warehouse.sources.decoding import clean
 from warehouse.sources.discovery import RunFolder, location_of, walk_archive
 from warehouse.sources.flysearch.layout import episode_number, is_text_file
-from warehouse.sources.folders import Folder, file_stamp, unreadable
-from warehouse.sources.names import archive_stem, is_payload_name
 
 _FOLDERS_PER_TASK = 200
 _SHARED_KEYS_REMEMBERED = 100_000

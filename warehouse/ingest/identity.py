@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from warehouse.files.decoding import clean
 from warehouse.ingest.catalog import EVALUATIONS, Catalog, Run, Source
 from warehouse.ingest.newcomer import Agreement, Newcomer
 from warehouse.ingest.reading import Opener
-from warehouse.sources.decoding import clean
 from warehouse.sources.discovery import RunFolder, has_vanished, survey
 from warehouse.store.writer import Writer
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from warehouse.errors import UsageError
-from warehouse.sources.decoding import clean
+from warehouse.files.decoding import clean
 from warehouse.sources.flysearch.protocol import SUITES
 
 

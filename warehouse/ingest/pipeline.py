@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from warehouse.errors import WarehouseError
+from warehouse.files.decoding import clean
+from warehouse.files.names import archive_stem
 from warehouse.ingest.eval_identity import STDIN
 from warehouse.ingest.evaluations import EvalLoader
 from warehouse.ingest.flights import FlightLoader
@@ -13,11 +15,9 @@ from warehouse.ingest.options import Options
 from warehouse.ingest.runners import Inline, Runner, run_all
 from warehouse.ingest.scan import Scan, scan
 from warehouse.ingest.session import COUNTS, Session
-from warehouse.sources.decoding import clean
+from warehouse.output.table import Table
 from warehouse.sources.discovery import has_vanished, is_within, survey
-from warehouse.sources.names import archive_stem
 from warehouse.store.writer import Writer
-from warehouse.tabular.table import Table
 
 
 class Problem(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from warehouse.errors import InputError
+from warehouse.files.digest import digest
+from warehouse.files.folders import DiskFolder, Folder
 from warehouse.ingest.flight_digests import flight_digest
-from warehouse.sources.digest import digest
 from warehouse.sources.flysearch.episode import read_episode, read_setup
 from warehouse.sources.flysearch.layout import PARAMETERS, Listing, listing_of
 from warehouse.sources.flysearch.parameters import Setup
 from warehouse.sources.flysearch.records import Episode, Record
-from warehouse.sources.folders import DiskFolder, Folder
 
 Opener = Callable[[str], Folder]
 

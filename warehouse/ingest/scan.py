@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from warehouse.errors import WarehouseError
+from warehouse.files.names import archive_stem
 from warehouse.sources.discovery import RunFolder, Survey, is_episode, survey, walk
 from warehouse.sources.flysearch.layout import episode_number
-from warehouse.sources.names import archive_stem
 
 
 @dataclass

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 
+from warehouse.files.decoding import clean
 from warehouse.ingest.catalog import Catalog, Source
 from warehouse.ingest.labels import Labels
 from warehouse.ingest.removal import Remover
-from warehouse.sources.decoding import clean
 from warehouse.store.writer import Writer
 from warehouse.version import __version__
 

@@ -7,15 +7,15 @@ from typing import Any
 from msgspec import Struct
 
 from warehouse.errors import WarehouseError
+from warehouse.files.digest import digest
+from warehouse.files.folders import TICK_S
 from warehouse.ingest.flight_digests import adds_dialogue, is_same_flight
 from warehouse.ingest.flight_rows import FlightRows, FolderRow, ProblemRow, encode_parts
 from warehouse.ingest.reading import Opener, Reading, disk_opener, read_folder
-from warehouse.sources.digest import digest
 from warehouse.sources.flysearch.conversation import Conversation
 from warehouse.sources.flysearch.inference import infer_suite
 from warehouse.sources.flysearch.protocol import UNKNOWN
 from warehouse.sources.flysearch.records import Problem
-from warehouse.sources.folders import TICK_S
 from warehouse.version import __version__
 
 

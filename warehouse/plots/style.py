@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from warehouse.errors import UsageError
+from warehouse.output.escape import one_line
+from warehouse.output.files import replacing
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.escape import one_line
-from warehouse.tabular.files import replacing
 
 INK, MUTED, GRID = "#222222", "#666666", "#e4e4e4"
 FONT_SIZE = 8.5

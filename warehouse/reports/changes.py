@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from warehouse.tabular import escape
-from warehouse.tabular.table import Table
+from warehouse.output import escape
+from warehouse.output.table import Table
 
 _MOST_ROWS = 30
 

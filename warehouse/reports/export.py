@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warehouse.errors import UsageError, WarehouseError
+from warehouse.output.escape import file_name
+from warehouse.output.formats import write_rows
+from warehouse.output.table import Table
 from warehouse.reports.folder import output_folder
 from warehouse.results.parquet import write_parquet
 from warehouse.store.snapshot import Snapshot, database_errors
 from warehouse.store.sql import first_line, identifier, literal
-from warehouse.tabular.escape import file_name
-from warehouse.tabular.formats import write_rows
-from warehouse.tabular.table import Table
 from warehouse.version import __version__
 
 FORMATS = ("parquet", "csv", "jsonl")

@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from warehouse.errors import WarehouseError
+from warehouse.output.files import replacing
 from warehouse.store.locks import exclusive
-from warehouse.tabular.files import replacing
 
 PREFIX = ".flysearch-wh"
 

@@ -4,9 +4,9 @@ import os
 from typing import TextIO
 
 from warehouse.errors import UsageError
+from warehouse.output.files import replacing
+from warehouse.output.formats import write_rows
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.files import replacing
-from warehouse.tabular.formats import write_rows
 
 FORMAT_BY_ENDING = {
     ".csv": "csv",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from warehouse.errors import WarehouseError
+from warehouse.output.table import Table
 from warehouse.results.compare_layout import Comparison, describe
 from warehouse.results.contrast import (
     CONTRAST_COLUMNS,
@@ -20,7 +21,6 @@ from warehouse.results.selection import Selection
 from warehouse.results.success import Group, unscored_counts
 from warehouse.stats import holm
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.table import Table
 
 _CELL = ("suite", "environment")
 _COLUMNS = (

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from warehouse.output.escape import one_line
+from warehouse.output.rounding import percent
+from warehouse.output.table import Table
 from warehouse.results.contrast import p_text, points
 from warehouse.results.entries import listed
 from warehouse.results.matchup import Matchup
-from warehouse.tabular.escape import one_line
-from warehouse.tabular.rounding import percent
-from warehouse.tabular.table import Table
 
 
 @dataclass(frozen=True, repr=False)

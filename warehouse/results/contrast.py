@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from warehouse.output.rounding import percent
 from warehouse.stats import Difference, compare_paired, compare_unpaired
-from warehouse.tabular.rounding import percent
 
 Tally = Mapping[tuple[int, int, int, int], int]
 """(successes_a, episodes_a, successes_b, episodes_b) -> scenarios. A side may have no episodes."""

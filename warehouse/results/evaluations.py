@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from warehouse.errors import UsageError
+from warehouse.output.rounding import percent
+from warehouse.output.table import Table
 from warehouse.results.grouping import Keys, natural_order, split_keys
 from warehouse.results.selection import Selection, tag_value
 from warehouse.sources.automata.payloads import Action, AgentEvalResult
 from warehouse.stats import Rate, estimate_rate
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.rounding import percent
-from warehouse.tabular.table import Table
 
 _RESULT_KEYS = ("run", "model", "agent", "benchmark_version", "suite")
 _ACTION_KEYS = ("action_type", "action_name")

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from warehouse.errors import UsageError
+from warehouse.output.table import Table
 from warehouse.results.entries import SYNTHETIC_NOTE
 from warehouse.results.grouping import Keys, key_expressions, natural_order, split_keys
 from warehouse.results.selection import Selection
 from warehouse.results.success import Group, pooling_notes, unscored_counts
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.table import Table
 
 DEFAULT_KEYS = ("model", "suite")
 OUTCOME_LABELS = {

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from warehouse.output.table import Table
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import identifier
-from warehouse.tabular.table import Table
 
 Finding = tuple[str, str | None, int, str]
 

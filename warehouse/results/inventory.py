@@ -1,9 +1,9 @@
 """What a warehouse holds: its runs and its schema."""
 
 from warehouse.errors import WarehouseError
+from warehouse.output.table import Table
 from warehouse.store import views
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.table import Table
 
 _RUNS = """
 with flown as (

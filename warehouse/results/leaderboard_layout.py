@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+from warehouse.output import escape
+from warehouse.output.rounding import percent
+from warehouse.output.table import Table
 from warehouse.results.entries import Cell, cell_order
-from warehouse.tabular import escape
-from warehouse.tabular.rounding import percent
-from warehouse.tabular.table import Table
 
 Row = dict[str, Any]
 

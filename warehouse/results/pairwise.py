@@ -4,13 +4,13 @@ from collections import defaultdict
 from itertools import combinations
 
 from warehouse.errors import WarehouseError
+from warehouse.output.table import Table
 from warehouse.results.contrast import CONTRAST_COLUMNS, CONTRAST_PERCENT, p_text, points, verdict
 from warehouse.results.entries import SECTIONS
 from warehouse.results.selection import Selection
 from warehouse.results.standings import Standings, open_standings
 from warehouse.stats import holm
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.table import Table
 
 _HEAD = ("suite", "environment", "a", "b")
 _COLUMNS = (*_HEAD, *CONTRAST_COLUMNS, "p_adjusted", "verdict", "unshared_a", "unshared_b")

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from warehouse.output.table import Table
 from warehouse.results.entries import ENTRY_SQL
 from warehouse.results.grouping import Keys, key_expressions, natural_order, split_keys
 from warehouse.results.scratch import statistics_loading
@@ -11,7 +12,6 @@ from warehouse.results.selection import Selection
 from warehouse.stats import estimate_rate
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import identifier
-from warehouse.tabular.table import Table
 
 Group = tuple[Any, ...]
 

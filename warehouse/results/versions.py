@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
+from warehouse.output.rounding import percent
+from warehouse.output.table import Table
 from warehouse.results.contrast import p_text, points
 from warehouse.results.entries import UNKNOWN, Cell, entry_names, listed, version_name
 from warehouse.results.grouping import natural_order
@@ -12,8 +14,6 @@ from warehouse.results.selection import Selection
 from warehouse.results.standings import Slot, Standings, open_standings
 from warehouse.stats import holm
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.rounding import percent
-from warehouse.tabular.table import Table
 
 _COLUMNS = (
     *("model", "environment", "suite_from", "version_from", "suite_to", "version_to", "paired"),

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from warehouse.errors import InputError
-from warehouse.sources.archives import Archive
-from warehouse.sources.decoding import clean
+from warehouse.files.archives import Archive
+from warehouse.files.decoding import clean
+from warehouse.files.folders import unreadable
+from warehouse.files.names import REPORT_MARKER, archive_stem, is_litter, is_payload_name
 from warehouse.sources.flysearch.layout import episode_number, holds_episode
-from warehouse.sources.folders import unreadable
-from warehouse.sources.names import REPORT_MARKER, archive_stem, is_litter, is_payload_name
 
 Lister = Callable[[str], tuple[list[str], list[str]]]
 

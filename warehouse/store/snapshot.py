@@ -10,9 +10,9 @@ from typing import Any, Literal, Self
 import duckdb
 
 from warehouse.errors import WarehouseError, raise_if_interrupted
+from warehouse.output.table import Table
 from warehouse.store import DEFAULT_WAIT_S, resources, views
 from warehouse.store.sql import first_line, identifier, literal
-from warehouse.tabular.table import Table
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 State = Literal["empty", "old_tables", "old_views", "current"]

@@ -29,11 +29,12 @@ class Query(NamedTuple):
 @cache
 def _files() -> dict[str, bytes]:
     files = {}
-    for name in sorted(os.listdir(resources.QUERIES)):
-        if name.endswith(".sql") or name == _COLUMN_COMMENTS:
-            with open(os.path.join(resources.QUERIES, name), "rb") as file:
-                files[name] = file.read()
-    return files
+    for folder, _, names in os.walk(resources.QUERIES):
+        for name in names:
+            if name.endswith(".sql") or name == _COLUMN_COMMENTS:
+                with open(os.path.join(folder, name), "rb") as file:
+                    files[name] = file.read()
+    return dict(sorted(files.items()))
 
 
 def checksum() -> int:

@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from warehouse.episodes.flights import load_flights
+from warehouse.episodes.frames import FrameSource
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.plots.style import stored_models
 from warehouse.reports.appendix.fragment import Fragment, render
 from warehouse.reports.appendix.pdf import compile_pdf
 from warehouse.reports.appendix.pictures import image_folder, write_pictures
 from warehouse.reports.folder import output_folder
-from warehouse.results.flights import load_flights
-from warehouse.results.frames import FrameSource
 from warehouse.results.selection import Selection, matches
 from warehouse.store.snapshot import Snapshot
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import jinja2
 
+from warehouse.episodes.description import fact_list, turn_title
+from warehouse.episodes.flights import Flight, Turn
 from warehouse.reports.appendix.pictures import Pictures
 from warehouse.reports.appendix.prose import Tex, inline, paragraphs
-from warehouse.results.episodes import fact_list, turn_title
-from warehouse.results.flights import Flight, Turn
 
 _LONGEST_SPEAKER = 32  # a speaker's name cannot break across lines
 

@@ -6,14 +6,15 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from warehouse.plots import awareness, style, trajectory
+from warehouse.episodes.flights import Flight
+from warehouse.episodes.frames import decode_frame
+from warehouse.files.digest import digest
+from warehouse.output.escape import file_name
+from warehouse.output.files import replacing
+from warehouse.plots import style
+from warehouse.plots.flights import awareness, trajectory
 from warehouse.reports.appendix.prose import Tex
-from warehouse.results.flights import Flight
-from warehouse.results.frames import decode_frame
-from warehouse.sources.digest import digest
 from warehouse.sources.flysearch.frames import Frames
-from warehouse.tabular.escape import file_name
-from warehouse.tabular.files import replacing
 
 # What \includegraphics reads as it is written.
 _PLAIN_NAME = re.compile(r"(?!\.\.$)[\w.+=,@()-]+(?: [\w.+=,@()-]+)*")

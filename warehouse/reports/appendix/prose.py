@@ -4,7 +4,7 @@ import re
 import textwrap
 import unicodedata
 
-from warehouse.tabular.escape import tex
+from warehouse.output.escape import tex
 
 _PARAGRAPH_CHARACTERS = 3000  # TeX holds a whole paragraph in memory
 _SOURCE_COLUMNS = 100

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from warehouse.errors import InputError, UsageError, WarehouseError
+from warehouse.files.decoding import decode_text
 from warehouse.ingest.labels import Labels
 from warehouse.reports.jobs.keys import Keys
 from warehouse.reports.jobs.outputs import Output, read_outputs
 from warehouse.results.selection import FILTERS, Selection
-from warehouse.sources.decoding import decode_text
 from warehouse.sources.discovery import is_within
 from warehouse.store import DEFAULT_WAIT_S
 

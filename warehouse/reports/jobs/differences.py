@@ -8,6 +8,8 @@ from typing import Any
 import msgspec
 
 from warehouse.errors import WarehouseError
+from warehouse.files.names import REPORT_MARKER
+from warehouse.output.table import Table
 from warehouse.reports.changes import Changes
 from warehouse.reports.folder import PREFIX
 from warehouse.reports.jobs.moved_rates import moved_rates
@@ -16,10 +18,8 @@ from warehouse.results.evaluations import selected_results
 from warehouse.results.grouping import natural_order
 from warehouse.results.health import check
 from warehouse.results.selection import Selection
-from warehouse.sources.names import REPORT_MARKER
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import literal
-from warehouse.tabular.table import Table
 
 _EPISODES = f"{PREFIX}-episodes.parquet"
 

@@ -1,11 +1,11 @@
 """Regression gates."""
 
 from warehouse.errors import WarehouseError
+from warehouse.output.table import Table
 from warehouse.reports.changes import Changes
 from warehouse.reports.jobs.config import Job
 from warehouse.results.compare import compare, is_regression
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.table import Table
 
 
 def with_gates(changes: Changes, snapshot: Snapshot, job: Job) -> tuple[Changes, list[str]]:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Collection, Iterator
 from typing import Any, TypeVar
 
-from warehouse.sources.decoding import excerpt
+from warehouse.files.decoding import excerpt
 
 T = TypeVar("T")
 

@@ -8,13 +8,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from warehouse.output import rounding
+from warehouse.output.table import Table
 from warehouse.results.contrast import points
 from warehouse.results.entries import Entry, entry_names
 from warehouse.results.grouping import natural_order
 from warehouse.stats import Difference, compare_paired, compare_unpaired, holm
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular import rounding
-from warehouse.tabular.table import Table
 
 Group = tuple[Any, ...]
 Scenarios = dict[tuple[int, int, int, int], int]  # (new successes, new, old successes, old): count

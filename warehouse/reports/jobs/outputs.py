@@ -10,6 +10,8 @@ from typing import ClassVar, NamedTuple
 import duckdb
 
 from warehouse.errors import InputError, WarehouseError
+from warehouse.files.decoding import decode_text
+from warehouse.output.table import Table
 from warehouse.reports import export
 from warehouse.reports.changes import Changes
 from warehouse.reports.jobs.keys import Keys
@@ -23,10 +25,8 @@ from warehouse.results.pairwise import pairwise
 from warehouse.results.selection import Selection
 from warehouse.results.success import DEFAULT_KEYS, success
 from warehouse.results.versions import versions
-from warehouse.sources.decoding import decode_text
 from warehouse.store.snapshot import Snapshot, database_errors
 from warehouse.store.sql import first_line, identifier, literal
-from warehouse.tabular.table import Table
 
 _ENDINGS = {format: ending for ending, format in FORMAT_BY_ENDING.items()}
 _TABLE_FORMATS = ("csv", "json", "markdown", "latex")
@@ -108,7 +108,7 @@ class Plots(Output):
     formats: tuple[str, ...]
 
     def write(self, context: Context, report: Path) -> None:
-        from warehouse.plots.kinds import draw
+        from warehouse.plots.results.kinds import draw
         from warehouse.plots.style import save
 
         for kind in self.kinds:
@@ -199,7 +199,7 @@ def read_outputs(job: Keys, locate: Callable[[str], Path]) -> list[Output]:
         names = keys.texts("names", ["leaderboard"], _TABLES)
         outputs.append(Tables(names, keys.texts("formats", ["csv"], _TABLE_FORMATS)))
     if keys := job.table("plots"):
-        from warehouse.plots.kinds import KINDS
+        from warehouse.plots.results.kinds import KINDS
 
         kinds = keys.texts("kinds", ["leaderboard"], [kind for kind in KINDS if kind != "compare"])
         outputs.append(Plots(kinds, keys.texts("formats", ["pdf"], ("pdf", "png", "svg"))))

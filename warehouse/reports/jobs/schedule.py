@@ -6,9 +6,9 @@ import shlex
 import sys
 
 from warehouse.errors import WarehouseError
+from warehouse.output.escape import file_name
 from warehouse.reports.jobs import cron
 from warehouse.reports.jobs.config import load_job
-from warehouse.tabular.escape import file_name
 
 _LONGEST_CRON_COMMAND = 998  # bytes; Debian's cron refuses more
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import jinja2
 
+from warehouse.output.rounding import percent
 from warehouse.reports.changes import Changes
 from warehouse.reports.folder import output_folder
 from warehouse.reports.site.episodes import write_episodes
@@ -15,7 +16,6 @@ from warehouse.reports.site.privacy import PathHider
 from warehouse.reports.site.scope import scope_of
 from warehouse.results.selection import Selection
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.rounding import percent
 from warehouse.version import __version__
 
 __all__ = ["write_site"]

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
+from warehouse.output.escape import one_line
+from warehouse.output.formats import display
+from warehouse.output.table import Table
 from warehouse.plots.style import save
 from warehouse.reports.site.board import Board
 from warehouse.reports.site.dark import with_dark_colours
-from warehouse.tabular.escape import one_line
-from warehouse.tabular.formats import display
-from warehouse.tabular.table import Table
 
 MOST_ROWS = 400  # on the page; the files have all
 _OPEN_ROWS = 20  # a longer table starts folded

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from warehouse.output.table import Table
 from warehouse.results.entries import Cell, Entry, cell_order, join_unknown
 from warehouse.results.selection import Selection
 from warehouse.results.standings import SLOT_SQL
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.table import Table
 
 Row = dict[str, Any]
 

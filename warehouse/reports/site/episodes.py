@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from warehouse.episodes.description import verdict_reason
+from warehouse.episodes.frames import FrameSource
 from warehouse.reports.site.frames import write_frames
 from warehouse.reports.site.privacy import PathHider
 from warehouse.results.entries import SECTION_SQL
-from warehouse.results.episodes import verdict_reason
 from warehouse.results.failures import OUTCOME_LABELS
-from warehouse.results.frames import FrameSource
 from warehouse.results.selection import Selection
 from warehouse.store.snapshot import Snapshot
 

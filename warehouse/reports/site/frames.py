@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from warehouse.results.frames import FrameSource, decode_frame
+from warehouse.episodes.frames import FrameSource, decode_frame
 
 _LONGEST_SIDE = 1000
 

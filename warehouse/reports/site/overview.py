@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from warehouse.errors import WarehouseError
-from warehouse.plots.kinds import draw
+from warehouse.output.table import Table
+from warehouse.plots.results.kinds import draw
 from warehouse.reports.changes import Changes
 from warehouse.reports.site.blocks import Block, Section, TableBlock, plot_block, table_block
 from warehouse.reports.site.board import board_of
@@ -21,7 +22,6 @@ from warehouse.results.selection import Selection
 from warehouse.results.success import success
 from warehouse.results.versions import versions
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.table import Table
 
 Content = tuple[str, list[Block]]
 

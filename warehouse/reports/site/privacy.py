@@ -4,8 +4,8 @@ import os
 import re
 from dataclasses import replace
 
+from warehouse.output.table import Table
 from warehouse.store.snapshot import Snapshot
-from warehouse.tabular.table import Table
 
 _PLACES = """
 select path from sources union select path from source_files union select origin from problems

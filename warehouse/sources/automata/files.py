@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from warehouse.errors import InputError
-from warehouse.sources import limits
+from warehouse.files import limits
+from warehouse.files.decoding import decode_text, encoding_of, loads
+from warehouse.files.folders import unreadable
 from warehouse.sources.automata.payloads import AgentEvalResult
-from warehouse.sources.decoding import decode_text, encoding_of, loads
-from warehouse.sources.folders import unreadable
 
 _SQLITE = b"SQLite format 3\0"
 _HEAD_BYTES = 256 * 1024

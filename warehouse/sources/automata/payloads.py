@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from warehouse.errors import InputError
-from warehouse.sources.decoding import clean, excerpt, loads, storable
+from warehouse.files.decoding import clean, excerpt, loads, storable
 
 
 @dataclass(frozen=True)

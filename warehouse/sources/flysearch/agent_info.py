@@ -6,8 +6,8 @@ from collections.abc import Collection
 from typing import Any
 
 from warehouse.errors import InputError
-from warehouse.sources.base64_images import skip_images, without_images
-from warehouse.sources.decoding import decode_json, decode_text, excerpt, storable
+from warehouse.files.decoding import decode_json, decode_text, excerpt, storable
+from warehouse.sources.flysearch.base64_images import skip_images, without_images
 from warehouse.sources.flysearch.records import StateEntry
 
 HISTORY = "conversation_history"

@@ -7,11 +7,16 @@ from functools import lru_cache
 from typing import Any
 
 from warehouse.errors import InputError
-from warehouse.sources import limits
-from warehouse.sources.base64_images import IMAGE_KEYS, image_text_in, is_image_text, without_images
-from warehouse.sources.decoding import excerpt, storable
-from warehouse.sources.digest import digest
+from warehouse.files import limits
+from warehouse.files.decoding import excerpt, storable
+from warehouse.files.digest import digest
 from warehouse.sources.flysearch import protocol
+from warehouse.sources.flysearch.base64_images import (
+    IMAGE_KEYS,
+    image_text_in,
+    is_image_text,
+    without_images,
+)
 from warehouse.sources.flysearch.numbers import parse_move
 from warehouse.sources.flysearch.records import Message, Prompt
 

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from warehouse.errors import InputError
-from warehouse.sources import limits
-from warehouse.sources.base64_images import skip_images
-from warehouse.sources.decoding import decode_json, decode_text, excerpt
+from warehouse.files import limits
+from warehouse.files.decoding import decode_json, decode_text, excerpt
+from warehouse.files.folders import Folder
 from warehouse.sources.flysearch import agent_info, layout, protocol
+from warehouse.sources.flysearch.base64_images import skip_images
 from warehouse.sources.flysearch.conversation import Conversation, parse_conversation
 from warehouse.sources.flysearch.inference import infer_suite, infer_version
 from warehouse.sources.flysearch.layout import Listing, listing_of
@@ -21,7 +22,6 @@ from warehouse.sources.flysearch.records import (
     Problem,
     StateEntry,
 )
-from warehouse.sources.folders import Folder
 
 T = TypeVar("T")
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from warehouse.errors import InputError
-from warehouse.sources import limits
-from warehouse.sources.archives import Archive
-from warehouse.sources.decoding import decode_json
+from warehouse.files import limits
+from warehouse.files.archives import Archive
+from warehouse.files.decoding import decode_json
+from warehouse.files.folders import DiskFolder, Folder
 from warehouse.sources.flysearch import agent_info, layout
 from warehouse.sources.flysearch.conversation import parse_conversation
 from warehouse.sources.flysearch.episode import read_episode
-from warehouse.sources.folders import DiskFolder, Folder
 
 
 @dataclass

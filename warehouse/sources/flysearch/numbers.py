@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 
 from warehouse.errors import InputError
-from warehouse.sources.decoding import decode_text, excerpt
+from warehouse.files.decoding import decode_text, excerpt
 
 _NUMPY = re.compile(r"\b(?:np|numpy)\.\w+|\barray|,\s*dtype=[\w.]+")
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)", re.I)

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from warehouse.errors import InputError
-from warehouse.sources.base64_images import without_images
-from warehouse.sources.decoding import decode_json, excerpt, storable
-from warehouse.sources.digest import digest
+from warehouse.files.decoding import decode_json, excerpt, storable
+from warehouse.files.digest import digest
+from warehouse.sources.flysearch.base64_images import without_images
 from warehouse.sources.flysearch.layout import PARAMETERS
 from warehouse.sources.flysearch.numbers import parse_numbers, parse_triple
 from warehouse.sources.flysearch.protocol import UNKNOWN

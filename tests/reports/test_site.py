@@ -1,0 +1,156 @@
+"""What `report` writes, read as files."""
+
+import csv
+import html
+import io
+import re
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from support import write_episode, write_run
+
+from warehouse import WarehouseError
+from warehouse.output.table import Table
+from warehouse.reports.changes import Changes
+from warehouse.reports.site import write_site
+from warehouse.results.selection import Selection
+from warehouse.store.snapshot import open_snapshot
+
+PAYLOAD = (
+    '{"match_results": {"{\\"type\\": \\"read\\"}": "False"}, "extra_actions": [], '
+    '"run_id": "tuned"}\n'
+)
+OF_EPISODES = ("leaderboard", "class", "height", "failures", "pairwise", "versions")
+
+
+@pytest.fixture(scope="module")
+def demo_site(demo_wh, built_once):
+    return built_once("demo-site", demo_wh.report) / "index.html"
+
+
+def sections(index):
+    """By anchor, the text of each section."""
+    found = re.findall(r'<section id="(\w+)">(.*?)</section>', index.read_text(), re.DOTALL)
+    return {
+        name: " ".join(html.unescape(re.sub(r"<.*?>", " ", body)).split()) for name, body in found
+    }
+
+
+def rows(index, name):
+    return list(csv.DictReader(io.StringIO((index.parent / "tables" / f"{name}.csv").read_text())))
+
+
+def holding(index, text):
+    """The files of a site that have this text."""
+    files = (path for path in index.parent.rglob("*") if path.is_file())
+    return [path.name for path in files if text.encode() in path.read_bytes()]
+
+
+def test_every_table_and_plot_can_be_downloaded(demo_site, demo_wh):
+    page = demo_site.read_text()
+    assert list(sections(demo_site)) == [*OF_EPISODES, "evaluations", "health", "method"]
+    links = set(re.findall(r'(?:href|src)="([^#"][^"]*)"', page))
+    assert [link for link in links if not (demo_site.parent / link).is_file()] == []
+    endings = [Path(link).suffix for link in links]
+    assert endings.count(".csv") == endings.count(".tex") == page.count("<table") >= 8
+    assert endings.count(".pdf") == page.count("<figure") >= 5
+    assert (demo_site.parent / "plots/class.pdf").read_bytes().startswith(b"%PDF")
+    for ending, format in (("csv", "csv"), ("tex", "latex")):
+        written = (demo_site.parent / f"tables/leaderboard.{ending}").read_text()
+        assert written == demo_wh.leaderboard().render(format)
+
+
+def test_no_rate_pools_benchmark_versions(demo_site):
+    for name in ("class", "height", "failures"):
+        eagle = [row for row in rows(demo_site, name) if row["model"] == "synthetic-eagle"]
+        assert {row["benchmark_version"] for row in eagle} == {"1.0", "1.1"}
+
+
+def test_filters_and_criterion_hold_everywhere(wh, logs, tmp_path):
+    write_run(logs / "kept-City", [True, True, False], replies=["no", "no"], termination=None)
+    write_run(logs / "secret-City", [True], termination=None)
+    (logs / "evals.jsonl").write_text(PAYLOAD.replace("tuned", "secret-evals"))
+    wh.ingest(logs, logs / "evals.jsonl")
+    index = wh.report(tmp_path / "site", model="kept", criterion="unclaimed", confidence=0.9)
+    assert holding(index, "secret") == []
+    assert "index.js" in holding(index, "kept-City")
+    for name in ("leaderboard", "class", "height"):
+        assert [(row["n"], row["successes"]) for row in rows(index, name)] == [("3", "2")]
+    assert [row["success"] for row in rows(index, "failures")] == ["2"]
+    assert [(row["check"], row["count"]) for row in rows(index, "health")] == [("unfinished", "3")]
+    for words in ("unclaimed", "90% Clopper-Pearson", "model kept", "10 m"):
+        assert words in sections(index)["method"]
+
+
+def test_filters_that_match_nothing_are_an_error(demo_wh, tmp_path):
+    with pytest.raises(WarehouseError, match="No episode matches model nobody"):
+        demo_wh.report(tmp_path / "site", model="nobody")
+    with pytest.raises(WarehouseError, match="no_such_column"):
+        demo_wh.report(tmp_path / "site", where="no_such_column")
+    assert not (tmp_path / "site").exists()
+
+
+def test_one_episode(wh, logs, tmp_path):
+    write_episode(logs / "m-City" / "0")
+    wh.ingest(logs)
+    text = sections(wh.report(tmp_path / "site", environment="city"))
+    assert "100.0 2.5\N{EN DASH}100.0" in text["leaderboard"]
+    assert "two models" in text["pairwise"]
+    assert "No model flew a second" in text["versions"]
+    assert "no agent evaluation" in text["evaluations"]
+    assert "Nothing was found" in text["health"]
+
+
+def test_only_agent_evaluations(wh, tmp_path):
+    (tmp_path / "evals.jsonl").write_text(PAYLOAD)
+    wh.ingest(tmp_path / "evals.jsonl")
+    index = wh.report(tmp_path / "site")
+    assert all("no scored episode" in sections(index)[name] for name in OF_EPISODES)
+    assert [(row["run"], row["results"]) for row in rows(index, "evaluations")] == [("tuned", "1")]
+    assert rows(index, "missed-actions")[0]["action_type"] == "read"
+    assert 'href="#episodes' not in index.read_text()
+
+
+def test_only_unscored_episodes_and_no_path_of_this_machine(wh, logs, tmp_path):
+    (write_episode(logs / "m-City" / "0") / "object_bbox.txt").write_text("damaged")
+    wh.ingest(logs)
+    [(path,)] = wh.query("select path from ingest_problems").rows
+    assert path.startswith(str(logs))
+    changes = Changes(f"See {path}.", [("New <b>problems</b>", Table(("path",), [(path,)]))])
+    with open_snapshot(wh.path) as snapshot:
+        index = write_site(snapshot, Selection(), tmp_path / "site", changes=changes)
+    text = sections(index)
+    assert next(iter(text)) == "changes"
+    assert "See m-City/0/object_bbox.txt. New <b>problems</b>" in text["changes"]
+    assert "no scored episode" in text["leaderboard"]
+    assert {"health.csv", "episodes-0.js"} <= set(holding(index, "m-City/0/object_bbox.txt"))
+    assert holding(index, tmp_path.name) == []
+
+
+def test_frames_and_episodes_can_be_left_out(wh, logs, tmp_path):
+    folder = write_episode(logs / "m-City" / "0")
+    Image.new("RGB", (50, 50), "red").save(folder / "0.png")
+    (folder / "1.png").write_bytes((folder / "0.png").read_bytes()[:60])
+    wh.ingest(logs)
+    site = tmp_path / "site"
+    wh.report(site)
+    assert [path.name for path in site.glob("frames/*/*")] == ["0.jpg"]
+    (site / "paper.pdf").write_text("mine")
+
+    index = wh.report(site, images=False)
+    assert not (site / "frames").exists() and holding(index, ".jpg") == []
+    assert (site / "data/index.js").is_file()
+
+    wh.report(site, episodes=False)
+    assert not (site / "data").exists() and 'href="#episodes' not in index.read_text()
+    assert (site / "paper.pdf").read_text() == "mine"
+
+
+def test_the_reference_first_page_is_under_2_mb(reference_wh, tmp_path):
+    index = reference_wh.report(tmp_path / "site")
+    loaded = re.findall(r'(?:src|<link [^>]*href)="([^"]+)"', index.read_text())
+    assert sum((index.parent / name).stat().st_size for name in {*loaded, index.name}) < 2e6
+    assert sum(int(row["successes"]) for row in rows(index, "leaderboard")) == 793
+    chunks = "".join(path.read_text() for path in index.parent.glob("data/episodes-*.js"))
+    assert (chunks.count('"reason":'), chunks.count('"position":')) == (4600, 28102)

@@ -1,0 +1,1 @@
+"""One trial as an object: a flight's path, dialogue and frames."""

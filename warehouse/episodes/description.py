@@ -1,0 +1,120 @@
+"""One episode in words: its facts, and its verdict with the reason."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from warehouse.output.escape import one_line, terminal
+from warehouse.results.selection import Selection
+
+if TYPE_CHECKING:
+    from warehouse.episodes.flights import Flight, Position, Turn
+    from warehouse.sources.flysearch.records import Message
+
+_ENDINGS = {
+    "unfinished": "the flight is unfinished",
+    "out_of_glimpses": "the glimpses ran out",
+    "out_of_corrections": "too many moves were rejected",
+    "unparsable_reply": "a reply could not be parsed",
+    "error": "an error ended the flight",
+    "unknown": "the log does not say why the flight ended",
+}
+
+
+def verdict_reason(row: Mapping[str, Any], selection: Selection) -> str:
+    """One sentence on why a row of `selection.episodes()` is a success or not."""
+    height = row["end_z_m"] - row["object_top_m"]
+    limit = f"the limit is {selection.threshold:g} m"
+    level = f"{abs(height):g} m {'above' if height >= 0 else 'below'} its top ({limit})"
+    if row["is_in_view"]:
+        how = "" if row["is_low_enough"] else "but too high, "
+        place = f"with the target in view{', ' if row['is_low_enough'] else ' '}{how}{level}"
+    else:
+        aside = max(abs(row["end_x_m"]), abs(row["end_y_m"]))
+        reach = max(row["end_z_m"], 0)
+        place = f"with the target out of view ({aside:g} m aside, and the view reaches {reach:g} m)"
+        if not row["is_low_enough"]:
+            place += f" and too high, {level}"
+    if selection.criterion == "unclaimed":
+        claim = "no claim is needed" if row["success"] else ""
+    elif not row["is_claimed"] and row["ending"] == "claimed":
+        claim = f"its last reply is no claim by the {selection.criterion} criterion"
+    elif not row["is_claimed"]:
+        claim = "it made no claim"
+    elif row["ending"] == "claimed":
+        claim = "it claimed the target"
+    else:
+        claim = f"its last reply counts as a claim by the {selection.criterion} criterion"
+    ending = _ENDINGS.get(row["ending"], "")
+    if ending and row["is_outcome_inferred"] and row["ending"] != "unknown":
+        ending += ", going by the dialogue"
+    rest = ", and ".join(filter(None, (claim, ending)))
+    return f"The drone ended {place}{'; ' if rest else ''}{rest}."
+
+
+def position_text(position: "Position") -> str:
+    return f"({', '.join(f'{value:g}' for value in position)})"
+
+
+def verdict_text(flight: "Flight") -> str:
+    """Success, or the kind of failure."""
+    from warehouse.results.failures import OUTCOME_LABELS
+
+    outcome = flight.verdict["outcome"]
+    return "Success" if outcome == "success" else f"Failure: {OUTCOME_LABELS[outcome]}"
+
+
+def fact_list(flight: "Flight", model: str | None = None) -> list[tuple[str, str]]:
+    """Labels and texts that say who flew what, and how it ended."""
+    row, facts, selection = flight.verdict, flight.facts, flight.selection
+    known = {key: value for key, value in row.items() if value not in (None, "unknown")}
+    who = [model or row["model"], "agent" in known and f"agent {row['agent']}"]
+    who += [facts.username and f"pilot {facts.username}", row["is_ablation"] and "an ablation"]
+    scenario = [known.get("suite"), known.get("environment")]
+    scenario.append("seed" in known and f"seed {row['seed']}")
+    scenario.append("benchmark_version" in known and f"benchmark {row['benchmark_version']}")
+    scenario.append(row["is_synthetic"] and "synthetic data")
+    asked = flight.parameters.get("passed_object_name")
+    target = [row["object_type"], asked and f"described as {asked}"]
+    target += [f"class {row['object_class']}", f"top at {row['object_top_m']:g} m"]
+    counts = {"glimpse": facts.glimpses, "collision": facts.collisions}
+    counts["correction"] = facts.corrections
+    first, last = map(position_text, (flight.path[0], flight.path[-1]))
+    parts: dict[str, list[Any]] = {
+        "Model": who,
+        "Scenario": scenario,
+        "Target": target,
+        "Flight": [f"from {first} to {last}", f"ending {flight.distance_m:.1f} m from the target"],
+        "Counts": [f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items()],
+        "Verdict": [f"{verdict_text(flight)} ({selection.criterion} criterion)"],
+        "Reason": [verdict_reason(row, selection)],
+        "Caution": [facts.is_damaged and "A part of this episode's log could not be read."],
+    }
+    return [(label, ", ".join(filter(None, texts))) for label, texts in parts.items() if any(texts)]
+
+
+def turn_title(turn: "Turn") -> str:
+    place = f"at {position_text(turn.position)}" if turn.position else "position not logged"
+    return f"Glimpse {turn.glimpse}, {place}"
+
+
+def describe(flight: "Flight", *, prompt: bool = False) -> str:
+    """The facts and the dialogue, safe to print on a terminal."""
+    lines = [one_line(flight.name), ""]
+    lines += [f"{label:<10}{one_line(text)}" for label, text in fact_list(flight)]
+    for turn in flight.turns():
+        lines += ["", "Before the flight" if turn.glimpse is None else turn_title(turn)]
+        for message in turn.messages:
+            speaker = {"assistant": "Agent", "user": "Benchmark"}.get(message.role, "System")
+            first, *rest = terminal(_shown(message, flight.prompt if prompt else None)).split("\n")
+            lines += [f"  {speaker:<11}{first}", *(f"{'':<13}{line}".rstrip() for line in rest)]
+    if not flight.replies:
+        lines += ["", "No replies were logged."]
+    return "\n".join(lines) + "\n"
+
+
+def _shown(message: "Message", prompt: str | None) -> str:
+    if message.kind == "prompt":
+        return (prompt or "[the prompt; --prompt prints it]").strip()
+    if message.kind in ("image", "example_image"):
+        return f"[{message.kind.replace('_', ' ')}]"
+    return (message.text or "").strip() or "[empty]"

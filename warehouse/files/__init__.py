@@ -1,0 +1,1 @@
+"""Reading folders, archives and text within stated limits. Nothing here knows a log format."""

@@ -1,0 +1,66 @@
+"""What a flight saw of the ground, and how sharply."""
+
+from typing import Any
+
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
+
+from warehouse.episodes.flights import Flight
+from warehouse.plots import style
+from warehouse.plots.flights import flight_marks as marks
+from warehouse.plots.flights.glimpse_labels import label_glimpses
+
+_HALF_FRAME_PIXELS = 250
+_USUAL_RESOLUTIONS = (1.0, 50.0)  # the scale spans at least these, so that charts compare
+
+
+def chart(flight: Flight, *, small: bool = False) -> Figure:
+    """`small` suits half a page, under a heading that names the episode."""
+    figure = style.figure(*((4.4, 4.4) if small else (6.4, 6.0)))
+    ax = figure.add_subplot()
+    _draw(ax, flight)
+    name = "" if small else marks.caption(f"{flight.name}: {marks.subject(flight)}") + "\n"
+    figure.suptitle(f"{name}Situation awareness", fontsize=10)
+    marks.legend_below(figure, 2 if small else 4)
+    marks.settle(figure)
+    label_glimpses(ax, [(flight.positions, style.INK)])
+    return figure
+
+
+def draw(ax: Any, flight: Flight) -> None:
+    """The chart on the caller's axes, with its title, legend and colour bar."""
+    _draw(ax, flight)
+    ax.set_title(marks.caption(f"Situation awareness: {marks.subject(flight)}"), fontsize=10)
+    ax.legend(loc="upper left", fontsize=7, framealpha=0.6)
+    label_glimpses(ax, [(flight.positions, style.INK)])
+
+
+def _draw(ax: Any, flight: Flight) -> None:
+    # The lowest glimpse is painted last, so each spot shows the best resolution reached there.
+    aloft = sorted((each for each in flight.path if each[2] > 0), key=lambda each: -each[2])
+    resolutions = [_HALF_FRAME_PIXELS / max(z, 1e-3) for *_, z in aloft]
+    scale = [*_USUAL_RESOLUTIONS, *resolutions]
+    squares = PolyCollection(
+        [[corner[:2] for corner in marks.footprint(each)] for each in aloft],
+        array=resolutions,
+        cmap="YlGnBu",
+        norm=LogNorm(min(scale) / 1.5, max(scale)),
+        edgecolors=(0, 0, 0, 0.18),
+        linewidths=0.4,
+        zorder=2,
+    )
+    ax.add_collection(squares)
+    bar = ax.figure.colorbar(squares, ax=ax, shrink=0.8, label="Best resolution (pixels a metre)")
+    bar.ax.tick_params(labelsize=style.FONT_SIZE)
+    bar.ax.yaxis.label.set_fontsize(style.FONT_SIZE)
+    bar.set_ticks(LogLocator(subs=(1, 2, 5)))
+    bar.formatter, bar.minorformatter = FormatStrFormatter("%g"), NullFormatter()
+    marks.mark_path(ax, flight, style.INK, "Path and glimpses")
+    if grounded := [each for each in flight.path if each[2] <= 0]:
+        look = {"marker": "o", "ms": 10, "ls": "", "mfc": "none", "mec": marks.ALARM, "zorder": 7}
+        marks.trace(ax, grounded, label="Altitude 0 or less: no footprint", **look)
+    marks.mark_target_and_collisions(ax, [flight])
+    marks.frame_ground(ax, [corner for each in flight.path for corner in marks.footprint(each)])
+    ax.grid(False)

@@ -1,0 +1,133 @@
+"""The path of a flight, or of several flights of one scenario, in 3D and from above."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.patches import Polygon
+from mpl_toolkits.mplot3d.art3d import Poly3DCollection
+
+from warehouse.episodes.description import verdict_text
+from warehouse.episodes.flights import Flight
+from warehouse.errors import UsageError
+from warehouse.plots import style
+from warehouse.plots.flights import flight_marks as marks
+from warehouse.plots.flights.glimpse_labels import label_glimpses
+
+_PANELS = {"3d": ("3d",), "above": (None,), "both": ("3d", None)}
+_DASHES = ("-", (0, (5, 3)), (0, (2, 3)), (0, (6, 2, 1, 2)))  # a shared stretch shows every path
+_MOST_NUMBERED = 4  # with more flights than this, only the last glimpse of each is numbered
+
+
+def chart(
+    flights: Sequence[Flight],
+    view: str | None = None,
+    *,
+    models: Sequence[str] = (),
+    small: bool = False,
+) -> Figure:
+    """By default one flight is shown in 3D, and several both ways. `small` suits half a page.
+
+    `models` are those that share out the colours, as in `style.model_colour`.
+    """
+    first, is_overlay = flights[0], len(flights) > 1
+    if not (panels := _PANELS.get(view or ("both" if is_overlay else "3d"))):
+        raise UsageError(f"The view is 3d, above or both, not {view}.")
+    colours = [_colour(flight, models) for flight in flights]
+    columns = len(panels) if is_overlay else 2
+    side = 4.4 if small else 6.0
+    figure = style.figure(side * len(panels), side + 0.2 * is_overlay * len(flights) / columns)
+    for number, projection in enumerate(panels, start=1):
+        _draw(figure.add_subplot(1, len(panels), number, projection=projection), flights, colours)
+    if is_overlay:
+        title = marks.caption(f"{len(flights)} flights of one scenario: {marks.subject(first)}")
+    elif small:
+        title = verdict_text(first)
+    else:
+        title = f"{marks.caption(f'{first.name}: {marks.subject(first)}')}\n{verdict_text(first)}"
+    figure.suptitle(title, fontsize=10)
+    marks.legend_below(figure, columns if is_overlay or small else 3)
+    marks.settle(figure)
+    for ax in figure.axes:
+        _number(ax, flights, colours)
+    return figure
+
+
+def draw(ax: Any, flight: Flight) -> None:
+    """One flight on the caller's axes, with its title and legend."""
+    colours = [_colour(flight)]
+    _draw(ax, [flight], colours)
+    ax.set_title(f"{marks.caption(marks.subject(flight))}\n{verdict_text(flight)}", fontsize=10)
+    ax.legend(loc="upper left", fontsize=7, framealpha=0.6)
+    _number(ax, [flight], colours)
+
+
+def _colour(flight: Flight, models: Sequence[str] = ()) -> str:
+    return style.model_colour(flight.verdict["model"] or flight.run, models)
+
+
+def _draw(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
+    is_overlay = len(flights) > 1
+    for flight, colour, dashes in zip(flights, colours, cycle(_DASHES), strict=False):
+        end = flight.path[-1]
+        left = f"{flight.distance_m:.1f} m"
+        labels = [
+            "Path and glimpses",
+            f"Remaining distance: {left}",
+            "Final 90\N{DEGREE SIGN} view",
+        ]
+        if is_overlay:
+            about = f"{flight.name.lstrip('_')}: {verdict_text(flight).lower()}, {left} away"
+            labels = [marks.caption(about, 80), "", ""]
+        marks.mark_path(ax, flight, colour, labels[0], ls=dashes)
+        dotted = {"color": colour if is_overlay else style.INK, "ls": ":", "lw": 1, "zorder": 4}
+        marks.trace(ax, [end, (0, 0, 0)], label=labels[1], **dotted)
+        _final_view(ax, flight, colour, labels[2], alpha=0.04 if is_overlay else 0.1)
+    marks.mark_target_and_collisions(ax, flights)
+    points = [p for flight in flights for p in (*flight.path, *marks.footprint(flight.path[-1]))]
+    side = marks.frame_ground(ax, points)
+    if ax.name == "3d":
+        low, high = min(z for *_, z in points), max(z for *_, z in points)
+        height = max((high - low) * 1.05, side * 0.4)
+        if height > side * 1.2:  # a steep flight gets more ground, so that all axes keep one scale
+            wider = (height / 1.2 - side) / 2
+            ax.set_xlim(ax.get_xlim()[0] - wider, ax.get_xlim()[1] + wider)
+            ax.set_ylim(ax.get_ylim()[0] - wider, ax.get_ylim()[1] + wider)
+            side += 2 * wider
+        ax.set_zlim(low, low + height)
+        ax.set_zlabel("Altitude (m)")
+        ax.set_box_aspect((side, side, height), zoom=0.88)
+        ax.locator_params(nbins=5)
+        ax.tick_params(grid_color=style.GRID)
+        ax.computed_zorder = False
+        for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
+            axis.set_tick_params(labelsize=style.FONT_SIZE, pad=0)
+            axis.label.set_fontsize(style.FONT_SIZE)
+            axis.labelpad = 0
+            axis.set_pane_color((0.97, 0.97, 0.97, 0.6))
+
+
+def _final_view(ax: Any, flight: Flight, colour: Any, label: str, alpha: float) -> None:
+    end = flight.path[-1]
+    if end[2] <= 0:
+        return
+    corners = marks.footprint(end)
+    marks.trace(ax, [*corners, corners[0]], color=colour, lw=0.8, alpha=0.6, label=label, zorder=3)
+    if ax.name != "3d":
+        ax.add_patch(Polygon([corner[:2] for corner in corners], color=colour, alpha=alpha, lw=0))
+        return
+    faces = [[end, corners[n - 1], corners[n]] for n in range(4)]
+    ax.add_collection3d(Poly3DCollection(faces, facecolor=colour, alpha=alpha, lw=0, zorder=2))
+    for corner in corners:
+        marks.trace(ax, [end, corner], color=colour, lw=0.5, alpha=0.5, zorder=3)
+
+
+def _number(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
+    paths = []
+    for flight, colour in zip(flights, colours, strict=True):
+        positions = flight.positions
+        if len(flights) > _MOST_NUMBERED:
+            positions = dict([positions.popitem()])
+        paths.append((positions, colour if len(flights) > 1 else style.INK))
+    label_glimpses(ax, paths)

@@ -1,0 +1,1 @@
+"""Charts of rates, differences and failures."""

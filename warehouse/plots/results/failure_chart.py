@@ -1,0 +1,39 @@
+"""The mix of outcomes."""
+
+from collections import defaultdict
+
+from matplotlib.patches import Patch
+
+from warehouse.plots.results.chart import Chart
+from warehouse.plots.results.request import Request
+from warehouse.plots.results.rows import Shares, paint_shares, rows_size
+from warehouse.plots.style import OUTCOME_COLOURS
+from warehouse.results.entries import Cell, cell_order
+from warehouse.results.failures import DEFAULT_KEYS, OUTCOME_LABELS, failures
+from warehouse.results.grouping import split_keys
+
+
+def failure_chart(request: Request) -> Chart:
+    """Suite and environment make panels, if another key is left to make rows."""
+    keys = split_keys(DEFAULT_KEYS if request.by is None else request.by)
+    table = failures(request.snapshot, request.selection, keys)
+    row_keys = [key for key in keys if key not in ("suite", "environment")] or keys
+    seen = [outcome for outcome in OUTCOME_LABELS if any(table.column(outcome))]
+    groups = defaultdict(list)
+    for row in table:
+        panel = " ".join(row[key] for key in keys if key not in row_keys)
+        label = ", ".join(str(row[key]) for key in row_keys) or "all"
+        shares = {OUTCOME_COLOURS[outcome]: row[outcome] / (row["n"] or 1) for outcome in seen}
+        groups[panel].append(Shares(label, shares, f"n={row['n']}{'*' * bool(row['inferred'])}"))
+    caption = "Each episode has one outcome."
+    if any(table.column("inferred")):
+        caption += " *: with endings inferred from the dialogue."
+    return Chart(
+        "How episodes ended",
+        sorted(groups, key=lambda panel: cell_order(Cell(panel, ""))),
+        lambda axes, names: paint_shares(axes, {name: groups[name] for name in names}),
+        lambda name: rows_size(groups[name], 4.6),
+        request.caption(caption, table.notes),
+        table.notes,
+        {OUTCOME_LABELS[outcome]: Patch(color=OUTCOME_COLOURS[outcome]) for outcome in seen},
+    )

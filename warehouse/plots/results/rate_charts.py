@@ -1,0 +1,154 @@
+"""Success rates: by any key, on the leaderboard, and along a budget or a threshold."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from matplotlib.axes import Axes
+
+from warehouse.errors import WarehouseError
+from warehouse.output.rounding import percent
+from warehouse.plots.results.chart import Chart
+from warehouse.plots.results.request import Request
+from warehouse.plots.results.rows import Interval
+from warehouse.plots.results.series import (
+    Look,
+    Panels,
+    Series,
+    categories_size,
+    paint_categories,
+    paint_curves,
+)
+from warehouse.results import curves
+from warehouse.results.entries import Cell, cell_order, listed
+from warehouse.results.grouping import natural_order, split_keys
+from warehouse.results.leaderboard import leaderboard
+from warehouse.results.standings import Standings
+
+_PANEL_KEYS = ("model", "suite", "environment")
+_TITLES = {"class": "object class", "height": "start altitude (m)"}
+_MOST_CATEGORIES = 60
+
+
+def success_chart(request: Request) -> Chart:
+    """Models and cells are always told apart, so as keys they add nothing."""
+    keys = [key for key in split_keys(request.by or "") if key not in _PANEL_KEYS]
+    with request.standings() as standings:
+        rates = curves.rates_by_key(request.snapshot, request.selection, standings, keys)
+    title = f"Success by {listed(_TITLES.get(key, key) for key in keys or ['model'])}"
+    if not keys or "run" in keys:
+        groups = defaultdict(list)
+        for cell in standings.cells:
+            for entry in standings.ranking(cell):
+                for key in sorted(rates[entry, cell], key=natural_order):
+                    rate, colour = rates[entry, cell][key], request.colour(entry.model)
+                    label = ", ".join(map(str, key)) or standings.names[entry]
+                    remark = f"{percent(rate.successes / rate.n)}%, n={rate.n}"
+                    groups[str(cell)].append(Interval(label, *rate[2:5], remark, colour))
+        return request.interval_chart(title, groups, f"{request.intervals}.", standings.notes)
+    if len({key for curve in rates.values() for key in curve}) > _MOST_CATEGORIES:
+        raise WarehouseError(
+            f"{listed(keys)} has more than {_MOST_CATEGORIES} values, too many to plot. "
+            "Narrow it with --where, or use `success --by`."
+        )
+    caption = f"{request.intervals}; n is each model's episodes."
+    return _series_chart(
+        request, standings, rates, title, caption, paint_categories, categories_size
+    )
+
+
+def budget_chart(request: Request) -> Chart:
+    with request.standings() as standings:
+        rates = curves.rates_by_budget(request.snapshot, request.selection, standings)
+    caption = "Episodes that succeeded using at most this many glimpses."
+    return _curve_chart(request, standings, rates, "glimpse budget", "Glimpses", caption, None)
+
+
+def threshold_chart(request: Request) -> Chart:
+    with request.standings() as standings:
+        rates = curves.rates_by_threshold(request.snapshot, request.selection, standings)
+    caption = "The same flights, judged at each greatest height above the target."
+    mark = request.selection.threshold
+    return _curve_chart(request, standings, rates, "threshold", "Threshold, m", caption, mark)
+
+
+def _curve_chart(
+    request: Request,
+    standings: Standings,
+    rates: curves.Curves,
+    subject: str,
+    x_label: str,
+    caption: str,
+    mark: float | None,
+) -> Chart:
+    return _series_chart(
+        request,
+        standings,
+        rates,
+        f"Success by {subject}",
+        f"{caption} Bands, or bars beside the last point, are {request.intervals}.",
+        lambda axes, panels, top: paint_curves(axes, panels, top, x_label, mark),
+        lambda _: (4.0, 2.5),
+    )
+
+
+def _series_chart(
+    request: Request,
+    standings: Standings,
+    rates: curves.Curves,
+    title: str,
+    caption: str,
+    paint: Callable[[Axes, Panels, float], None],
+    size: Callable[[Sequence[Series]], tuple[float, float]],
+) -> Chart:
+    entries = [e for e in standings.entries if any(standings.has(e, c) for c in standings.cells)]
+    looks = {
+        entry: Look(
+            request.colour(entry.model),
+            sorted(each for each in entries if each.model == entry.model).index(entry),
+        )
+        for entry in entries
+    }
+    panels = {
+        str(cell): [Series(looks[e], rates[e, cell]) for e in entries if standings.has(e, cell)]
+        for cell in standings.cells
+    }
+    top = min(1.0, 1.05 * max(r.ci_high or 0 for curve in rates.values() for r in curve.values()))
+    return Chart(
+        title,
+        list(panels),
+        lambda axes, names: paint(axes, {name: panels[name] for name in names}, top),
+        lambda name: size(panels[name]),
+        request.caption(caption, standings.notes),
+        standings.notes,
+        {standings.names[entry]: looks[entry].handle() for entry in entries},
+    )
+
+
+def leaderboard_chart(request: Request) -> Chart:
+    table = leaderboard(request.snapshot, request.selection, request.everything)
+    cells = defaultdict(list)
+    overall = {}
+    for row in table:
+        name, colour = row["entry"], request.colour(row["model"])
+        if row["n"]:
+            figures = (
+                row["rate"],
+                row["ci_low"],
+                row["ci_high"],
+                f"{percent(row['rate'])}%, n={row['n']}",
+            )
+            interval = Interval(name, *figures, colour, row["is_tied_with_best"])
+            cells[Cell(row["suite"], row["environment"])].append(interval)
+        if (score := row["overall"]) is not None:
+            overall[name] = Interval(name, score, None, None, f"{percent(score)}%", colour)
+    groups = {str(cell): cells[cell] for cell in sorted(cells, key=cell_order)}
+    caption = (
+        f"{request.intervals}. Filled: the best in its suite and environment, or cannot be told "
+        "from it after Holm's correction."
+    )
+    if overall and len(groups) > 1:
+        groups["Overall"] = list(overall.values())
+        caption += " Overall is the mean of the suite means, for models that flew them all."
+        caption += " It is not tested."
+    # The first note is the legend of the table's marks.
+    return request.interval_chart("Leaderboard", groups, caption, table.notes[1:])

@@ -1,0 +1,152 @@
+"""Plots with a labelled row for each thing: intervals, stacked shares and a matrix."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+
+from warehouse.output.rounding import percent
+from warehouse.plots.results.chart import text_size
+from warehouse.plots.style import FONT_SIZE, GRID, INK, MUTED, marker, plain, wrapped
+
+AHEAD, BEHIND = "#0072b2", "#d55e00"
+
+
+class Interval(NamedTuple):
+    label: str
+    value: float | None
+    low: float | None
+    high: float | None
+    remark: str
+    colour: str
+    is_filled: bool = True
+
+
+class Shares(NamedTuple):
+    label: str
+    shares: Mapping[str, float]
+    """By colour."""
+    remark: str
+
+
+class Gap(NamedTuple):
+    difference: float
+    is_significant: bool
+
+
+class Versus(NamedTuple):
+    label: str
+    gaps: Mapping[int, Gap]
+    """By the opponent's column, from 0."""
+    remark: str = ""
+
+
+Row = Interval | Shares | Versus
+
+
+def rows_size(rows: Sequence[Row], plot_width: float) -> tuple[float, float]:
+    label_width, label_height = text_size([wrapped(row.label) for row in rows])
+    width = label_width + plot_width + text_size([row.remark for row in rows])[0] + 0.4
+    return width, max(0.7, len(rows) * (label_height + 0.1))
+
+
+def _label_rows(axes: Axes, groups: Mapping[str, Sequence[Row]]) -> list[tuple[int, Any]]:
+    """Write labels left and remarks right, under a heading per group if there are several."""
+    labels: list[str] = []
+    placed, headings = [], []
+    for heading, rows in groups.items():
+        if len(groups) > 1:
+            headings.append(len(labels))
+            labels.append(wrapped(heading, 44))
+        for row in rows:
+            placed.append((len(labels), row))
+            labels.append(wrapped(row.label))
+    axes.set_yticks(range(len(labels)), labels)
+    ticks = axes.get_yticklabels()
+    for y in headings:
+        ticks[y].set_fontweight("bold")
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0, pad=7)
+    axes.spines["left"].set_visible(False)
+    for y, row in placed:
+        axes.annotate(
+            plain(row.remark),
+            (1, y),
+            (6, 0),
+            xycoords=("axes fraction", "data"),
+            textcoords="offset points",
+            va="center",
+            fontsize=FONT_SIZE - 0.5,
+            color=MUTED,
+        )
+    return placed
+
+
+def paint_intervals(
+    axes: Axes,
+    groups: Mapping[str, Sequence[Interval]],
+    limits: tuple[float, float],
+    difference: str = "",
+) -> None:
+    """Rates, or differences if `difference` says of what."""
+    for y, row in _label_rows(axes, groups):
+        if row.value is None:
+            continue
+        if row.low is not None:
+            axes.plot([row.low, row.high], [y, y], color=row.colour, solid_capstyle="butt")
+        face = row.colour if row.is_filled else "white"
+        shape = "|" if row.low is None else marker(row.colour)  # untested, so neither full nor open
+        axes.plot(
+            row.value,
+            y,
+            shape,
+            color=row.colour,
+            mfc=face,
+            markersize=5.5,
+            mew=2 if shape == "|" else 1,
+            clip_on=False,
+        )
+    axes.set_xlim(limits)
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.grid(axis="x", color=GRID)
+    if difference:
+        axes.axvline(0, color=MUTED, linewidth=0.8, zorder=1)
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{round(x * 100, 6) + 0:g}"))
+    else:
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=None))
+    axes.set_xlabel(f"{difference}, percentage points" if difference else "Success rate")
+
+
+def paint_shares(axes: Axes, groups: Mapping[str, Sequence[Shares]]) -> None:
+    placed = _label_rows(axes, groups)
+    lefts = [0.0] * len(placed)
+    for colour in dict.fromkeys(colour for _, row in placed for colour in row.shares):
+        widths = [row.shares.get(colour, 0.0) for _, row in placed]
+        ys = [y for y, _ in placed]
+        axes.barh(ys, widths, 0.75, lefts, color=colour, edgecolor="white", linewidth=0.4)
+        lefts = [left + width for left, width in zip(lefts, widths, strict=True)]
+    axes.set_xlim(0, 1)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_xlabel("Share of episodes")
+
+
+def paint_matrix(axes: Axes, groups: Mapping[str, Sequence[Versus]]) -> None:
+    placed = _label_rows(axes, groups)
+    columns = 1 + max(column for _, row in placed for column in row.gaps)
+    colours = [[to_rgba("white")] * columns for _ in range(placed[-1][0] + 1)]
+    for y, row in placed:
+        for x, gap in row.gaps.items():
+            shade = to_rgba(AHEAD if gap.difference > 0 else BEHIND, 0.2 + abs(gap.difference) / 2)
+            colours[y][x] = shade if gap.is_significant else to_rgba("#f2f2f2")
+            text = percent(gap.difference, "+")
+            weight, ink = ("bold", INK) if gap.is_significant else ("normal", MUTED)
+            label = axes.text(x, y, text, size=FONT_SIZE - 1.5, weight=weight, color=ink)
+            label.set(ha="center", va="center", in_layout=False)
+    edges = [[n - 0.5 for n in range(count + 1)] for count in (columns, len(colours))]
+    axes.pcolormesh(*edges, colours, edgecolors="white", linewidth=1)
+    axes.set_xticks(range(columns), [str(n + 1) for n in range(columns)])
+    axes.tick_params(axis="x", length=0)
+    axes.spines["bottom"].set_visible(False)
+    axes.set_xlabel("Opponent, by number")
