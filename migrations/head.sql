@@ -422,4 +422,65 @@ COMMENT ON COLUMN eval_extra_actions.result_id IS 'The result.';
 COMMENT ON COLUMN eval_extra_actions.position IS 'The action''s place in extra_actions, from 0.';
 COMMENT ON COLUMN eval_extra_actions.action_id IS 'The action.';
 UPDATE alembic_version SET version_num='0003' WHERE alembic_version.version_num = '0002';
+-- Running upgrade 0003 -> 0004
+ALTER TABLE runs ADD COLUMN is_named BOOLEAN;
+COMMENT ON COLUMN runs.is_named IS 'Whether the user or the payloads chose its name.';
+ALTER TABLE runs ADD COLUMN is_archived BOOLEAN;
+COMMENT ON COLUMN runs.is_archived IS 'Whether it is kept out of all results.';
+ALTER TABLE runs ADD COLUMN is_pruned BOOLEAN;
+COMMENT ON COLUMN runs.is_pruned IS 'Whether it is archived only until its logs return.';
+ALTER TABLE runs ADD COLUMN archived_from INTEGER;
+COMMENT ON COLUMN runs.archived_from IS 'For RUN@N, the run that its results came from.';
+ALTER TABLE sources ADD COLUMN part VARCHAR;
+COMMENT ON COLUMN sources.part IS 'The run''s own name in a file that names its runs.';
+ALTER TABLE source_files ADD COLUMN settings VARCHAR;
+COMMENT ON COLUMN source_files.settings IS 'The options that it was read with, as JSON.';
+ALTER TABLE source_files ADD COLUMN bookmark VARCHAR;
+COMMENT ON COLUMN source_files.bookmark IS 'Where to go on reading if it has only grown, as JSON.';
+ALTER TABLE episode_folders ADD COLUMN is_present BOOLEAN;
+COMMENT ON COLUMN episode_folders.is_present IS 'Whether the folder held the stored flight when read.';
+ALTER TABLE eval_results ADD COLUMN task_name VARCHAR;
+COMMENT ON COLUMN eval_results.task_name IS 'The task, if the payload names it.';
+ALTER TABLE eval_results ADD COLUMN logged_run_id VARCHAR;
+COMMENT ON COLUMN eval_results.logged_run_id IS 'The payload''s own run_id.';
+comment on column sources.series is 'No longer set. The table eval_entries took its place.';
+comment on column eval_results.series is 'No longer set. The table eval_entries took its place.';
+comment on column eval_results.task_id is 'Digest of the task''s name, or else of the expected actions.';
+CREATE TABLE eval_entries (
+    source_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    run_id INTEGER NOT NULL,
+    result_id BIGINT NOT NULL,
+    is_present BOOLEAN NOT NULL,
+    session_id VARCHAR,
+    task_name VARCHAR,
+    payload_digest BIGINT
+);
+COMMENT ON TABLE eval_entries IS 'One row per payload that was read, in each file that holds it.';
+COMMENT ON COLUMN eval_entries.source_id IS 'The file.';
+COMMENT ON COLUMN eval_entries.position IS 'The payload''s place among those of its run in the file.';
+COMMENT ON COLUMN eval_entries.run_id IS 'The evaluation run.';
+COMMENT ON COLUMN eval_entries.result_id IS 'The result. One that cannot be scored has no other row.';
+COMMENT ON COLUMN eval_entries.is_present IS 'Whether the file still held it when last read.';
+COMMENT ON COLUMN eval_entries.session_id IS 'The session id of a payload that cannot be scored.';
+COMMENT ON COLUMN eval_entries.task_name IS 'The task that such a payload names.';
+COMMENT ON COLUMN eval_entries.payload_digest IS 'Digest of such a payload; NULL for the others.';
+update runs set is_archived = false, is_pruned = false, is_named = kind = 'evaluations'
+    and not exists (
+        from sources where sources.run_id = runs.run_id and is_default_run
+        and parse_filename(path, true, 'forward_slash') = runs.name
+    );
+update sources set part = runs.name from runs
+    where sources.run_id = runs.run_id and series is not null and not is_default_run;
+update episode_folders set is_present = state != 'read' or (episode_id, flight_digest) in (
+        select (episode_id, flight_digest) from episodes
+    );
+update eval_results set logged_run_id = runs.name from runs
+    where eval_results.run_id = runs.run_id and has_run_id;
+insert into eval_entries (source_id, position, run_id, result_id, is_present)
+    select
+        source_id, row_number() over (partition by source_id order by result_id) - 1,
+        eval_results.run_id, result_id, true
+    from eval_results inner join sources using (series) order by source_id, result_id;
+UPDATE alembic_version SET version_num='0004' WHERE alembic_version.version_num = '0003';
 COMMIT;

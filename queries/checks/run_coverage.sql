@@ -1,11 +1,11 @@
 -- One row per run and scenario set that it flew part of. Extra scenarios are in no stored set.
 with set_members as (
     select distinct
-        runs.name as scenario_set,
+        run_labels.run as scenario_set,
         episode_folders.scenario_id
     from episode_folders
-    inner join runs on episode_folders.run_id = runs.run_id
-    where runs.kind = 'scenario_set' and episode_folders.scenario_id is not null
+    inner join run_labels on episode_folders.run_id = run_labels.run_id
+    where run_labels.kind = 'scenario_set' and episode_folders.scenario_id is not null
 ),
 
 set_sizes as (

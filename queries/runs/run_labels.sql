@@ -1,16 +1,15 @@
--- One row per run: its labels, each as the user set it or else as inferred.
+-- One row per run that is not archived, with its labels. Every view of results joins this one,
+-- which is what keeps archived runs out of them.
 select
     run_id,
-    name as run,
+    run,
     kind,
     suite_label,
     benchmark_version_label,
     is_synthetic,
-    coalesce(model_label, inferred_model) as model,
-    coalesce(agent_label, inferred_agent, 'unknown') as agent,
-    coalesce(benchmark_version_label, inferred_version, 'unknown') as benchmark_version,
-    coalesce(
-        ablation_label,
-        saw_cheats or coalesce(agent_label, inferred_agent, '') = 'detection_cheater'
-    ) as is_ablation
-from runs
+    model,
+    agent,
+    benchmark_version,
+    is_ablation
+from all_run_labels
+where not is_archived

@@ -20,12 +20,12 @@ class Questions(Handle):
         with self._snapshot() as snapshot:
             return success(snapshot, selection, DEFAULT_KEYS if by is None else by)
 
-    def runs(self) -> Table:
-        """One row per stored run, with its labels."""
+    def runs(self, *, archived: bool = False) -> Table:
+        """One row per run, with its labels. `archived=True` lists the archived runs instead."""
         from warehouse.results.inventory import runs
 
         with self._snapshot() as snapshot:
-            return runs(snapshot)
+            return runs(snapshot, archived=archived)
 
     def schema(self, name: str | None = None) -> Table:
         """Tables, views and macros, or the one named, with their columns and comments."""

@@ -2,36 +2,17 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Unpack
 
 from warehouse.api.handle import Handle, PathLike
 from warehouse.errors import UsageError
+from warehouse.ingest.options import IngestOptions, RelabelOptions
 from warehouse.output.table import Table
 
 if TYPE_CHECKING:
-    from warehouse.ingest.pipeline import IngestSummary
+    from warehouse.ingest.summary import IngestSummary
     from warehouse.sources.automata.payloads import AgentEvalResult
-
-
-class LabelOptions(TypedDict, total=False):
-    """Labels override what is inferred, and outlast later ingests. "" removes one."""
-
-    model: str | None
-    agent: str | None
-    benchmark_version: str | None
-    suite: str | None
-    ablation: bool | None
-    tags: Mapping[str, str]
-
-
-class IngestOptions(LabelOptions, total=False):
-    run: str | None  # the evaluation run of payloads that name none
-    prune: bool  # remove what has vanished from under the paths
-    jobs: int | None  # parse workers
-    scheduler: str | None  # a Dask scheduler's address
-    on_progress: Callable[[int, int], object]  # called with folders done, and in all
-    on_note: Callable[[str], object]  # called before waiting for another writer
 
 
 class Writing(Handle):
@@ -58,21 +39,15 @@ class Writing(Handle):
     def _ingest(
         self, paths: list[str], options: IngestOptions, *, allow_empty: bool
     ) -> "IngestSummary":
-        from warehouse.ingest.labels import Labels
-        from warehouse.ingest.options import Options
         from warehouse.ingest.start import ingest
 
-        rest = dict(options)
-        labels = Labels(**{k: rest.pop(k) for k in LabelOptions.__optional_keys__ & rest.keys()})  # type: ignore[arg-type]
-        settings = Options(labels, allow_empty=allow_empty, wait=self.wait, **rest)  # type: ignore[arg-type]
-        return ingest(self.path, paths, settings)
+        return ingest(self.path, self.wait, paths, options, allow_empty=allow_empty)
 
-    def label(self, *runs: str, **labels: Unpack[LabelOptions]) -> list[str]:
+    def label(self, *runs: str, **labels: Unpack[RelabelOptions]) -> list[str]:
         """Label runs, by name or glob, and give the names of those labelled."""
         from warehouse.ingest import edits
-        from warehouse.ingest.labels import Labels
 
-        return edits.label(self.path, self.wait, runs, Labels(**labels))
+        return edits.label(self.path, self.wait, runs, labels)
 
     def remove(
         self, *runs: str, confirm: Callable[[list[str]], bool] = lambda names: True

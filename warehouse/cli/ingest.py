@@ -14,7 +14,7 @@ from warehouse.output.escape import one_line
 
 if TYPE_CHECKING:
     from warehouse.api import Warehouse
-    from warehouse.ingest.pipeline import IngestSummary
+    from warehouse.ingest.summary import IngestSummary
 
 _PROBLEMS_SHOWN = 20
 

@@ -8,6 +8,7 @@ from warehouse.files.decoding import clean
 from warehouse.ingest.catalog import Catalog, Run
 from warehouse.ingest.eval_rows import EvalStore, Incoming
 from warehouse.ingest.labels import Labels
+from warehouse.ingest.options import RelabelOptions
 from warehouse.ingest.removal import Remover
 from warehouse.ingest.session import Session
 from warehouse.sources.automata.payloads import AgentEvalResult
@@ -32,8 +33,11 @@ def _matching(catalog: Catalog, patterns: Sequence[str]) -> list[Run]:
     return list(runs.values())
 
 
-def label(database: str, wait: float, patterns: Sequence[str], labels: Labels) -> list[str]:
+def label(
+    database: str, wait: float, patterns: Sequence[str], options: RelabelOptions
+) -> list[str]:
     """Label the runs that match, and give their names."""
+    labels = Labels(**options)  # type: ignore[misc]
     if labels == Labels():
         raise UsageError(
             "Give a label: --model, --agent, --benchmark-version, --suite, --ablation or --tag."

@@ -1,20 +1,35 @@
-"""How an ingest is to be done."""
+"""The keywords that `ingest` and `label` take."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-
-from warehouse.ingest.labels import Labels
-from warehouse.store import DEFAULT_WAIT_S
+from collections.abc import Callable, Mapping
+from typing import TypedDict
 
 
-@dataclass(frozen=True)
-class Options:
-    labels: Labels = field(default_factory=Labels)
-    run: str | None = None
-    prune: bool = False
-    allow_empty: bool = False
-    jobs: int | None = None
-    scheduler: str | None = None
-    wait: float = DEFAULT_WAIT_S
-    on_progress: Callable[[int, int], object] = lambda done, total: None
-    on_note: Callable[[str], object] = lambda text: None
+class LabelOptions(TypedDict, total=False):
+    """Labels override what is inferred, and outlast later ingests. "" removes one."""
+
+    model: str | None
+    agent: str | None
+    benchmark_version: str | None
+    suite: str | None
+    ablation: bool | None
+    tags: Mapping[str, str]
+
+
+class RelabelOptions(LabelOptions, total=False):
+    """What `label` can change besides labels."""
+
+    name: str | None  # the run's new name
+    archive: bool | None  # True keeps the runs out of all results, and False brings them back
+
+
+class IngestOptions(LabelOptions, total=False):
+    """How an ingest is to be done."""
+
+    run: str | None  # the evaluation run of payloads that name none
+    tags_from: str | None  # a pattern such as "seed{seed}" for the end of each run's path
+    task_key: str | None  # the field of a payload that names its task
+    prune: bool  # archive what has vanished from under the paths
+    jobs: int | None  # how many worker processes parse episodes
+    scheduler: str | None  # a Dask scheduler's address
+    on_progress: Callable[[int, int], object]  # called with the folders done, and their total
+    on_note: Callable[[str], object]  # called before waiting for another writer

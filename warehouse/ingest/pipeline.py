@@ -2,8 +2,6 @@
 
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from warehouse.errors import WarehouseError
 from warehouse.files.decoding import clean
@@ -11,41 +9,18 @@ from warehouse.files.names import archive_stem
 from warehouse.ingest.eval_identity import STDIN
 from warehouse.ingest.evaluations import EvalLoader
 from warehouse.ingest.flights import FlightLoader
-from warehouse.ingest.options import Options
 from warehouse.ingest.runners import Inline, Runner, run_all
 from warehouse.ingest.scan import Scan, scan
 from warehouse.ingest.session import COUNTS, Session
-from warehouse.output.table import Table
+from warehouse.ingest.settings import IngestSettings
+from warehouse.ingest.summary import IngestSummary, Problem
 from warehouse.sources.discovery import has_vanished, is_within, survey
 from warehouse.store.writer import Writer
 
 
-class Problem(NamedTuple):
-    path: str
-    message: str
-    severity: str
-
-
-@dataclass(frozen=True)
-class IngestSummary:
-    """Counts are of episodes and evaluation results. `problems` counts the `problem_list`:
-    all that stands under the paths, old or new."""
-
-    added: int
-    updated: int
-    unchanged: int
-    removed: int
-    problems: int
-    problem_list: tuple[Problem, ...] = field(default=(), repr=False)
-    notes: tuple[str, ...] = field(default=(), repr=False)
-    runs: tuple[str, ...] = field(default=(), repr=False)  # the names of the runs under the paths
-
-    def table(self) -> Table:
-        columns = (*COUNTS, "problems")
-        return Table(columns, [tuple(getattr(self, name) for name in columns)], self.notes)
-
-
-def run(database: str, paths: Sequence[str], options: Options, runner: Runner) -> IngestSummary:
+def run(
+    database: str, paths: Sequence[str], options: IngestSettings, runner: Runner
+) -> IngestSummary:
     with Writer(database, options.wait, options.on_note) as writer:
         surveyor = runner if options.scheduler else Inline()
         places = [path for path in paths if path != "-"]

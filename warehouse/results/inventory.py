@@ -29,7 +29,8 @@ select
         where run_id = labels.run_id) as tags,
     (select arg_min(concat_ws('/', path, nullif(member, '')), source_id) from sources
         where run_id = labels.run_id) as path
-from run_labels as labels left join flown using (run_id)
+from all_run_labels as labels left join flown using (run_id)
+where is_archived = $1
 order by lower(run), kind
 """
 
@@ -43,9 +44,9 @@ order by kind, name
 """
 
 
-def runs(snapshot: Snapshot) -> Table:
+def runs(snapshot: Snapshot, *, archived: bool = False) -> Table:
     """One row per run. `n` counts its episodes, results or scenarios, by its kind."""
-    return snapshot.table(_RUNS)
+    return snapshot.table(_RUNS, [archived])
 
 
 def schema(snapshot: Snapshot, name: str | None = None) -> Table:

@@ -5,12 +5,13 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import cast
 
 from warehouse.errors import WarehouseError
 from warehouse.ingest import edits
 from warehouse.ingest.catalog import names_matching
 from warehouse.ingest.labels import Labels
-from warehouse.ingest.options import Options
+from warehouse.ingest.options import IngestOptions, RelabelOptions
 from warehouse.ingest.start import ingest
 from warehouse.reports.folder import PREFIX
 from warehouse.reports.jobs.config import Job, load_job, mistaken
@@ -82,13 +83,10 @@ def _check_sql(job: Job) -> None:
 
 def _ingest(job: Job, notify: Notify) -> None:
     if job.logs:
-        options = Options(
-            prune=job.prune,
-            allow_empty=not is_absent(str(job.warehouse)),
-            wait=job.wait,
-            on_note=notify,
-        )
-        for note in ingest(str(job.warehouse), list(map(str, job.logs)), options).notes:
+        options = IngestOptions(prune=job.prune, on_note=notify)
+        database, paths = str(job.warehouse), list(map(str, job.logs))
+        summary = ingest(database, job.wait, paths, options, allow_empty=not is_absent(database))
+        for note in summary.notes:
             notify(note)
 
 
@@ -112,7 +110,7 @@ def _label(job: Job, notify: Notify) -> None:
                 merged[name] = replace(old, **given)
     for labels in {repr(each): each for each in merged.values() if each != Labels()}.values():
         runs = [name for name, each in merged.items() if each == labels]
-        edits.label(str(job.warehouse), job.wait, runs, labels)
+        edits.label(str(job.warehouse), job.wait, runs, cast(RelabelOptions, vars(labels)))
 
 
 def _report(job: Job, snapshot: Snapshot, history: History, notify: Notify) -> JobResult:

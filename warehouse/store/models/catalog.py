@@ -26,6 +26,10 @@ class Run(Base):
     benchmark_version_label: Mapped[str | None] = column("The version, as set by the user.")
     suite_label: Mapped[str | None] = column("The suite of every episode, as set by the user.")
     ablation_label: Mapped[bool | None] = column("Whether it is an ablation, as set by the user.")
+    is_named: Mapped[bool | None] = column("Whether the user or the payloads chose its name.")
+    is_archived: Mapped[bool | None] = column("Whether it is kept out of all results.")
+    is_pruned: Mapped[bool | None] = column("Whether it is archived only until its logs return.")
+    archived_from: Mapped[int | None] = column("For RUN@N, the run that its results came from.")
 
 
 class RunTag(Base):
@@ -45,8 +49,9 @@ class Source(Base):
     run_id: Mapped[int] = column("The run.", refers_to="runs.run_id")
     path: Mapped[str] = column("The run's folder, archive or payload file, with links resolved.")
     member: Mapped[str | None] = column("The run's folder inside the archive, if it is in one.")
-    series: Mapped[int | None] = column("Payload files that are copies of each other share this.")
+    series: Mapped[int | None] = column("No longer set. The table eval_entries took its place.")
     is_default_run: Mapped[bool] = column("Whether the file's payloads without a run id go here.")
+    part: Mapped[str | None] = column("The run's own name in a file that names its runs.")
 
 
 class SourceFile(Base):
@@ -55,6 +60,8 @@ class SourceFile(Base):
 
     path: Mapped[str] = key("The file, with links resolved.")
     stamp: Mapped[Long | None] = column("Digest of its size and times; NULL to read it again.")
+    settings: Mapped[str | None] = column("The options that it was read with, as JSON.")
+    bookmark: Mapped[str | None] = column("Where to go on reading if it has only grown, as JSON.")
 
 
 class EpisodeFolder(Base):
@@ -76,6 +83,7 @@ class EpisodeFolder(Base):
     stamp: Mapped[Long | None] = column("Digest of file sizes and times; NULL to read it again.")
     flight_digest: Mapped[Long] = column("Digest of the scenario, prompt, path and replies.")
     content_digest: Mapped[Long] = column("Digest of all that was read.")
+    is_present: Mapped[bool | None] = column("Whether the folder held the stored flight when read.")
 
 
 class Problem(Base):

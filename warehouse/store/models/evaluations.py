@@ -14,11 +14,28 @@ class EvalResult(Base):
 
     result_id: Mapped[Long] = key("The result, in the order stored.")
     run_id: Mapped[int] = column("The evaluation run.", refers_to="runs.run_id")
-    series: Mapped[int | None] = column("The payload files that hold it; NULL if stored directly.")
+    series: Mapped[int | None] = column("No longer set. The table eval_entries took its place.")
     session_id: Mapped[str | None] = column("The payload's session id.")
     has_run_id: Mapped[bool] = column("Whether the payload named its run.")
-    task_id: Mapped[Long] = column("Digest of the set of expected actions.")
+    task_id: Mapped[Long] = column("Digest of the task's name, or else of the expected actions.")
     payload_digest: Mapped[Long] = column("Digest of the match results and extra actions.")
+    task_name: Mapped[str | None] = column("The task, if the payload names it.")
+    logged_run_id: Mapped[str | None] = column("The payload's own run_id.")
+
+
+class EvalEntry(Base):
+    __tablename__ = "eval_entries"
+    __table_args__ = described("One row per payload that was read, in each file that holds it.")
+    __mapper_args__ = mapper_key("source_id", "result_id")
+
+    source_id: Mapped[int] = column("The file.", refers_to="sources.source_id")
+    position: Mapped[int] = column("The payload's place among those of its run in the file.")
+    run_id: Mapped[int] = column("The evaluation run.", refers_to="runs.run_id")
+    result_id: Mapped[Long] = column("The result. One that cannot be scored has no other row.")
+    is_present: Mapped[bool] = column("Whether the file still held it when last read.")
+    session_id: Mapped[str | None] = column("The session id of a payload that cannot be scored.")
+    task_name: Mapped[str | None] = column("The task that such a payload names.")
+    payload_digest: Mapped[Long | None] = column("Digest of such a payload; NULL for the others.")
 
 
 class EvalAction(Base):

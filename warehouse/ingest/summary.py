@@ -1,0 +1,32 @@
+"""What an ingest tells its caller."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from warehouse.ingest.session import COUNTS
+from warehouse.output.table import Table
+
+
+class Problem(NamedTuple):
+    path: str
+    message: str
+    severity: str
+
+
+@dataclass(frozen=True)
+class IngestSummary:
+    """Counts are of episodes and evaluation results. `problems` counts the `problem_list`:
+    all that stands under the paths, old or new."""
+
+    added: int
+    updated: int
+    unchanged: int
+    removed: int
+    problems: int
+    problem_list: tuple[Problem, ...] = field(default=(), repr=False)
+    notes: tuple[str, ...] = field(default=(), repr=False)
+    runs: tuple[str, ...] = field(default=(), repr=False)  # the names of the runs under the paths
+
+    def table(self) -> Table:
+        columns = (*COUNTS, "problems")
+        return Table(columns, [tuple(getattr(self, name) for name in columns)], self.notes)
