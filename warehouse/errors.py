@@ -1,5 +1,7 @@
 """The errors that are meant for people to read."""
 
+from collections.abc import Iterable
+
 
 class WarehouseError(Exception):
     """Something could not be done. The message names the cause and, where there is one, the fix."""
@@ -17,6 +19,14 @@ class InputError(WarehouseError):
         self.cause = cause
         self.file = file
         self.may_pass = may_pass  # a second try could work although the file has not changed
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """Return "Did you mean ...?" for a misspelt word, or "" if no known word is close to it."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word.lower(), list(known), 1)
+    return f"Did you mean {close[0]}?" if close else ""
 
 
 def raise_if_interrupted(error: BaseException | None) -> None:

@@ -1,14 +1,405 @@
-"""The library's one entry point. Each call imports what it needs, so that a query starts fast."""
+"""The library's entry point: the class `Warehouse`, with one method for each command.
 
-from warehouse.api.comparisons import Comparisons
-from warehouse.api.episodes import Episodes
-from warehouse.api.exporting import Exporting
-from warehouse.api.questions import Questions
-from warehouse.api.reporting import Reporting
-from warehouse.api.writing import Writing
+Each method imports what it needs when it is called, so that a simple query starts quickly.
+"""
 
-__all__ = ["Warehouse"]
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TextIO, Unpack
+
+from warehouse.errors import UsageError
+from warehouse.ingest.options import IngestOptions, RelabelOptions
+from warehouse.methods import also_on_class, with_checked_keywords
+from warehouse.output.table import Table
+from warehouse.results.selection import Criterion, Options, Selection
+from warehouse.store import DEFAULT_WAIT_S
+from warehouse.store.sql import identifier
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from warehouse.ingest.summary import IngestSummary
+    from warehouse.reports.jobs.running import JobResult
+    from warehouse.results.compare_layout import Comparison
+    from warehouse.sources.automata.payloads import AgentEvalResult
+    from warehouse.store.snapshot import Parameters, Snapshot
+
+PathLike = str | os.PathLike[str]
+GroupBy = str | Sequence[str]
 
 
-class Warehouse(Writing, Questions, Comparisons, Episodes, Reporting, Exporting):
-    """A warehouse file. The handle holds no lock between calls, and each call sees the latest."""
+@with_checked_keywords
+class Warehouse:
+    """A handle on a warehouse file.
+
+    It holds no lock between calls, and each call sees the latest data. A call that writes is
+    published whole or not at all.
+    """
+
+    def __init__(self, path: PathLike | None = None, *, wait: float = DEFAULT_WAIT_S) -> None:
+        """`path` defaults to `FLYSEARCH_WH_DB`, or else to `flysearch.duckdb`. `wait` is how many
+        seconds to wait for another program that has the file open for writing."""
+        given = path or os.environ.get("FLYSEARCH_WH_DB") or "flysearch.duckdb"
+        self.path = os.path.abspath(os.path.expanduser(given))
+        self.wait = wait
+        self._chosen_path = self.path if path else None  # None lets a job file choose
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.path!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """There is nothing to close: a handle holds nothing between calls."""
+
+    def _snapshot(self) -> "Snapshot":
+        from warehouse.store.snapshot import open_snapshot
+
+        return open_snapshot(self.path, self.wait)
+
+    # Changing the warehouse
+
+    def ingest(self, *paths: PathLike, **options: Unpack[IngestOptions]) -> "IngestSummary":
+        """Read log roots, runs, episodes, archives and payload files; "-" is standard input.
+
+        Creates the warehouse if need be. What is broken is in the summary and costs only itself.
+        """
+        return self._ingest([os.fspath(path) for path in paths], options, allow_empty=False)
+
+    def watch(
+        self, *paths: PathLike, interval: float = 2.0, **options: Unpack[IngestOptions]
+    ) -> Iterator["IngestSummary"]:
+        """Ingest again and again, `interval` seconds apart. No lock is held between passes."""
+        places = [os.fspath(path) for path in paths]
+        if "-" in places:
+            raise UsageError("Standard input cannot be watched.")
+        yield self._ingest(places, options, allow_empty=True)
+        while True:
+            time.sleep(interval)
+            if present := [path for path in places if os.path.exists(path)]:
+                yield self._ingest(present, options, allow_empty=True)
+
+    def _ingest(
+        self, paths: list[str], options: IngestOptions, *, allow_empty: bool
+    ) -> "IngestSummary":
+        from warehouse.ingest.start import ingest
+
+        return ingest(self.path, self.wait, paths, options, allow_empty=allow_empty)
+
+    def label(self, *runs: str, **labels: Unpack[RelabelOptions]) -> list[str]:
+        """Label runs, by name or glob, and give the names of those labelled."""
+        from warehouse.ingest import edits
+
+        return edits.label(self.path, self.wait, runs, labels)
+
+    def remove(
+        self, *runs: str, confirm: Callable[[list[str]], bool] = lambda names: True
+    ) -> Table:
+        """Remove runs, by name or glob, if `confirm` agrees to their names. Logs stay."""
+        from warehouse.ingest import edits
+
+        return Table(("run", "removed"), list(edits.remove(self.path, self.wait, runs, confirm)))
+
+    def store_eval_results(
+        self, results: Iterable["AgentEvalResult"], *, run: str | None = None
+    ) -> int:
+        """Add results, each as a new one, to the run of its `run_id` or else `run`."""
+        from warehouse.ingest import edits
+
+        return edits.store_results(self.path, self.wait, results, run)
+
+    # SQL
+
+    def query(self, sql: str, parameters: "Parameters" = None) -> Table:
+        """Run SQL, read-only. Parameters fill `?`, `$1` or `$name`."""
+        with self._snapshot() as snapshot:
+            return snapshot.table(sql, parameters)
+
+    def query_to_file(self, sql: str, file: PathLike | TextIO, format: str | None = None) -> None:
+        """Stream a query's rows to an open file, or to a path, whose ending gives the format."""
+        from warehouse.results.adhoc import write_query
+
+        with self._snapshot() as snapshot:
+            write_query(snapshot, sql, file, format)
+
+    def table(self, name: str) -> Table:
+        """All rows of a table or view."""
+        return self.query(f"from {identifier(name)}")
+
+    # Results
+
+    def success(self, by: GroupBy | None = None, **options: Unpack[Options]) -> Table:
+        """Success rates with intervals, by default by run, suite and environment."""
+        from warehouse.results.success import DEFAULT_KEYS, success
+
+        selection = Selection.of(**options)
+        with self._snapshot() as snapshot:
+            return success(snapshot, selection, DEFAULT_KEYS if by is None else by)
+
+    def runs(self, *, archived: bool = False) -> Table:
+        """One row per run, with its labels. `archived=True` lists the archived runs instead."""
+        from warehouse.results.inventory import runs
+
+        with self._snapshot() as snapshot:
+            return runs(snapshot, archived=archived)
+
+    def schema(self, name: str | None = None) -> Table:
+        """Tables, views and macros, or the one named, with their columns and comments."""
+        from warehouse.results.inventory import schema
+
+        with self._snapshot() as snapshot:
+            return schema(snapshot, name)
+
+    def check(self) -> Table:
+        """What could make a number wrong. All is well if no row has `is_finding`."""
+        from warehouse.results.health import check
+
+        with self._snapshot() as snapshot:
+            return check(snapshot)
+
+    def evals(self, by: GroupBy = "run", **options: Unpack[Options]) -> Table:
+        """Match rates of agent evaluations with intervals, by run, model or action_type."""
+        from warehouse.results.evaluations import evals
+
+        with self._snapshot() as snapshot:
+            return evals(snapshot, Selection.of(**options), by)
+
+    def eval_actions(self, status: str, limit: int = 10, **options: Unpack[Options]) -> Table:
+        """The actions most often "missed", "extra" or "matched"."""
+        from warehouse.results.evaluations import frequent_actions
+
+        with self._snapshot() as snapshot:
+            return frequent_actions(snapshot, Selection.of(**options), status, limit)
+
+    def eval_results(
+        self, *, session_id: str | None = None, run: str | None = None
+    ) -> list["AgentEvalResult"]:
+        """Stored evaluation results as objects, in the order stored."""
+        from warehouse.results.evaluations import read_results
+
+        with self._snapshot() as snapshot:
+            return read_results(snapshot, session_id, run)
+
+    def compare(
+        self, a: str, b: str, by: GroupBy | None = None, **options: Unpack[Options]
+    ) -> "Comparison":
+        """A minus B, paired by scenario, per suite and environment or else per `by`.
+
+        A side is a model, a run or a selector such as "model=GPT4o,benchmark_version=1.1".
+        The table's `verdict` is one sentence on all its rows.
+        """
+        from warehouse.results.compare import compare
+
+        with self._snapshot() as snapshot:
+            return compare(snapshot, Selection.of(**options), a, b, by)
+
+    def discordant(self, a: str, b: str, **options: Unpack[Options]) -> Table:
+        """The scenarios that one side solved and the other did not."""
+        from warehouse.results.compare import discordant
+
+        with self._snapshot() as snapshot:
+            return discordant(snapshot, Selection.of(**options), a, b)
+
+    def leaderboard(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
+        """Models by suite and environment. `everything` adds synthetic runs and ablations, apart.
+
+        Its `render("published")` gives the JSON of FlySearch's public leaderboard.
+        """
+        from warehouse.results.leaderboard import leaderboard
+
+        with self._snapshot() as snapshot:
+            return leaderboard(snapshot, Selection.of(**options), everything)
+
+    def pairwise(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
+        """Every model against every other, per suite and environment."""
+        from warehouse.results.pairwise import pairwise
+
+        with self._snapshot() as snapshot:
+            return pairwise(snapshot, Selection.of(**options), everything)
+
+    def versions(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
+        """Each model's change across benchmark versions and suites, and whether ranks hold."""
+        from warehouse.results.versions import versions
+
+        with self._snapshot() as snapshot:
+            return versions(snapshot, Selection.of(**options), everything)
+
+    def failures(self, by: GroupBy | None = None, **options: Unpack[Options]) -> Table:
+        """How many episodes had each outcome, by default by model and suite."""
+        from warehouse.results.failures import DEFAULT_KEYS, failures
+
+        with self._snapshot() as snapshot:
+            return failures(snapshot, Selection.of(**options), DEFAULT_KEYS if by is None else by)
+
+    def plot(
+        self,
+        kind: str,
+        out: PathLike | None = None,
+        *,
+        ax: "Axes | None" = None,
+        by: GroupBy | None = None,
+        a: str | None = None,
+        b: str | None = None,
+        everything: bool = False,
+        **options: Unpack[Options],
+    ) -> "Figure":
+        """Draw on `ax`, or else on a new figure, and save the figure to `out` if given.
+
+        The kinds are class, height, success, leaderboard, compare (of `a` and `b`), pairwise,
+        versions, failures, budget and threshold. success, compare and failures take `by`.
+        """
+        from warehouse.plots.results.kinds import draw
+        from warehouse.plots.style import image_format, save
+
+        selection = Selection.of(**options)
+        if out is not None:
+            image_format(out)
+        with self._snapshot() as snapshot:
+            figure = draw(snapshot, selection, kind, ax=ax, by=by, a=a, b=b, everything=everything)
+        if out is not None:
+            save(figure, out)
+        return figure
+
+    # Single episodes
+
+    def show(
+        self,
+        episode: str,
+        *,
+        prompt: bool = False,
+        criterion: Criterion = "official",
+        threshold: float = 10.0,
+    ) -> str:
+        """The scenario, the verdict with its reason and the dialogue of "RUN/EPISODE", as text."""
+        from warehouse.episodes.description import describe
+        from warehouse.episodes.flights import find_flight
+
+        selection = Selection(criterion=criterion, threshold=threshold)
+        with self._snapshot() as snapshot:
+            return describe(find_flight(snapshot, selection, episode), prompt=prompt)
+
+    def plot_trajectory(
+        self,
+        *episodes: str,
+        out: PathLike | None = None,
+        overlay: str | Sequence[str] = (),
+        view: str | None = None,
+        criterion: Criterion = "official",
+        threshold: float = 10.0,
+    ) -> "Figure":
+        """The paths of episodes of one scenario, seen in "3d", from "above" or "both" ways.
+
+        `overlay` adds that scenario's flights by these models or runs, which may be globs.
+        """
+        from warehouse.episodes.flights import flights_of_scenario
+        from warehouse.plots import style
+        from warehouse.plots.flights import trajectory
+
+        selection = Selection(criterion=criterion, threshold=threshold)
+        others = [overlay] if isinstance(overlay, str) else overlay
+        with self._snapshot() as snapshot:
+            flights = flights_of_scenario(snapshot, selection, episodes, others)
+            models = style.stored_models(snapshot)
+        return _saved(trajectory.chart(flights, view, models=models), out)
+
+    def plot_awareness(self, episode: str, *, out: PathLike | None = None) -> "Figure":
+        """The ground that "RUN/EPISODE" saw, coloured by the best resolution reached."""
+        from warehouse.episodes.flights import find_flight
+        from warehouse.plots.flights import awareness
+
+        with self._snapshot() as snapshot:
+            flight = find_flight(snapshot, Selection(), episode)
+        return _saved(awareness.chart(flight), out)
+
+    def appendix(
+        self,
+        out: PathLike,
+        *,
+        outcome: str | Sequence[str] = (),
+        limit: int | None = 10,
+        pdf: bool = False,
+        on_note: Callable[[str], object] = lambda text: None,
+        **options: Unpack[Options],
+    ) -> Path:
+        """Write episodes as TeX into a folder, and give the path of main.tex, or of main.pdf."""
+        from warehouse.reports.appendix import write_appendix
+
+        selection = Selection.of(**options)
+        with self._snapshot() as snapshot:
+            return write_appendix(
+                snapshot, selection, out, outcomes=outcome, limit=limit, pdf=pdf, on_note=on_note
+            )
+
+    # Files to share
+
+    def report(
+        self,
+        out: PathLike,
+        *,
+        episodes: bool = True,
+        images: bool = True,
+        **options: Unpack[Options],
+    ) -> Path:
+        """Write a static site into the folder `out`, and give the path of its index.html.
+
+        `episodes=False` leaves out the episode browser, and `images=False` its frames. Files in
+        `out` that no earlier report wrote are left alone.
+        """
+        from warehouse.reports.site import write_site
+
+        selection = Selection.of(**options)
+        with self._snapshot() as snapshot:
+            return write_site(snapshot, selection, out, episodes=episodes, images=images)
+
+    def export(self, out: PathLike, *names: str, format: str = "parquet") -> Table:
+        """Write the tables and views named, or all, as parquet, csv or jsonl, with a manifest.
+
+        Gives one row per file. Files in `out` that no export wrote are left alone.
+        """
+        from warehouse.reports.export import export
+
+        with self._snapshot() as snapshot:
+            return export(snapshot, out, format, names)
+
+    # Scheduled jobs. A job file names its warehouse, so these can also be called on the class.
+
+    @also_on_class
+    def init_job(self, config: PathLike = "job.toml") -> Path:
+        """Write a commented job file for this warehouse. An existing file is never overwritten."""
+        from warehouse.reports.jobs.config import write_template
+
+        return write_template(config, self._chosen_path)
+
+    @also_on_class
+    def run_job(
+        self, config: PathLike, *, on_note: Callable[[str], object] = lambda text: None
+    ) -> "JobResult":
+        """Ingest the job's logs, and write a report if anything is new.
+
+        If this handle was given a path, the job runs on it, and a job file that names another
+        warehouse is refused. A failed gate raises nothing: see the result's `failed_gates`.
+        """
+        from warehouse.reports.jobs.running import run_job
+
+        return run_job(config, self._chosen_path, on_note)
+
+    @also_on_class
+    def schedule_job(
+        self, config: PathLike, cron: str = "0 6 * * *", *, systemd: bool = False
+    ) -> str:
+        """Return a crontab line, or a systemd service and timer, for the job. Installs nothing."""
+        from warehouse.reports.jobs.schedule import schedule
+
+        return schedule(config, self._chosen_path, cron, systemd=systemd)
+
+
+def _saved(figure: "Figure", out: PathLike | None) -> "Figure":
+    from warehouse.plots.style import save
+
+    if out is not None:
+        save(figure, out)
+    return figure

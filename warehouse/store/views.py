@@ -17,6 +17,8 @@ from warehouse.store import resources
 from warehouse.store.sql import identifier, literal
 
 _COLUMN_COMMENTS = "columns.toml"
+# These folders hold statements that the package runs itself. They are not part of a warehouse.
+_NOT_INSTALLED = {"ingest"}
 
 
 class Query(NamedTuple):
@@ -29,7 +31,8 @@ class Query(NamedTuple):
 @cache
 def _files() -> dict[str, bytes]:
     files = {}
-    for folder, _, names in os.walk(resources.QUERIES):
+    for folder, subfolders, names in os.walk(resources.QUERIES):
+        subfolders[:] = set(subfolders) - _NOT_INSTALLED
         for name in names:
             if name.endswith(".sql") or name == _COLUMN_COMMENTS:
                 with open(os.path.join(folder, name), "rb") as file:

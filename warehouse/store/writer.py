@@ -59,6 +59,11 @@ class Writer:
         """Whether there are no tables yet, published or not."""
         return self._state == "empty"
 
+    @property
+    def scratch_folder(self) -> str:
+        """A private folder for temporary files. It exists from `begin` until `publish`."""
+        return self._work
+
     def __enter__(self) -> Self:
         if "?" in self._path:
             raise WarehouseError(f"DuckDB cannot write to {self._path}: the path has a ? in it.")

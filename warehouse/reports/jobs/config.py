@@ -1,5 +1,6 @@
 """The job file."""
 
+import json
 import os
 import tomllib
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 
 from warehouse.errors import InputError, UsageError, WarehouseError
 from warehouse.files.decoding import decode_text
-from warehouse.ingest.labels import Labels
+from warehouse.ingest.options import RelabelOptions
 from warehouse.reports.jobs.keys import Keys
 from warehouse.reports.jobs.outputs import Output, read_outputs
 from warehouse.results.selection import FILTERS, Selection
@@ -20,7 +21,7 @@ from warehouse.store import DEFAULT_WAIT_S
 class LabelRule(NamedTuple):
     key: str
     runs: tuple[str, ...]
-    labels: Labels
+    labels: RelabelOptions
 
 
 class Gate(NamedTuple):
@@ -46,9 +47,15 @@ class Job:
     gates: list[Gate]
 
 
-def write_template(config: str | os.PathLike[str]) -> Path:
+def write_template(config: str | os.PathLike[str], warehouse: str | None) -> Path:
     path = Path(config).expanduser().absolute()
     text = resources.files(__package__).joinpath("template.toml").read_bytes()
+    if warehouse:
+        is_nearby = Path(warehouse).is_relative_to(path.parent)
+        name = os.path.relpath(warehouse, path.parent) if is_nearby else warehouse
+        text = text.replace(
+            b'"flysearch.duckdb"', os.fsencode(json.dumps(name, ensure_ascii=False))
+        )
     if os.path.lexists(path):
         raise WarehouseError(
             f"{config} exists, and is not overwritten. Name another with --config."
@@ -62,12 +69,12 @@ def write_template(config: str | os.PathLike[str]) -> Path:
     return path
 
 
-def load_job(config: str | os.PathLike[str]) -> Job:
+def load_job(config: str | os.PathLike[str], default_warehouse: str | None = None) -> Job:
     """Read a job file, or raise one error that names every mistake in it."""
     file = Path(config).expanduser().absolute()
     text, values = _parse(file)
     keys = Keys(values)
-    warehouse = _path(file, keys.get("warehouse", str) or "flysearch.duckdb")
+    warehouse = _path(file, keys.get("warehouse", str) or default_warehouse or "flysearch.duckdb")
     job = Job(
         file=file,
         text=text,
@@ -88,6 +95,15 @@ def load_job(config: str | os.PathLike[str]) -> Job:
     if mistakes := keys.mistakes():
         raise mistaken(file, mistakes)
     return job
+
+
+def require_warehouse(job: Job, wanted: str | None) -> None:
+    """Refuse a job that is about another warehouse than the one that the caller chose."""
+    if wanted and os.path.realpath(wanted) != os.path.realpath(job.warehouse):
+        raise UsageError(
+            f"{job.file} is a job for {job.warehouse}, but this handle is for {wanted}. Set "
+            "`warehouse` in the job file, or call the method on the class Warehouse itself."
+        )
 
 
 def mistaken(file: Path, mistakes: list[str]) -> WarehouseError:
@@ -158,7 +174,9 @@ def _label_rule(keys: Keys) -> LabelRule:
         keys.mistake("tags", "a tag needs a name")
     if keys.values.keys() <= {"runs"}:
         keys.mistake("", f"sets no label; give {', '.join(texts)}, ablation or tags")
-    return LabelRule(keys.prefix + "runs", runs, Labels(**texts, ablation=ablation, tags=tags))
+    given: Any = {**texts, "ablation": ablation, "tags": tags or None}
+    labels: Any = {key: value for key, value in given.items() if value is not None}
+    return LabelRule(keys.prefix + "runs", runs, labels)
 
 
 def _selection(keys: Keys) -> Selection:

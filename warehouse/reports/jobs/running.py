@@ -3,18 +3,15 @@
 import os
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 
 from warehouse.errors import WarehouseError
 from warehouse.ingest import edits
-from warehouse.ingest.catalog import names_matching
-from warehouse.ingest.labels import Labels
 from warehouse.ingest.options import IngestOptions, RelabelOptions
 from warehouse.ingest.start import ingest
 from warehouse.reports.folder import PREFIX
-from warehouse.reports.jobs.config import Job, load_job, mistaken
+from warehouse.reports.jobs.config import Job, load_job, mistaken, require_warehouse
 from warehouse.reports.jobs.differences import changes_since
 from warehouse.reports.jobs.gates import with_gates
 from warehouse.reports.jobs.history import History
@@ -27,6 +24,8 @@ from warehouse.store.writer import Writer
 
 Notify = Callable[[str], object]
 
+_MATCHING_NAMES = "select name from runs semi join runs_matching($1) using (run_id) order by name"
+
 
 @dataclass(frozen=True)
 class JobResult:
@@ -38,8 +37,9 @@ class JobResult:
     failed_gates: tuple[str, ...]
 
 
-def run_job(config: str | os.PathLike[str], notify: Notify) -> JobResult:
-    job = load_job(config)
+def run_job(config: str | os.PathLike[str], warehouse: str | None, notify: Notify) -> JobResult:
+    job = load_job(config, warehouse)
+    require_warehouse(job, warehouse)
     _check_sql(job)
     waiting = f"Waiting for another job that writes to {job.reports}."
     try:
@@ -91,26 +91,25 @@ def _ingest(job: Job, notify: Notify) -> None:
 
 
 def _label(job: Job, notify: Notify) -> None:
-    """Merge the rules first: applied in turn, two that disagree would write at every start."""
+    """Apply the label rules. They are merged first, because two rules that disagree would
+    otherwise change the warehouse, and so cause a new report, at every start."""
     if not job.labels:
         return
+    labels_by_run: dict[str, RelabelOptions] = {}
     with open_snapshot(str(job.warehouse), job.wait) as snapshot:
-        names = [name for (name,) in snapshot.fetch("select name from runs order by name")]
-    merged: dict[str, Labels] = {}
-    for rule in job.labels:
-        given = {each.name: getattr(rule.labels, each.name) for each in fields(Labels)}
-        given = {key: value for key, value in given.items() if value is not None}
-        for pattern in rule.runs:
-            found = names_matching(pattern, names)
-            if not found:
-                notify(f"{rule.key}: no run matches {pattern!r} yet.")
-            for name in found:
-                old = merged.get(name, Labels())
-                given["tags"] = {**old.tags, **rule.labels.tags}
-                merged[name] = replace(old, **given)
-    for labels in {repr(each): each for each in merged.values() if each != Labels()}.values():
-        runs = [name for name, each in merged.items() if each == labels]
-        edits.label(str(job.warehouse), job.wait, runs, cast(RelabelOptions, vars(labels)))
+        for rule in job.labels:
+            for pattern in rule.runs:
+                names = snapshot.fetch(_MATCHING_NAMES, [pattern])
+                if not names:
+                    notify(f"{rule.key}: no run matches {pattern!r} yet.")
+                for (name,) in names:
+                    labels = labels_by_run.get(name, {})
+                    tags = {**labels.get("tags", {}), **rule.labels.get("tags", {})}
+                    labels_by_run[name] = {**labels, **rule.labels, "tags": tags}
+    for labels in {repr(each): each for each in labels_by_run.values()}.values():
+        if labels != {"tags": {}}:
+            runs = [name for name, each in labels_by_run.items() if each == labels]
+            edits.label(str(job.warehouse), job.wait, runs, labels)
 
 
 def _report(job: Job, snapshot: Snapshot, history: History, notify: Notify) -> JobResult:

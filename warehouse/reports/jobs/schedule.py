@@ -8,7 +8,7 @@ import sys
 from warehouse.errors import WarehouseError
 from warehouse.output.escape import file_name
 from warehouse.reports.jobs import cron
-from warehouse.reports.jobs.config import load_job
+from warehouse.reports.jobs.config import load_job, require_warehouse
 
 _LONGEST_CRON_COMMAND = 998  # bytes; Debian's cron refuses more
 
@@ -35,9 +35,12 @@ WantedBy=timers.target
 """
 
 
-def schedule(config: str | os.PathLike[str], expression: str, *, systemd: bool = False) -> str:
+def schedule(
+    config: str | os.PathLike[str], warehouse: str | None, expression: str, *, systemd: bool = False
+) -> str:
     times = cron.parse(expression)
-    job = load_job(config)
+    job = load_job(config)  # as the scheduler will read it, without a handle
+    require_warehouse(job, warehouse)
     # -P keeps the scheduler's working folder off the import path.
     command = [sys.executable, "-P", "-m", "warehouse", "report", "--config", str(job.file)]
     for word in command:
