@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TextIO
 
 from warehouse.analysis.run import Run, read_runs
-from warehouse.api.handle import PathLike
+from warehouse.api import PathLike
 from warehouse.errors import UsageError
 
 

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from warehouse.analysis.paths import episode_folders, open_folder
-from warehouse.api import Warehouse
-from warehouse.api.handle import PathLike
+from warehouse.api import PathLike, Warehouse
 from warehouse.episodes.flights import Flight, Position, flight_of, load_flights
 from warehouse.episodes.frames import decode_frame, matching_frames
 from warehouse.episodes.scoring import macro
