@@ -1,0 +1,17 @@
+-- FlySearch's part of trials, for any threshold and criterion: one row per episode, scored or not,
+-- with the columns of episode_outcomes as well. The task is the scenario.
+create macro flysearch_trials_at(threshold := 10, criterion := 'official') as table
+    with all_episodes as (
+        select * from episode_outcomes_at(threshold := threshold, criterion := criterion)  -- noqa
+        union all by name
+        select * from unscored_episodes
+    )
+
+    select
+        *,  -- noqa: AM04
+        'flysearch' as source,  -- noqa: RF04
+        episode_id as trial_id,
+        scenario_id as task_id,
+        cast(scenario_id as varchar) as task,  -- noqa: RF04
+        cast(success as double) as score
+    from all_episodes

@@ -1,0 +1,22 @@
+-- One row per trial, which is one attempt by one model at one task, from any source. A trial that
+-- cannot be scored has a NULL success. The key is (source, trial_id).
+select
+    source,
+    run,
+    episode,
+    repeat,
+    model,
+    agent,
+    benchmark_version,
+    suite,
+    environment,
+    task,
+    success,
+    score,
+    is_unfinished,
+    is_ablation,
+    is_synthetic,
+    run_id,
+    trial_id,
+    task_id
+from trials_at()
