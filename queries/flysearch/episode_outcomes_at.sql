@@ -1,25 +1,7 @@
 -- One row per scored episode, with the columns of episode_outcomes, for any threshold and
 -- criterion: from episode_outcomes_at(threshold := 20, criterion := 'strict').
 create macro episode_outcomes_at(threshold := 10, criterion := 'official') as table
-    with end_positions as (
-        select
-            *,
-            is_in_view(end_x_m, end_y_m, end_z_m) as is_in_view,
-            is_low_enough(end_z_m, object_top_m, threshold := threshold) as is_low_enough,
-            is_claimed(criterion, last_says_found, last_action, termination) as is_claimed,
-            is_claimed('strict', last_says_found, last_action, termination) as is_claimed_strict
-        from episode_facts
-    ),
-
-    verdicts as (
-        select
-            *,
-            is_in_view and is_low_enough and is_claimed as success,
-            is_in_view and is_low_enough and is_claimed_strict as success_strict,
-            is_in_view and is_low_enough as success_unclaimed
-        from end_positions
-    )
-
+    -- DuckDB 1.4.0 and 1.4.1 cannot run a stored macro that has a `with`, hence the subqueries.
     select
         run,
         episode,
@@ -65,4 +47,19 @@ create macro episode_outcomes_at(threshold := 10, criterion := 'official') as ta
         prompt_id,
         run_id,
         episode_id
-    from verdicts
+    from (  -- noqa: ST05
+        select
+            *,
+            is_in_view and is_low_enough and is_claimed as success,
+            is_in_view and is_low_enough and is_claimed_strict as success_strict,
+            is_in_view and is_low_enough as success_unclaimed
+        from (
+            select
+                *,
+                is_in_view(end_x_m, end_y_m, end_z_m) as is_in_view,
+                is_low_enough(end_z_m, object_top_m, threshold := threshold) as is_low_enough,
+                is_claimed(criterion, last_says_found, last_action, termination) as is_claimed,
+                is_claimed('strict', last_says_found, last_action, termination) as is_claimed_strict
+            from episode_facts
+        ) as end_positions
+    ) as verdicts

@@ -10,13 +10,13 @@ from warehouse.errors import WarehouseError
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A temporary path, with the same ending, that becomes `path` if the block succeeds."""
+    """Provide a temporary path with the same ending. It becomes `path` if the block succeeds."""
     given = Path(path)
     if given.is_char_device() or given.is_fifo():  # such as /dev/stdout
         yield given
         return
     target = Path(os.path.realpath(given))
-    draft = target.with_name(f".draft-{os.getpid()}-{target.name}")
+    draft = target.with_name(f".draft-{os.urandom(4).hex()}-{target.name}")
     try:
         if target.is_file():
             with target.open("rb") as file:

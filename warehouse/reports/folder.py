@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
@@ -10,13 +9,14 @@ from pathlib import Path, PurePosixPath
 from warehouse.errors import WarehouseError
 from warehouse.output.files import replacing
 from warehouse.store.locks import exclusive
+from warehouse.store.work_folders import work_folder
 
 PREFIX = ".flysearch-wh"
 
 
 @contextmanager
 def output_folder(out: str | os.PathLike[str], kind: str) -> Iterator[Path]:
-    """An empty folder to write into, whose files move into `out` if the block succeeds.
+    """Provide an empty folder to write into. Its files move into `out` if the block succeeds.
 
     Only files that an earlier call of this `kind` put there are replaced or deleted. Any other
     file in the way is an error, and after an error `out` is as it was.
@@ -27,22 +27,18 @@ def output_folder(out: str | os.PathLike[str], kind: str) -> Iterator[Path]:
     try:
         with ExitStack() as undo:
             _make_folders(target, undo)
-            with exclusive(str(target / f"{PREFIX}.lock")):
-                work = target / f"{PREFIX}-draft"
-                shutil.rmtree(work, ignore_errors=True)  # a killed process leaves it
-                (work / "new").mkdir(parents=True)
-                try:
-                    yield work / "new"
-                    _publish(work, target, target / f"{PREFIX}-{kind}.json")
-                finally:
-                    shutil.rmtree(work, ignore_errors=True)
+            lock = str(target / f"{PREFIX}.lock")
+            with exclusive(lock), work_folder(target / f"{PREFIX}-draft") as work:
+                (work / "new").mkdir()
+                yield work / "new"
+                _publish(work, target, target / f"{PREFIX}-{kind}.json")
             undo.pop_all()
     except OSError as error:
         raise WarehouseError(f"{out} cannot be written: {error.strerror or error}.") from None
 
 
 def files_in(folder: Path) -> list[str]:
-    """Paths of the files under a folder, relative to it."""
+    """List the files under a folder, with paths relative to it."""
     start = len(str(folder)) + 1
     return sorted(
         os.path.join(parent, name)[start:] for parent, _, names in os.walk(folder) for name in names
@@ -58,7 +54,10 @@ def delete_files(folder: Path, names: set[str]) -> None:
 
 
 def recorded_files(manifest: Path) -> set[str]:
-    """The files that a manifest lists and that still lie in its folder, not behind a link."""
+    """Return the files that a manifest lists and that are still in its folder.
+
+    A file behind a link is left out, so that we never delete anything outside the folder.
+    """
     try:
         listed = {str(PurePosixPath(name)) for name in json.loads(manifest.read_bytes())["files"]}
     except (FileNotFoundError, ValueError, KeyError, TypeError):

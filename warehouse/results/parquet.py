@@ -6,7 +6,7 @@ import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from warehouse.errors import WarehouseError
-from warehouse.store.snapshot import Snapshot, database_errors
+from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import identifier
 
 # Spark, Polars and pandas all read these. A type that is in neither list is written as text.
@@ -25,22 +25,28 @@ _WIDENED = {
 
 
 def write_parquet(snapshot: Snapshot, sql: str, path: Path) -> duckdb.DuckDBPyRelation:
-    """Write the rows of the last statement, and give the relation as written."""
-    with database_errors():
+    """Write the rows of the last statement, and return the relation that was written."""
+
+    def write() -> duckdb.DuckDBPyRelation:
         rows = snapshot.connection.sql(_without_tail(sql))
         if rows is None:
             raise WarehouseError("The statement gives no rows to write.")
         try:
             written = rows.project(_portable_columns(rows, "decimal(38, 0)"))
             written.write_parquet(str(path), compression="zstd")
-        except duckdb.ConversionException:  # an integer of 39 digits
+        except duckdb.ConversionException:  # an integer of 39 digits does not fit that decimal
             written = rows.project(_portable_columns(rows, "varchar"))
             written.write_parquet(str(path), compression="zstd")
-    return written
+        return written
+
+    return snapshot.interruptibly(write)
 
 
 def _portable_columns(rows: duckdb.DuckDBPyRelation, huge: str) -> str:
-    """A select list that casts each column to a type that every Parquet reader has."""
+    """Return a select list that casts each column to a type that every Parquet reader has.
+
+    `huge` is the type to use for 128-bit integers.
+    """
     return ", ".join(
         f"cast(#{number} as {_portable(kind, huge)}) as {identifier(name)}"
         for number, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), 1)
@@ -65,7 +71,7 @@ def _portable(kind: DuckDBPyType, huge: str) -> str:
 
 
 def _without_tail(sql: str) -> str:
-    """Less its closing semicolons and comments, which DuckDB would copy into a subquery."""
+    """Strip closing semicolons and comments, which DuckDB would copy into a subquery."""
     data = sql.encode()
     for start, _ in reversed(duckdb.tokenize(sql)):
         if not data[start:].startswith((b";", b"--", b"/*")):

@@ -1,6 +1,10 @@
-"""Small pieces of SQL text, and DuckDB's errors as sentences."""
+"""Quoting text for SQL, and shortening DuckDB's errors."""
 
 import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 
 def literal(text: str) -> str:
@@ -12,6 +16,6 @@ def identifier(name: str) -> str:
 
 
 def first_line(error: BaseException) -> str:
-    """The gist of an error, without DuckDB's name for its class."""
+    """Return the first line of an error, without a prefix such as "Binder Error: "."""
     line = str(error).strip().partition("\n")[0] or type(error).__name__
     return re.sub(r"^[\w ]{1,30} Error: ", "", line).rstrip(".")

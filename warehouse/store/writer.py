@@ -7,7 +7,6 @@ published file.
 
 import os
 import shutil
-import stat
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from types import TracebackType
@@ -17,10 +16,10 @@ import duckdb
 import msgspec
 
 from warehouse.errors import WarehouseError, raise_if_interrupted
-from warehouse.store import DEFAULT_WAIT_S, locks, resources, views
+from warehouse.store import DEFAULT_WAIT_S, locks, permissions, resources, views, work_folders
 from warehouse.store.loading import Staging
-from warehouse.store.snapshot import Parameters, State, attach, is_absent, when_free
-from warehouse.store.sql import first_line, literal
+from warehouse.store.opening import SchemaState, attach, is_absent, when_free
+from warehouse.store.sql import Parameters, first_line, literal
 
 # DuckDB 1.4 clients can open this format. A private copy needs no log: a kill discards it anyway.
 _PRIVATE = "storage_version 'v1.4.0', recovery_mode no_wal_writes"
@@ -31,7 +30,10 @@ _encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Writer:
-    """The one writer of a warehouse. Nothing is copied or written until something changes."""
+    """Holds a warehouse's write lock for the length of a `with` block.
+
+    Nothing is copied until the first change, and readers see nothing until `publish`.
+    """
 
     def __init__(
         self,
@@ -45,13 +47,14 @@ class Writer:
         self._notify = notify
         folder, name = os.path.split(self._path)
         self._lock_file = os.path.join(folder, f".{name}.lock")
-        self._work = os.path.join(folder, f".{name}.work")
+        self._work_stem = os.path.join(folder, f".{name}.work")
+        self._work = work_folders.new_name(self._work_stem)
         self._draft = os.path.join(self._work, "draft.duckdb")
         self._staging = Staging(self._work)
         self._cleanup = ExitStack()
         self._held: int | None = None
         self._connection: duckdb.DuckDBPyConnection | None = None
-        self._state: State = "empty"
+        self._state: SchemaState = "empty"
         self.is_writing = False
 
     @property
@@ -68,13 +71,14 @@ class Writer:
         if "?" in self._path:
             raise WarehouseError(f"DuckDB cannot write to {self._path}: the path has a ? in it.")
         try:
+            self._require_replaceable()
             os.makedirs(os.path.dirname(self._path), exist_ok=True)
             waiting = f"Waiting for another writer of {self._given} to finish."
             self._cleanup.enter_context(
                 locks.exclusive(self._lock_file, lambda: self._notify(waiting))
             )
             self._cleanup.callback(self._release)
-            shutil.rmtree(self._work, ignore_errors=True)  # left by a writer that was killed
+            work_folders.delete_all(self._work_stem)  # writers that were killed leave them
             if not is_absent(self._path):
                 self._open_published()
         except BaseException as error:
@@ -94,7 +98,7 @@ class Writer:
             ) from error
 
     def fetch(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
-        """Rows, with all changes so far."""
+        """Run a query that sees all changes made so far, published or not."""
         if self.is_new:
             self.begin()
         self.flush()
@@ -131,11 +135,11 @@ class Writer:
             self._staging.load(self._connection)
 
     def begin(self) -> None:
-        """Make the private copy, with today's tables and views."""
+        """Make the private copy and bring its tables and views up to date, unless that is done."""
         if self.is_writing:
             return
         self._disconnect()
-        os.makedirs(self._work, exist_ok=True)
+        work_folders.create(self._work)
         size = 0
         if self._held is not None and not self.is_new:
             size = os.fstat(self._held).st_size
@@ -146,7 +150,7 @@ class Writer:
             config={
                 "default_block_size": _BLOCK_BYTES,
                 "memory_limit": f"{1024 + (size >> 21)}MiB",
-                "temp_directory": os.path.join(self._work, "spill"),
+                "temp_directory": self._work,
                 "write_buffer_row_group_count": 1,
             },
         )
@@ -157,7 +161,10 @@ class Writer:
         self.is_writing = True
 
     def publish(self, *, is_last: bool = True) -> None:
-        """Make all changes so far durable and visible, at once. Writing can go on afterwards."""
+        """Make all changes so far durable and visible in one step. Writing can go on afterwards.
+
+        `is_last=False` skips compacting the file, for a caller that will publish again.
+        """
         if not self.is_writing or self._connection is None:
             return
         self.flush()
@@ -166,8 +173,9 @@ class Writer:
         ready = (_compacted(self._connection, self._work) if is_last else None) or self._draft
         self._disconnect()
         self.is_writing = False
+        self._require_replaceable()
         with suppress(FileNotFoundError):
-            _take_over_permissions(os.stat(self._path), ready)
+            permissions.copy_permissions(os.stat(self._path), ready)
         descriptor = locks.hold_shared(ready, 0)
         previous, self._held = self._held, descriptor
         try:
@@ -178,6 +186,14 @@ class Writer:
                 os.close(previous)
         _sync_folder(os.path.dirname(self._path))
         shutil.rmtree(self._work, ignore_errors=True)
+
+    def _require_replaceable(self) -> None:
+        reason = permissions.why_not_replaceable(self._path)
+        is_swapped = self._held is not None and not locks.is_at(self._held, self._path)
+        if is_swapped and os.path.exists(self._path):
+            reason = "another program replaced it during this write. Try again"
+        if reason:
+            raise WarehouseError(f"{self._given} cannot be written: {reason}.")
 
     def _open_published(self) -> None:
         self._held = locks.hold_shared(self._path, self._wait)
@@ -230,7 +246,10 @@ class Writer:
 
 
 def _compacted(connection: duckdb.DuckDBPyConnection, folder: str) -> str | None:
-    """A tight copy of a database that replaced rows have bloated: DuckDB never shrinks a file."""
+    """Return the path of a compact copy of the draft, or None if little of it is wasted space.
+
+    DuckDB never shrinks a file, so without this a warehouse would grow with every replaced row.
+    """
     [(free, deleted)] = connection.execute(
         "select (select max(free_blocks / greatest(total_blocks, 1)) from pragma_database_size()), "
         "1 - (select count(*) + 1 from episodes) / (select estimated_size + 1 from duckdb_tables() "
@@ -247,14 +266,6 @@ def _compacted(connection: duckdb.DuckDBPyConnection, folder: str) -> str | None
     except duckdb.Error:
         return None  # no room, or a user's table cannot be copied; the draft itself is whole
     return path
-
-
-def _take_over_permissions(old: os.stat_result, path: str) -> None:
-    for owner in (old.st_uid, -1):  # only root may give a file away; others can keep the group
-        with suppress(PermissionError):
-            os.chown(path, owner, old.st_gid)
-            break
-    os.chmod(path, stat.S_IMODE(old.st_mode))
 
 
 def _sync_folder(path: str) -> None:

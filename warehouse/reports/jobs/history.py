@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -12,49 +11,48 @@ import msgspec
 
 from warehouse.errors import WarehouseError
 from warehouse.reports.folder import PREFIX, delete_files, files_in, recorded_files
+from warehouse.store import work_folders
 
 _RECORD = f"{PREFIX}-report.json"
 _DATED = re.compile(r"\d{4}-\d\d-\d\dT\d{6}Z(-\d+)?")
 
 
-class Record(msgspec.Struct):
-    """What a report's folder says of itself."""
+class ReportRecord(msgspec.Struct):
+    """The hidden file in each report's folder, which says what the report was made from."""
 
-    folder: str  # its name, so that a copy or a renamed report is no longer the job's
-    job: str  # the job file, from the reports folder
-    number: int  # orders reports, whatever the clock did
+    folder: str  # the folder's name; a copied or renamed report no longer matches, and is kept
+    job: str  # the job file's path, relative to the reports folder
+    number: int  # counts the job's reports, so that their order does not depend on the clock
     inputs: dict[str, str] = {}
     failed_gates: list[str] = []
     files: list[str] = []
 
 
-class History:
+class ReportHistory:
     """The reports of one job. The caller holds the lock of the folder."""
 
     def __init__(self, folder: Path, job_file: Path) -> None:
         self.folder = folder
         self._job = os.path.relpath(os.path.realpath(job_file), os.path.realpath(folder))
         self._latest = folder / "latest"
-        self._draft = folder / f"{PREFIX}-report-draft"
-        self._next_link = folder / f"{PREFIX}-latest"
+        self._work_stem = folder / f"{PREFIX}-report-draft"
         is_ours = self._latest.is_symlink() and _DATED.fullmatch(os.readlink(self._latest))
         if os.path.lexists(self._latest) and not is_ours:
             raise WarehouseError(
                 f"{self._latest} is in the way, and no job made it. Move it, or set `reports` "
                 "to another folder."
             )
-        shutil.rmtree(self._draft, ignore_errors=True)  # a killed job leaves these
-        self._next_link.unlink(missing_ok=True)
+        work_folders.delete_all(str(self._work_stem))  # jobs that were killed leave them
         found = filter(None, map(self._read, os.listdir(folder)))
         self._records = sorted(found, key=lambda record: record.number)
 
     @property
-    def last(self) -> Record | None:
+    def last(self) -> ReportRecord | None:
         return self._records[-1] if self._records else None
 
     @contextmanager
-    def adding(self) -> Iterator[tuple[Path, Record]]:
-        """A hidden folder to write into, which gets its dated name if the block succeeds."""
+    def adding(self) -> Iterator[tuple[Path, ReportRecord]]:
+        """Provide a hidden folder to write into. It gets its dated name if the block succeeds."""
         name = stamp = datetime.now(UTC).strftime("%Y-%m-%dT%H%M%SZ")
         number = self.last.number + 1 if self.last else 1
         suffix = max(number, 2)
@@ -62,26 +60,26 @@ class History:
             name == stamp and self.last and self.last.folder.startswith(stamp)
         ):
             name, suffix = f"{stamp}-{suffix}", suffix + 1
-        record = Record(name, self._job, number)
-        self._draft.mkdir()
-        try:
-            yield self._draft, record
-            record.files = files_in(self._draft)
-            with open(self._draft / _RECORD, "wb") as file:
+        record = ReportRecord(name, self._job, number)
+        with work_folders.work_folder(self._work_stem) as work:
+            draft = work / "report"
+            draft.mkdir()
+            yield draft, record
+            record.files = files_in(draft)
+            with open(draft / _RECORD, "wb") as file:
                 file.write(msgspec.json.encode(record))
                 file.flush()
                 os.fsync(file.fileno())
-            self._draft.rename(self.folder / name)
-        finally:
-            shutil.rmtree(self._draft, ignore_errors=True)
+            draft.rename(self.folder / name)
         self._records.append(record)
 
     def settle(self, keep: int) -> list[str]:
-        """Point `latest` at the last report, and prune the oldest. Gives notes."""
+        """Point `latest` at the last report, delete all but `keep` reports, and return notes."""
         name = self._records[-1].folder
         if not self._latest.is_symlink() or os.readlink(self._latest) != name:
-            self._next_link.symlink_to(name)
-            self._next_link.replace(self._latest)
+            with work_folders.work_folder(self._work_stem) as work:
+                (work / "latest").symlink_to(name)
+                (work / "latest").replace(self._latest)
         notes = []
         for record in self._records[:-keep]:
             folder = self.folder / record.folder
@@ -96,11 +94,11 @@ class History:
                 notes.append(f"{folder} cannot be pruned: {error.strerror}.")
         return notes
 
-    def _read(self, name: str) -> Record | None:
+    def _read(self, name: str) -> ReportRecord | None:
         if _DATED.fullmatch(name) and not (self.folder / name).is_symlink():
             with suppress(OSError, msgspec.DecodeError):
                 data = (self.folder / name / _RECORD).read_bytes()
-                record = msgspec.json.decode(data, type=Record)
+                record = msgspec.json.decode(data, type=ReportRecord)
                 if (record.folder, record.job) == (name, self._job):
                     return record
         return None

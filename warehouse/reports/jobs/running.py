@@ -14,11 +14,12 @@ from warehouse.reports.folder import PREFIX
 from warehouse.reports.jobs.config import Job, load_job, mistaken, require_warehouse
 from warehouse.reports.jobs.differences import changes_since
 from warehouse.reports.jobs.gates import with_gates
-from warehouse.reports.jobs.history import History
+from warehouse.reports.jobs.history import ReportHistory
 from warehouse.reports.jobs.inputs import digests
 from warehouse.reports.jobs.outputs import Context
 from warehouse.store.locks import exclusive
-from warehouse.store.snapshot import Snapshot, is_absent, open_snapshot
+from warehouse.store.opening import is_absent
+from warehouse.store.snapshot import Snapshot, open_snapshot
 from warehouse.store.sql import first_line
 from warehouse.store.writer import Writer
 
@@ -45,7 +46,7 @@ def run_job(config: str | os.PathLike[str], warehouse: str | None, notify: Notif
     try:
         job.reports.mkdir(parents=True, exist_ok=True)
         with exclusive(str(job.reports / f"{PREFIX}-job.lock"), lambda: notify(waiting)):
-            history = History(job.reports, job.file)
+            history = ReportHistory(job.reports, job.file)
             _ingest(job, notify)
             _label(job, notify)
             with open_snapshot(str(job.warehouse), job.wait) as snapshot:
@@ -112,7 +113,7 @@ def _label(job: Job, notify: Notify) -> None:
             edits.label(str(job.warehouse), job.wait, runs, labels)
 
 
-def _report(job: Job, snapshot: Snapshot, history: History, notify: Notify) -> JobResult:
+def _report(job: Job, snapshot: Snapshot, history: ReportHistory, notify: Notify) -> JobResult:
     inputs, last = digests(job, snapshot), history.last
     folder = job.reports / last.folder if last else None
     reasons = [name for name in inputs if last and last.inputs.get(name) != inputs[name]]
