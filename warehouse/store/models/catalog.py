@@ -1,10 +1,15 @@
 """Runs, where they were read from, and what went wrong."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from sqlalchemy.orm import Mapped
 
-from warehouse.store.models.base import Base, Long, column, described, key, mapper_key
+from warehouse.store.models.base import Base, Long, column, described, key, mapper_key, related
+
+if TYPE_CHECKING:
+    from warehouse.store.models.episodes import Episode
+    from warehouse.store.models.evaluations import EvalResult
 
 
 class Run(Base):
@@ -31,6 +36,11 @@ class Run(Base):
     is_pruned: Mapped[bool | None] = column("Whether it is archived only until its logs return.")
     archived_from: Mapped[int | None] = column("For RUN@N, the run that its results came from.")
 
+    episodes: Mapped[list["Episode"]] = related("[Episode.episode, Episode.repeat]")
+    eval_results: Mapped[list["EvalResult"]] = related("EvalResult.result_id")
+    tags: Mapped[list["RunTag"]] = related("RunTag.key")
+    sources: Mapped[list["Source"]] = related("Source.source_id")
+
 
 class RunTag(Base):
     __tablename__ = "run_tags"
@@ -39,6 +49,8 @@ class RunTag(Base):
     run_id: Mapped[int] = key("The run.", refers_to="runs.run_id")
     key: Mapped[str] = key("The tag's name.")
     value: Mapped[str] = column("The tag's value.")
+
+    run: Mapped["Run"] = related()
 
 
 class Source(Base):
@@ -52,6 +64,10 @@ class Source(Base):
     series: Mapped[int | None] = column("No longer set. The table eval_entries took its place.")
     is_default_run: Mapped[bool] = column("Whether the file's payloads without a run id go here.")
     part: Mapped[str | None] = column("The run's own name in a file that names its runs.")
+
+    run: Mapped["Run"] = related()
+    episode_folders: Mapped[list["EpisodeFolder"]] = related("EpisodeFolder.episode_id")
+    problems: Mapped[list["Problem"]] = related("Problem.path")
 
 
 class SourceFile(Base):
@@ -85,6 +101,8 @@ class EpisodeFolder(Base):
     content_digest: Mapped[Long] = column("Digest of all that was read.")
     is_present: Mapped[bool | None] = column("Whether the folder held the stored flight when read.")
 
+    source: Mapped["Source"] = related()
+
 
 class Problem(Base):
     __tablename__ = "problems"
@@ -99,6 +117,8 @@ class Problem(Base):
     path: Mapped[str] = column("The file or folder at fault.")
     severity: Mapped[str] = column("error if something is not scored or stored, else warning.")
     message: Mapped[str] = column("The cause and the consequence.")
+
+    source: Mapped["Source | None"] = related()
 
 
 class Ingest(Base):

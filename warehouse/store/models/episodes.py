@@ -1,8 +1,23 @@
 """Episodes and their parts."""
 
+from typing import TYPE_CHECKING
+
 from sqlalchemy.orm import Mapped
 
-from warehouse.store.models.base import Base, Json, Long, column, described, key, mapper_key
+from warehouse.store.models.base import (
+    Base,
+    Json,
+    Long,
+    column,
+    described,
+    key,
+    mapper_key,
+    related,
+)
+
+if TYPE_CHECKING:
+    from warehouse.store.models.catalog import Run
+    from warehouse.store.models.scenarios import Prompt, Scenario, ScenarioParameters
 
 _EPISODE = "episodes.episode_id"
 
@@ -42,7 +57,7 @@ class Episode(Base):
     end_x_m: Mapped[float] = column("x at the last glimpse, from the target.")
     end_y_m: Mapped[float] = column("y at the last glimpse, from the target.")
     end_z_m: Mapped[float] = column("z at the last glimpse, from the target.")
-    glimpses: Mapped[int] = column("How many glimpses were logged.")
+    glimpse_count: Mapped[int] = column("How many glimpses were logged.", name="glimpses")
     collisions: Mapped[int] = column("How many moves hit something.")
     corrections: Mapped[int] = column("How many moves the benchmark rejected.")
     last_corrections: Mapped[int] = column("How many it rejected at the last glimpse.")
@@ -54,6 +69,15 @@ class Episode(Base):
     example_image_file: Mapped[str | None] = column("The example picture of the target.")
     flight_digest: Mapped[Long] = column("Digest of the scenario, prompt, path and replies.")
     content_digest: Mapped[Long] = column("Digest of all that was read.")
+
+    run: Mapped["Run"] = related()
+    scenario: Mapped["Scenario"] = related()
+    parameters: Mapped["ScenarioParameters"] = related()
+    prompt: Mapped["Prompt | None"] = related()
+    glimpses: Mapped[list["Glimpse"]] = related("Glimpse.glimpse")
+    messages: Mapped[list["Message"]] = related("Message.position")
+    agent_state: Mapped[list["AgentState"]] = related("AgentState.key")
+    extra_images: Mapped[list["ExtraImage"]] = related("[ExtraImage.key, ExtraImage.number]")
 
 
 class Glimpse(Base):
@@ -67,6 +91,8 @@ class Glimpse(Base):
     y_m: Mapped[float] = column("The drone's y, from the target.")
     z_m: Mapped[float] = column("The drone's z, from the target.")
     image_file: Mapped[str | None] = column("The frame's file in the episode folder.")
+
+    episode: Mapped["Episode"] = related()
 
 
 class Message(Base):
@@ -94,6 +120,8 @@ class Message(Base):
     move_z_m: Mapped[float | None] = column("The move's z, as asked for.")
     correction_kind: Mapped[str | None] = column("too_high, out_of_bounds or reckless.")
 
+    episode: Mapped["Episode"] = related()
+
 
 class AgentState(Base):
     __tablename__ = "agent_state"
@@ -107,6 +135,8 @@ class AgentState(Base):
     key: Mapped[str] = column("The key.")
     value: Mapped[Json | None] = column("Its value, with <image> for each image.", zstd=True)
 
+    episode: Mapped["Episode"] = related()
+
 
 class ExtraImage(Base):
     __tablename__ = "extra_images"
@@ -117,3 +147,5 @@ class ExtraImage(Base):
     key: Mapped[str] = column("The agent's name for the list of images.")
     number: Mapped[int] = column("The image's place in that list.")
     image_file: Mapped[str] = column("The file in the episode folder.")
+
+    episode: Mapped["Episode"] = related()

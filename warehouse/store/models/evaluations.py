@@ -1,8 +1,13 @@
 """Automata's agent evaluation results."""
 
+from typing import TYPE_CHECKING
+
 from sqlalchemy.orm import Mapped
 
-from warehouse.store.models.base import Base, Long, column, described, key, mapper_key
+from warehouse.store.models.base import Base, Long, column, described, key, mapper_key, related
+
+if TYPE_CHECKING:
+    from warehouse.store.models.catalog import Run
 
 _RESULT = "eval_results.result_id"
 _ACTION = "eval_actions.action_id"
@@ -21,6 +26,10 @@ class EvalResult(Base):
     payload_digest: Mapped[Long] = column("Digest of the match results and extra actions.")
     task_name: Mapped[str | None] = column("The task, if the payload names it.")
     logged_run_id: Mapped[str | None] = column("The payload's own run_id.")
+
+    run: Mapped["Run"] = related()
+    expected_actions: Mapped[list["EvalExpectedAction"]] = related("EvalExpectedAction.position")
+    extra_actions: Mapped[list["EvalExtraAction"]] = related("EvalExtraAction.position")
 
 
 class EvalEntry(Base):
@@ -58,6 +67,9 @@ class EvalExpectedAction(Base):
     action_id: Mapped[Long] = column("The action.", refers_to=_ACTION)
     is_matched: Mapped[bool] = column("Whether the agent took it.")
 
+    result: Mapped["EvalResult"] = related()
+    action: Mapped["EvalAction"] = related()
+
 
 class EvalExtraAction(Base):
     __tablename__ = "eval_extra_actions"
@@ -67,3 +79,6 @@ class EvalExtraAction(Base):
     result_id: Mapped[Long] = column("The result.", refers_to=_RESULT)
     position: Mapped[int] = column("The action's place in extra_actions, from 0.")
     action_id: Mapped[Long] = column("The action.", refers_to=_ACTION)
+
+    result: Mapped["EvalResult"] = related()
+    action: Mapped["EvalAction"] = related()

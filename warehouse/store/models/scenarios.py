@@ -1,8 +1,13 @@
-"""What runs share: scenarios, their parameters, and prompts."""
+"""Scenarios, their parameters and prompts. Each is stored once, however many runs use it."""
+
+from typing import TYPE_CHECKING
 
 from sqlalchemy.orm import Mapped
 
-from warehouse.store.models.base import Base, Json, Long, column, described, key
+from warehouse.store.models.base import Base, Json, Long, column, described, key, related
+
+if TYPE_CHECKING:
+    from warehouse.store.models.episodes import Episode
 
 
 class Scenario(Base):
@@ -19,6 +24,8 @@ class Scenario(Base):
     start_x_m: Mapped[float | None] = column("The planned start's x, from the target.")
     start_y_m: Mapped[float | None] = column("The planned start's y, from the target.")
     start_z_m: Mapped[float | None] = column("The planned start's z, from the target.")
+
+    episodes: Mapped[list["Episode"]] = related("Episode.episode_id")
 
 
 class ScenarioParameters(Base):
@@ -49,6 +56,8 @@ class ScenarioParameters(Base):
     is_synthetic: Mapped[bool | None] = column("The parameter synthetic, which our generator sets.")
     parameters: Mapped[Json] = column("Every parameter, as in the file.", zstd=True)
 
+    scenario: Mapped["Scenario"] = related()
+
 
 class Prompt(Base):
     __tablename__ = "prompts"
@@ -57,3 +66,5 @@ class Prompt(Base):
     prompt_id: Mapped[Long] = key("Digest of the text.")
     template_id: Mapped[Long] = column("Digest of the prompt's wording, less the target's name.")
     text: Mapped[str] = column("The prompt.", zstd=True)
+
+    episodes: Mapped[list["Episode"]] = related("Episode.episode_id")
