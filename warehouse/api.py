@@ -6,6 +6,7 @@ Each method imports what it needs when it is called, so that a simple query star
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TextIO, Unpack
 
@@ -15,17 +16,18 @@ from warehouse.methods import also_on_class, with_checked_keywords
 from warehouse.output.table import Table
 from warehouse.results.selection import Criterion, Options, Selection
 from warehouse.store import DEFAULT_WAIT_S
-from warehouse.store.sql import identifier
+from warehouse.store.sql import Parameters, identifier
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from sqlalchemy.orm import Session
 
     from warehouse.ingest.summary import IngestSummary
     from warehouse.reports.jobs.running import JobResult
     from warehouse.results.compare_layout import Comparison
     from warehouse.sources.automata.payloads import AgentEvalResult
-    from warehouse.store.snapshot import Parameters, Snapshot
+    from warehouse.store.snapshot import Snapshot
 
 PathLike = str | os.PathLike[str]
 GroupBy = str | Sequence[str]
@@ -114,10 +116,16 @@ class Warehouse:
 
     # SQL
 
-    def query(self, sql: str, parameters: "Parameters" = None) -> Table:
-        """Run SQL, read-only. Parameters fill `?`, `$1` or `$name`."""
+    def query(self, sql: str, parameters: Parameters = None, **frames: object) -> Table:
+        """Run read-only SQL. `parameters` fill `?`, `$1` or `$name`.
+
+        Each further keyword is a DataFrame, which the query can use as a table of that name:
+        `wh.query("from trials join costs using (model)", costs=frame)`.
+        """
+        from warehouse.results.adhoc import run_query
+
         with self._snapshot() as snapshot:
-            return snapshot.table(sql, parameters)
+            return run_query(snapshot, sql, parameters, frames)
 
     def query_to_file(self, sql: str, file: PathLike | TextIO, format: str | None = None) -> None:
         """Stream a query's rows to an open file, or to a path, whose ending gives the format."""
@@ -129,6 +137,15 @@ class Warehouse:
     def table(self, name: str) -> Table:
         """All rows of a table or view."""
         return self.query(f"from {identifier(name)}")
+
+    def session(self) -> "AbstractContextManager[Session]":
+        """Open a read-only SQLAlchemy session for a `with` block. See `warehouse.models`.
+
+        It sees the data as they are when the block starts, and never blocks an ingest.
+        """
+        from warehouse.store.orm import read_only_session
+
+        return read_only_session(self.path, self.wait)
 
     # Results
 

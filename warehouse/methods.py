@@ -7,6 +7,7 @@ from types import MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, get_args
 
 from warehouse.errors import UsageError, suggestion
+from warehouse.output.dataframes import is_dataframe
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -27,6 +28,7 @@ def with_checked_keywords(cls: _Class) -> _Class:
     """Make the constructor and every public method refuse a keyword that they do not take.
 
     Python's own error would not name the right keyword, and for `**options` it raises none.
+    A method with `**frames` also takes any keyword whose value is a DataFrame.
     """
     for name, member in list(vars(cls).items()):
         if inspect.isfunction(member) and (name == "__init__" or not name.startswith("_")):
@@ -37,8 +39,9 @@ def with_checked_keywords(cls: _Class) -> _Class:
 def _checking_keywords(method: Callable[..., _Result]) -> Callable[..., _Result]:
     @functools.wraps(method)
     def checked(*arguments: Any, **keywords: Any) -> _Result:
-        for keyword in keywords:
-            if keyword not in _keywords_of(method):
+        for keyword, value in keywords.items():
+            is_frame = "frames" in method.__annotations__ and is_dataframe(value)
+            if keyword not in _keywords_of(method) and not is_frame:
                 raise _unknown_keyword(method, keyword)
         return method(*arguments, **keywords)
 
@@ -51,7 +54,8 @@ def _keywords_of(method: Callable[..., object]) -> list[str]:
     keywords: list[str] = []
     for parameter in list(inspect.signature(method).parameters.values())[1:]:
         if parameter.kind is parameter.VAR_KEYWORD:
-            keywords += get_args(parameter.annotation)[0].__annotations__
+            for options in get_args(parameter.annotation):
+                keywords += options.__annotations__
         elif parameter.kind is not parameter.VAR_POSITIONAL:
             keywords.append(parameter.name)
     return keywords
@@ -65,4 +69,6 @@ def _unknown_keyword(method: Callable[..., object], keyword: str) -> UsageError:
         sentences.append(f"Its keywords are: {', '.join(known)}.")
     if positional := inspect.getfullargspec(method).varargs:
         sentences.append(f"Give its {positional} as plain arguments, without a keyword.")
+    if "frames" in method.__annotations__:
+        sentences.append("Any other keyword must be a DataFrame.")
     return UsageError(" ".join(filter(None, sentences)))

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 @click.option("--out", required=True, metavar="DIR", help="The folder to write into.")
 @click.option(
     "--format",
-    type=click.Choice(["parquet", "csv", "jsonl"]),
+    type=click.Choice(["parquet", "csv", "jsonl", "jsonl-safe"]),
     default="parquet",
     show_default=True,
-    help="The files' format.",
+    help="The files' format. jsonl-safe writes 64-bit ids as text.",
 )
 @options.database
 def export(wh: "Warehouse", names: tuple[str, ...], out: str, format: str) -> None:

@@ -1,4 +1,7 @@
-"""Rows as text. Every format streams; csv and json are unrounded, the others are for people."""
+"""Writing rows as text. Every format streams its rows.
+
+CSV and the JSON formats are for programs and are never rounded. The others are for people.
+"""
 
 import csv
 import json
@@ -16,6 +19,7 @@ Rows = Iterable[Sequence[Any]]
 
 _SAMPLE_ROWS = 1000  # widths and alignment are taken from this many
 _WIDEST_PADDING = 100
+_ID_ENDINGS = ("_id", "_digest")
 
 
 def write_rows(
@@ -24,21 +28,24 @@ def write_rows(
     if format == "csv":
         writer = csv.writer(_UnixLines(out))
         writer.writerows([_csv_cell(value) for value in row] for row in chain([columns], rows))
-    elif format == "jsonl":
-        out.writelines(f"{line}\n" for line in _json_objects(columns, rows))
-    elif format == "json":
+    elif format in ("jsonl", "jsonl-safe"):
+        objects = _json_objects(columns, rows, is_safe=format == "jsonl-safe")
+        out.writelines(f"{line}\n" for line in objects)
+    elif format in ("json", "json-safe"):
         out.write("[")
-        for number, line in enumerate(_json_objects(columns, rows)):
+        for number, line in enumerate(_json_objects(columns, rows, is_safe=format == "json-safe")):
             out.write(f"{',' if number else ''}\n  {line}")
         out.write("\n]\n")
     elif format in _LAYOUTS:
         _write_for_people(out, format, columns, rows, percent)
     else:
-        raise UsageError(f"Unknown format {format!r}: use table, csv, json, markdown or latex.")
+        raise UsageError(
+            f"Unknown format {format!r}: use table, csv, json, json-safe, markdown or latex."
+        )
 
 
 def plain(value: Any) -> Any:
-    """A value from DuckDB in the types that JSON has."""
+    """Convert a value from DuckDB to the types that JSON has."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float | Decimal):
@@ -53,7 +60,7 @@ def plain(value: Any) -> Any:
 
 
 def display(value: Any, *, is_percent: bool = False) -> str:
-    """A value rounded for people."""
+    """Return a value as people read it, with floats rounded."""
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -87,7 +94,7 @@ def _csv_cell(value: Any) -> Any:
     return value if isinstance(value, float | Decimal) else plain(value)
 
 
-def _json_objects(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+def _json_objects(columns: Sequence[str], rows: Rows, *, is_safe: bool) -> Iterator[str]:
     keys: list[str] = []
     for column in columns:  # a query can name two columns alike, and neither may be lost
         key, number = column, 0
@@ -95,7 +102,23 @@ def _json_objects(columns: Sequence[str], rows: Rows) -> Iterator[str]:
             number += 1
             key = f"{column}_{number}"
         keys.append(key)
-    return (json.dumps(dict(zip(keys, map(plain, row), strict=True))) for row in rows)
+    for row in rows:
+        fields = dict(zip(keys, map(plain, row), strict=True))
+        yield json.dumps(_with_ids_as_text(fields) if is_safe else fields)
+
+
+def _with_ids_as_text(value: Any, key: str = "") -> Any:
+    """Turn into text each integer that a reader using doubles, such as JavaScript, would change.
+
+    Small values of an id or a digest become text too, so that such a column has a single type.
+    """
+    if isinstance(value, dict):
+        return {name: _with_ids_as_text(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_ids_as_text(item, key) for item in value]
+    if type(value) is int and (abs(value) >= 2**53 or key.endswith(_ID_ENDINGS)):
+        return str(value)
+    return value
 
 
 def _width(text: str) -> int:

@@ -1,4 +1,4 @@
-"""Tables and views as files for other tools."""
+"""Exporting tables and views as files for other tools."""
 
 import glob
 import json
@@ -19,7 +19,7 @@ from warehouse.store.snapshot import Snapshot, database_errors
 from warehouse.store.sql import first_line, identifier, literal
 from warehouse.version import __version__
 
-FORMATS = ("parquet", "csv", "jsonl")
+FORMATS = ("parquet", "csv", "jsonl", "jsonl-safe")
 
 _RELATIONS = """
 select schema_name, name, kind, comment,
@@ -36,6 +36,8 @@ order by kind, schema_name != 'main', schema_name, name
 
 
 class Relation(NamedTuple):
+    """A table or view in the warehouse, ours or the user's."""
+
     name: str
     sql_name: str
     kind: str
@@ -44,7 +46,7 @@ class Relation(NamedTuple):
 
 
 def relations(snapshot: Snapshot, names: Sequence[str] = ()) -> list[Relation]:
-    """The tables and views named, or all of them. One outside `main` is named schema.name."""
+    """List the named tables and views, or all. One outside `main` is named schema.name."""
     found = [
         Relation(
             name if schema == "main" else f"{schema}.{name}",
@@ -67,18 +69,18 @@ def export(
     format: str = "parquet",
     names: Sequence[str] = (),
 ) -> Table:
-    """Write one file per table and view, and manifest.json. Gives one row per file.
+    """Write one file per table and view, and manifest.json. Return one row per file.
 
     A user's view that fails is left out with a note, unless it was asked for by name.
     """
     if format not in FORMATS:
-        raise UsageError(f"The format is parquet, csv or jsonl, not {format}.")
+        raise UsageError(f"The format is parquet, csv, jsonl or jsonl-safe, not {format}.")
     chosen = relations(snapshot, names)
     written: list[dict[str, Any]] = []
     skipped = []
     with output_folder(out, "export") as folder:
         for relation in chosen:
-            path = folder / f"{_stem(relation.name)}.{format}"
+            path = folder / f"{_stem(relation.name)}.{format.removesuffix('-safe')}"
             while path.exists():
                 path = path.with_stem(f"{path.stem}_")
             try:

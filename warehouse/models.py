@@ -1,0 +1,46 @@
+"""The SQLAlchemy models of a warehouse, for use with `Warehouse.session`.
+
+from sqlalchemy import select
+from warehouse import Warehouse
+from warehouse.models import Run
+
+with Warehouse().session() as session:
+    for run in session.scalars(select(Run)):
+        print(run.name, len(run.episodes))
+"""
+
+from warehouse.store.models import Base
+from warehouse.store.models.catalog import EpisodeFolder, Ingest, Problem, Run, RunTag, Source
+from warehouse.store.models.episodes import AgentState, Episode, ExtraImage, Glimpse, Message
+from warehouse.store.models.evaluations import (
+    EvalAction,
+    EvalExpectedAction,
+    EvalExtraAction,
+    EvalResult,
+)
+from warehouse.store.models.scenarios import Prompt, Scenario, ScenarioParameters
+from warehouse.store.models.views import EpisodeOutcome, Trial
+
+__all__ = [
+    "AgentState",
+    "Base",
+    "Episode",
+    "EpisodeFolder",
+    "EpisodeOutcome",
+    "EvalAction",
+    "EvalExpectedAction",
+    "EvalExtraAction",
+    "EvalResult",
+    "ExtraImage",
+    "Glimpse",
+    "Ingest",
+    "Message",
+    "Problem",
+    "Prompt",
+    "Run",
+    "RunTag",
+    "Scenario",
+    "ScenarioParameters",
+    "Source",
+    "Trial",
+]
