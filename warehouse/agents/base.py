@@ -1,11 +1,14 @@
-"""What the benchmark asks of an agent. Any object with these methods will do."""
+"""The interface that FlySearch expects of an agent.
+
+An agent does not have to inherit from these classes. Any object with the same methods works.
+"""
 
 from abc import ABC, abstractmethod
 from typing import Any
 
 
 class ParsingError(Exception):
-    """Raised by an agent that cannot make an action of its model's reply. It ends the episode."""
+    """An agent raises this when its model's reply holds no action. The episode then ends."""
 
 
 class BaseAgent(ABC):
@@ -23,13 +26,13 @@ class BaseAgent(ABC):
 
     @abstractmethod
     def get_agent_info(self) -> dict[str, Any]:
-        """All that should be logged. It must hold `conversation_history`, even if that is []."""
+        """Return the state to log. It must include `conversation_history`, even if that is []."""
 
 
 class BaseAgentFactory(ABC):
     @abstractmethod
     def create_agent(self, prompt: str, **kwargs: Any) -> BaseAgent:
-        """A new agent for one episode.
+        """Return a new agent for one episode.
 
         The keywords include `max_glimpses`, `object_desc` and `search_area_rectangle_length`.
         """

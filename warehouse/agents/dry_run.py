@@ -1,4 +1,4 @@
-"""Flying an agent through the dry run's suites."""
+"""Flying an agent through synthetic scenarios of every suite."""
 
 import os
 from collections.abc import Iterable
@@ -7,13 +7,16 @@ from pathlib import Path
 from warehouse.agents.base import BaseAgentFactory
 from warehouse.agents.flight import fly
 from warehouse.agents.logbook import Layout, write_flight
-from warehouse.agents.world import Scenario, scenarios
+from warehouse.agents.world import SyntheticScenario, scenarios
 from warehouse.errors import WarehouseError
 from warehouse.sources.flysearch.protocol import FS_1, FS_2, FS_ANOMALY_1
 
 
-def scenario_sets(count: int, seed: int) -> dict[str, list[Scenario]]:
-    """By the ending of a run's name. As in FlySearch, anomalies follow FS-1, half as many."""
+def scenario_sets(count: int, seed: int) -> dict[str, list[SyntheticScenario]]:
+    """Return the scenarios of three runs, keyed by the suffix of each run's name.
+
+    As in FlySearch, a run's FS-1 scenarios are followed by half as many anomaly scenarios.
+    """
     sets = {
         environment.title(): scenarios(FS_1, environment, count, seed)
         + scenarios(FS_ANOMALY_1, environment, (count + 1) // 2, seed)
@@ -25,17 +28,20 @@ def scenario_sets(count: int, seed: int) -> dict[str, list[Scenario]]:
 def fly_run(
     factory: BaseAgentFactory,
     run: Path,
-    series: Iterable[Scenario],
+    run_scenarios: Iterable[SyntheticScenario],
     *,
     version: str = "1.1",
     layout: Layout = "current",
     with_frames: int | None = None,
 ) -> list[str]:
-    """Log a run, the first `with_frames` episodes (or all) in full. Gives the agent's errors."""
+    """Fly the scenarios, log them as one run, and return the errors that the agent raised.
+
+    Only the first `with_frames` episodes get pictures and agent state. None means all of them.
+    """
     if run.exists():
         raise WarehouseError(f"{run} exists already, and logs are never overwritten.")
     errors = []
-    for number, scenario in enumerate(series):
+    for number, scenario in enumerate(run_scenarios):
         flight = fly(factory, scenario, version)
         write_flight(
             run, number, flight, layout, frames=with_frames is None or number < with_frames
@@ -53,12 +59,12 @@ def dry_run(
     scenarios: int = 4,
     seed: int = 0,
 ) -> list[str]:
-    """Fly an agent through every suite, and log three runs, marked synthetic, under `log_root`.
+    """Fly an agent through every suite, and log three synthetic runs under `log_root`.
 
-    Gives a line for each episode that ended because the agent raised an error.
+    Returns a message for each episode that ended because the agent raised an error.
     """
     return [
         error
-        for ending, series in scenario_sets(scenarios, seed).items()
-        for error in fly_run(factory, Path(log_root, f"{name}-{ending}"), series)
+        for suffix, run_scenarios in scenario_sets(scenarios, seed).items()
+        for error in fly_run(factory, Path(log_root, f"{name}-{suffix}"), run_scenarios)
     ]

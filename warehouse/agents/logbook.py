@@ -1,4 +1,4 @@
-"""Writing a flight as FlySearch's loggers do."""
+"""Writing a simulated flight to disk in the layouts of FlySearch's loggers."""
 
 import base64
 import io
@@ -11,8 +11,8 @@ from typing import Any, Literal
 import numpy as np
 from PIL import Image
 
-from warehouse.agents.flight import Flight
-from warehouse.agents.world import Scenario
+from warehouse.agents.flight import SimulatedFlight
+from warehouse.agents.world import SyntheticScenario
 from warehouse.errors import WarehouseError
 from warehouse.sources.flysearch import layout as files
 from warehouse.sources.flysearch.agent_info import HISTORY
@@ -20,14 +20,19 @@ from warehouse.sources.flysearch.agent_info import HISTORY
 Layout = Literal["current", "legacy", "human"]
 
 
-def write_template(run: Path, number: int, scenario: Scenario) -> None:
+def write_template(run: Path, number: int, scenario: SyntheticScenario) -> None:
     _write(run / str(number), {files.PARAMETERS: json.dumps(scenario.parameters())})
 
 
-def write_flight(run: Path, number: int, flight: Flight, layout: Layout, *, frames: bool) -> None:
-    """Without `frames`, the folder is like a published one: "image" stands for each picture."""
+def write_flight(
+    run: Path, number: int, flight: SimulatedFlight, layout: Layout, *, frames: bool
+) -> None:
+    """Write the folder of one episode.
+
+    Without `frames` it looks like a published log, in which the word "image" replaces each picture.
+    """
     scenario = flight.scenario
-    history = [_pair(entry) for entry in flight.info[HISTORY]]
+    history = [_role_and_content(entry) for entry in flight.info[HISTORY]]
     simple = [(role, "image" if _is_picture(content) else content) for role, content in history]
     texts: dict[str, str | bytes] = {
         files.PARAMETERS: json.dumps(scenario.parameters()),
@@ -62,7 +67,7 @@ def _write(folder: Path, contents: Mapping[str, str | bytes]) -> None:
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def _pair(entry: Any) -> tuple[str, Any]:
+def _role_and_content(entry: Any) -> tuple[str, Any]:
     if isinstance(entry, Mapping) and {"role", "content"} <= entry.keys():
         entry = (entry["role"], entry["content"])
     if not isinstance(entry, list | tuple) or len(entry) != 2:
@@ -72,6 +77,7 @@ def _pair(entry: Any) -> tuple[str, Any]:
 
 
 def _first_replies(messages: list[tuple[str, Any]]) -> list[str]:
+    """Return the first reply at each glimpse, which the legacy layout saves as `N.txt`."""
     replies: list[str] = []
     is_new_glimpse = False
     for role, content in messages:
@@ -82,6 +88,7 @@ def _first_replies(messages: list[tuple[str, Any]]) -> list[str]:
 
 
 def _agent_files(info: Mapping[str, Any]) -> dict[str, str | bytes]:
+    """Return the contents of the files that hold the agent's state, by file name."""
     written: dict[str, str | bytes] = {}
     entries = {}
     for key, value in info.items():
@@ -120,7 +127,7 @@ def _is_picture(value: Any) -> bool:
 
 
 def _png(picture: Any) -> bytes:
-    """Arrays are BGR, as observations are."""
+    """Encode a picture as PNG. An array is taken to be BGR, like the observations."""
     image = Image.fromarray(picture[..., 2::-1]) if isinstance(picture, np.ndarray) else picture
     encoded = io.BytesIO()
     image.save(encoded, "PNG", compress_level=1)

@@ -13,7 +13,7 @@ from warehouse.sources.flysearch.protocol import FS_2, FS_ANOMALY_1, Suite
 Position = tuple[int, int, int]
 Picture = NDArray[np.uint8]
 
-SIDE = 500
+PICTURE_PIXELS = 500
 TARGET_BGR = (40, 40, 255)
 SEARCH_RADIUS_M = 200
 
@@ -25,7 +25,9 @@ _OBJECTS = {  # width and height in metres
 
 
 @dataclass(frozen=True)
-class Scenario:
+class SyntheticScenario:
+    """A square target on flat ground, and the drone's start in metres from it."""
+
     suite: Suite
     environment: str
     seed: int
@@ -51,7 +53,7 @@ class Scenario:
         return self.start[2] if self.suite == FS_2 else SEARCH_RADIUS_M
 
     def parameters(self) -> dict[str, str]:
-        """As in `scenario_params.json`."""
+        """Return the contents of `scenario_params.json`."""
         return {
             "object_coords": str(tuple(map(float, self.object_cm))),
             "object_type": f"ObjectType.{self.object_type}",
@@ -75,36 +77,37 @@ class Scenario:
         )
 
     def view_from(self, position: Position) -> Picture:
+        """Draw what the camera sees when it looks straight down from this position."""
         x, y, z = position
         picture = _ground(self.environment).copy()
-        scale = SIDE / 2 / max(z, 1)
+        scale = PICTURE_PIXELS / 2 / max(z, 1)
         half = max(self.width_m * scale / 2, 2)
-        top, left = SIDE / 2 + y * scale - half, SIDE / 2 - x * scale - half
+        top, left = PICTURE_PIXELS / 2 + y * scale - half, PICTURE_PIXELS / 2 - x * scale - half
         rows, columns = (slice(max(int(e), 0), max(int(e + 2 * half), 0)) for e in (top, left))
         picture[rows, columns] = TARGET_BGR
         return picture
 
 
-def scenarios(suite: Suite, environment: str, count: int, seed: int) -> list[Scenario]:
-    """The first `count` of a seeded series, so that all agents can fly the same."""
-    chance = random.Random(f"{seed} {suite.name} {environment}")
+def scenarios(suite: Suite, environment: str, count: int, seed: int) -> list[SyntheticScenario]:
+    """Generate `count` scenarios. The same seed gives the same ones, so agents can be compared."""
+    rng = random.Random(f"{seed} {suite.name} {environment}")
     objects = {"ANOMALY": (3, 2)} if suite == FS_ANOMALY_1 else _OBJECTS[environment]
-    series = []
+    run_scenarios = []
     for _ in range(count):
-        object_type, (width, height) = chance.choice(list(objects.items()))
-        altitude = chance.randint(*suite.start_altitude_m)
+        object_type, (width, height) = rng.choice(list(objects.items()))
+        altitude = rng.randint(*suite.start_altitude_m)
         reach = int(altitude * (0.9 if suite == FS_2 else 0.5))
-        start = (chance.randint(-reach, reach), chance.randint(-reach, reach), altitude)
-        place = (chance.randint(-(10**5), 10**5), chance.randint(-(10**5), 10**5), 0)
-        number = chance.getrandbits(36)
-        series.append(
-            Scenario(suite, environment, number, object_type, width, height, place, start)
+        start = (rng.randint(-reach, reach), rng.randint(-reach, reach), altitude)
+        place = (rng.randint(-(10**5), 10**5), rng.randint(-(10**5), 10**5), 0)
+        number = rng.getrandbits(36)
+        run_scenarios.append(
+            SyntheticScenario(suite, environment, number, object_type, width, height, place, start)
         )
-    return series
+    return run_scenarios
 
 
 @cache
 def _ground(environment: str) -> Picture:
-    picture = np.full((SIDE, SIDE, 3), _GROUND_BGR[environment], np.uint8)
-    picture[:: SIDE // 10, :] = picture[:, :: SIDE // 10] = (190, 200, 200)
+    picture = np.full((PICTURE_PIXELS, PICTURE_PIXELS, 3), _GROUND_BGR[environment], np.uint8)
+    picture[:: PICTURE_PIXELS // 10, :] = picture[:, :: PICTURE_PIXELS // 10] = (190, 200, 200)
     return picture

@@ -1,4 +1,7 @@
-"""FlySearch's `analysis` package on this project's parser and SQL. Here a `Run` is one episode."""
+"""A replacement for FlySearch's `analysis` package, built on this project's parser and SQL.
+
+As in FlySearch, and unlike in the rest of this project, a `Run` is one episode.
+"""
 
 from warehouse.analysis.criterion_plotter import CriterionPlotter
 from warehouse.analysis.report import generate_report

@@ -17,13 +17,15 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class CriterionPlotter:
+    """Groups episodes, and computes and plots the success rate of each group."""
+
     def __init__(self, runs: Iterable[Run]) -> None:
         self.runs = list(runs)
 
     def aggregate_runs_per_function(
         self, fun: Callable[[Run], Key], fil: Callable[[Run], object] | None = None
     ) -> dict[Key, list[Run]]:
-        """The episodes that pass `fil`, by the value of `fun`, in order of first appearance."""
+        """Group the episodes that pass `fil` by `fun(run)`, in order of first appearance."""
         groups: dict[Key, list[Run]] = {}
         for run in self.runs:
             if fil is None or fil(run):
@@ -31,11 +33,11 @@ class CriterionPlotter:
         return groups
 
     def get_runs_aggregated_per_type(self) -> dict[str, list[Run]]:
-        """By object class, such as "car"."""
+        """Group the episodes by object class, such as "car"."""
         return self.aggregate_runs_per_function(lambda run: macro("object_class", run.object_type))
 
     def get_runs_aggregated_per_height_bin(self) -> dict[str, list[Run]]:
-        """By the planned start's altitude, such as "30 - 40", from low to high."""
+        """Group the episodes by start altitude, in bins such as "30 - 40", from low to high."""
 
         def altitude(run: Run) -> float | None:
             return run._flight.scenario.start_z_m
@@ -53,19 +55,22 @@ class CriterionPlotter:
         success_criterion: Callable[[Run], object] | None = None,
         threshold: float = 10,
     ) -> dict[Key, dict[str, Any]]:
-        """Each group's rate with its 95% Clopper-Pearson interval, drawn on `ax` unless None.
+        """Return each group's success rate with its 95% Clopper-Pearson interval.
 
-        `success_criterion` replaces the official criterion at `threshold`.
+        The rates are also drawn as bars if `ax` is given. Episodes are judged by the official
+        criterion at `threshold`, unless `success_criterion` gives a function to judge them.
         """
 
         def official(run: Run) -> bool:
             return RunAnalyser(run).success_criterion_satisfied(threshold)
 
         is_success = success_criterion or official
-        figures, repeats = {}, 0
+        statistics, repeats = {}, 0
         for key, group in variable_to_runs.items():
             runs = list(group)
-            figures[key] = _figures(sum(bool(is_success(run)) for run in runs), len(runs))
+            statistics[key] = _rate_statistics(
+                sum(bool(is_success(run)) for run in runs), len(runs)
+            )
             repeats += len(runs) - len({run._flight.scenario.scenario_id for run in runs})
         if repeats:
             warnings.warn(
@@ -74,11 +79,11 @@ class CriterionPlotter:
                 stacklevel=2,
             )
         if ax is not None:
-            _draw(ax, figures)
-        return figures
+            _draw_bars(ax, statistics)
+        return statistics
 
 
-def _figures(successes: int, n: int) -> dict[str, Any]:
+def _rate_statistics(successes: int, n: int) -> dict[str, Any]:
     rate = estimate_rate({(1, 1): successes, (0, 1): n - successes})
     if rate.rate is None or rate.ci_low is None or rate.ci_high is None:
         unknown = {"mean": None, "std": None, "conf_int": (0.0, 1.0), "sem": None}
@@ -93,10 +98,10 @@ def _figures(successes: int, n: int) -> dict[str, Any]:
     }
 
 
-def _draw(ax: "Axes", figures: Mapping[Key, Mapping[str, Any]]) -> None:
+def _draw_bars(ax: "Axes", statistics: Mapping[Key, Mapping[str, Any]]) -> None:
     from warehouse.plots.style import plain
 
-    groups = list(figures.values())
+    groups = list(statistics.values())
     means = [math.nan if each["mean"] is None else each["mean"] for each in groups]
     errors = [
         [abs(each["conf_int"][end] - mean) for each, mean in zip(groups, means, strict=True)]
@@ -104,7 +109,7 @@ def _draw(ax: "Axes", figures: Mapping[Key, Mapping[str, Any]]) -> None:
     ]
     places = range(len(groups))
     ax.bar(places, means, yerr=errors if groups else None, capsize=3)
-    labels = [f"{plain(str(key))} (n={each['n']})" for key, each in figures.items()]
+    labels = [f"{plain(str(key))} (n={each['n']})" for key, each in statistics.items()]
     ax.set_xticks(places, labels, rotation=30, ha="right", rotation_mode="anchor")
     ax.set_ylim(0, 1)
     ax.set_ylabel("Success rate, with 95% interval")

@@ -1,4 +1,4 @@
-"""Paths to episodes and runs, on disk or leading into an archive: logs.zip/gpt-5/17."""
+"""Opening episode and run folders, on disk or inside an archive, as in logs.zip/gpt-5/17."""
 
 import os
 from collections.abc import Iterator
@@ -15,8 +15,8 @@ from warehouse.sources.discovery import Survey, survey, walk_archive
 from warehouse.sources.flysearch.layout import episode_number, is_text_or_picture
 
 
-class _Opened:
-    """An archive that is closed once nothing refers to this."""
+class _SharedArchive:
+    """An open archive that closes itself when the last reference to it is gone."""
 
     def __init__(self, path: str) -> None:
         self.archive = Archive(path, is_text_or_picture)
@@ -24,12 +24,16 @@ class _Opened:
 
 
 @lru_cache(maxsize=2)
-def _open_archive(path: str, *_state: int) -> _Opened:
-    """Kept while the file and the process stay the same, since indexing a tar reads all of it."""
-    return _Opened(path)
+def _open_archive(path: str, *_cache_key: int) -> _SharedArchive:
+    """Open an archive and cache it, because listing a tar file means reading all of it.
+
+    The extra arguments make the cache miss when the file has changed or the process has forked.
+    """
+    return _SharedArchive(path)
 
 
-def _in_archive(path: str) -> tuple[_Opened, str] | None:
+def _split_archive_path(path: str) -> tuple[_SharedArchive, str] | None:
+    """Return the archive that a path leads into and the path inside it. Otherwise return None."""
     if os.path.isdir(path):
         return None
     whole = Path(path)
@@ -44,7 +48,7 @@ def _in_archive(path: str) -> tuple[_Opened, str] | None:
     return None
 
 
-def _folder(archive: Archive, member: str) -> Folder:
+def _archive_folder(archive: Archive, member: str) -> Folder:
     try:
         return archive.folder(member)
     except InputError:
@@ -53,21 +57,23 @@ def _folder(archive: Archive, member: str) -> Folder:
 
 @contextmanager
 def open_folder(path: str) -> Iterator[Folder]:
-    inside = _in_archive(path)
-    with closing(_folder(inside[0].archive, inside[1]) if inside else DiskFolder(path)) as folder:
+    inside = _split_archive_path(path)
+    with closing(
+        _archive_folder(inside[0].archive, inside[1]) if inside else DiskFolder(path)
+    ) as folder:
         yield folder
 
 
 def episode_folders(path: str) -> list[str]:
-    """A run's numbered folders in numeric order, relative to `path`.
+    """Return a run's episode folders in numeric order, relative to `path`.
 
-    An archive that holds one run stands for that run.
+    The path of an archive that holds a single run is taken to mean that run.
     """
     found: Survey
     prefix = ""
-    if inside := _in_archive(path):
+    if inside := _split_archive_path(path):
         archive, member = inside[0].archive, inside[1]
-        _folder(archive, member)
+        _archive_folder(archive, member)
         found = survey(member, archive.listing)
         runs = [] if member else [each for each in walk_archive(archive) if each.episodes]
         if len(runs) == 1:

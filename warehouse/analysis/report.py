@@ -1,4 +1,4 @@
-"""A TeX fragment straight from a run's folder."""
+"""Writing a TeX fragment directly from a run's folder, without a warehouse."""
 
 import os
 import sys
@@ -22,12 +22,13 @@ def generate_report(
     file: TextIO | None = None,
     startfrom: int = 0,
 ) -> None:
-    """Write TeX on up to `n` episodes of `path_dir/subdir` to `file`, by default standard output.
+    """Write up to `n` episodes of `path_dir/subdir` as TeX to `file`, or to standard output.
 
-    They are those that pass the filter, less the first `startfrom` of them. Pictures go to
-    `images/<subdir>` under the working directory; those already there are kept unless `overwrite`.
+    Only episodes that pass the filter are written, and the first `startfrom` of those are skipped.
+    Pictures go to `images/<subdir>` under the working directory. Existing pictures are kept unless
+    `overwrite` is true.
     """
-    from warehouse.reports.appendix.fragment import Fragment
+    from warehouse.reports.appendix.fragment import TexFragment
     from warehouse.reports.appendix.pictures import image_folder, write_pictures
 
     if n < 0 or startfrom < 0:
@@ -35,7 +36,7 @@ def generate_report(
     passing = (
         run for run in read_runs(Path(path_dir, subdir)) if filter_func is None or filter_func(run)
     )
-    fragment, folder = Fragment(), image_folder(os.fspath(subdir))
+    fragment, folder = TexFragment(), image_folder(os.fspath(subdir))
     for run in islice(passing, startfrom, startfrom + n):
         pictures = write_pictures(run._flight, run._frames(), Path(), folder, overwrite=overwrite)
         text = fragment.episode(run._flight, pictures, str(model_displayname))

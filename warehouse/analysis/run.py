@@ -1,4 +1,4 @@
-"""One episode, and loading many."""
+"""FlySearch's `Run`, which is one episode, and the functions that load many of them."""
 
 import copy
 import os
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from PIL import Image
 
 
-def _located(error: InputError, path: PathLike) -> InputError:
+def _with_full_path(error: InputError, path: PathLike) -> InputError:
     return InputError(error.cause, os.fspath(Path(path, error.file)))
 
 
@@ -32,7 +32,7 @@ def _absolute(path: PathLike) -> str:
     return os.path.abspath(os.path.expanduser(path))
 
 
-def _triple(x: float | None, y: float | None, z: float | None) -> Position | None:
+def _position_if_known(x: float | None, y: float | None, z: float | None) -> Position | None:
     return None if x is None or y is None or z is None else (x, y, z)
 
 
@@ -40,30 +40,34 @@ class Run:
     """One episode. Positions are in metres from the target; the box is in world centimetres."""
 
     def __init__(self, path: PathLike) -> None:
-        """Read an episode's folder, which may be inside an archive. Raises WarehouseError if it
-        cannot be scored, and warns if its positions, replies or ending are damaged."""
+        """Read an episode's folder, which may be inside an archive.
+
+        Raises WarehouseError if the episode cannot be scored. Warns if its positions, replies or
+        ending are damaged.
+        """
         folder = _absolute(path)
         try:
             with open_folder(folder) as files:
                 episode = read_episode(files, os.path.basename(folder))
         except InputError as error:
-            raise _located(error, path) from None
+            raise _with_full_path(error, path) from None
         if episode.facts.is_damaged:
             causes = "; ".join(f"{each.file}: {each.message}" for each in episode.problems)
             warnings.warn(f"{os.fspath(path)} is read only in part. {causes}.", stacklevel=2)
-        self._fill(flight_of(episode, folder), Path(path))
+        self._set_attributes(flight_of(episode, folder), Path(path))
 
     @classmethod
-    def _of(cls, flight: Flight) -> Self:
+    def _from_flight(cls, flight: Flight) -> Self:
         run = cls.__new__(cls)
-        run._fill(flight, Path(flight.folders[0] if flight.folders else flight.name))
+        run._set_attributes(flight, Path(flight.folders[0] if flight.folders else flight.name))
         return run
 
-    def _fill(self, flight: Flight, path: Path) -> None:
+    def _set_attributes(self, flight: Flight, path: Path) -> None:
         facts, scenario = flight.facts, flight.scenario
         self._flight = flight
         self.path = path
-        self.params = copy.deepcopy(flight.parameters)  # episodes of a scenario share the original
+        # The parser shares one dict between the episodes of a scenario, and callers may edit this.
+        self.params = copy.deepcopy(flight.parameters)
         self.coords = flight.path
         self.comments = flight.replies
         self.object_bbox = (
@@ -74,7 +78,7 @@ class Run:
         self.object_type = scenario.object_type
         self.seed = scenario.seed
         self.forest_level = scenario.environment == "forest"
-        self.real_object_coords = _triple(
+        self.real_object_coords = _position_if_known(
             scenario.object_x_cm, scenario.object_y_cm, scenario.object_z_cm
         )
 
@@ -83,9 +87,12 @@ class Run:
 
     @property
     def start_position(self) -> Position:
-        """The planned start, `drone_rel_coords`; without that, the first glimpse."""
+        """The planned start (`drone_rel_coords`), or the first glimpse if that was not logged."""
         scenario = self._flight.scenario
-        return _triple(scenario.start_x_m, scenario.start_y_m, scenario.start_z_m) or self.coords[0]
+        return (
+            _position_if_known(scenario.start_x_m, scenario.start_y_m, scenario.start_z_m)
+            or self.coords[0]
+        )
 
     @property
     def end_position(self) -> Position:
@@ -93,7 +100,7 @@ class Run:
 
     @property
     def model_claimed(self) -> bool:
-        """Whether it ends in a claim by the official criterion."""
+        """Whether the episode ends in a claim, by the official criterion."""
         facts = self._flight.facts
         last = (facts.last_says_found, facts.last_action, facts.termination)
         return bool(macro("is_claimed", "official", *last))
@@ -105,7 +112,7 @@ class Run:
         return self.coords
 
     def get_comments(self) -> list[str]:
-        """The agent's replies, those that were rejected included."""
+        """Return the agent's replies, including those that the benchmark rejected."""
         return self.comments
 
     def get_object_bbox(self) -> tuple[float, ...]:
@@ -118,9 +125,10 @@ class Run:
         return self.username is not None
 
     def get_images(self) -> list["Image.Image"]:
-        """The pictures in the order of `N.png`, so an example picture of the target comes first.
+        """Return the pictures in the order of `N.png`, with any example of the target first.
 
-        Empty if the logs have none or are gone. A damaged one is left out with a warning.
+        The list is empty if the logs have no pictures or are gone. A damaged picture is left out
+        with a warning.
         """
         frames = self._frames()
         images = []
@@ -143,18 +151,19 @@ class Run:
 
 
 def read_runs(path: PathLike) -> Iterator[Run]:
-    """The episodes of a run's folder, each read when it is asked for."""
+    """Yield the episodes of a run's folder, reading each only when it is needed."""
     try:
         names = episode_folders(_absolute(path))
     except InputError as error:
-        raise _located(error, path) from None
+        raise _with_full_path(error, path) from None
     if not names:
         warnings.warn(f"{os.fspath(path)} holds no episode folders (7 or 7_r0).", stacklevel=3)
-    first: dict[object, str] = {}
+    names_by_number: dict[object, str] = {}
     for name in names:
         try:
-            if (twin := first.setdefault(episode_number(os.path.basename(name)), name)) != name:
-                cause = f"has the same episode number as the folder {twin!r}"
+            number = episode_number(os.path.basename(name))
+            if (first_name := names_by_number.setdefault(number, name)) != name:
+                cause = f"has the same episode number as the folder {first_name!r}"
                 raise InputError(cause, os.path.join(path, name))
             run = Run(Path(path, name))
         except InputError as error:
@@ -164,25 +173,26 @@ def read_runs(path: PathLike) -> Iterator[Run]:
 
 
 def load_all_runs_from_a_dir(path: PathLike) -> list[Run]:
-    """A run's episodes in numeric order. Each that cannot be scored gives a warning instead."""
+    """Load a run's episodes in numeric order, with a warning for each that cannot be scored."""
     return list(read_runs(path))
 
 
 def load_runs_from_warehouse(
     warehouse: Warehouse | PathLike | None = None, **options: Unpack[Options]
 ) -> list[Run]:
-    """Stored episodes by run and number, chosen by filters and `where=` on `episode_outcomes`.
+    """Load stored episodes, ordered by run and number.
 
-    Only `get_images()` needs the logs. A warning counts the episodes that cannot be scored.
+    The usual filters choose them, and `where=` takes a condition on `episode_outcomes`. Only
+    `get_images()` still needs the logs. A warning says how many episodes could not be scored.
     """
     wh = warehouse if isinstance(warehouse, Warehouse) else Warehouse(warehouse)
     selection = Selection.of(**options)
     with open_snapshot(wh.path, wh.wait) as snapshot:
         flights = load_flights(snapshot, selection)
-        [(unscored,)] = snapshot.fetch(f"select count(*) from {selection.unscored()}")
+        unscored = len(snapshot.table(f"select episode_id from {selection.unscored()}"))
         if not flights:
             warnings.warn(str(selection.nothing_matches(snapshot)), stacklevel=2)
     if unscored:
         message = f"Unscored episodes left out: {unscored}. `flysearch-wh check` names them."
         warnings.warn(message, stacklevel=2)
-    return [Run._of(flight) for flight in flights]
+    return [Run._from_flight(flight) for flight in flights]

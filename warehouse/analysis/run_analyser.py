@@ -13,7 +13,7 @@ class RunAnalyser:
     def success_criterion_satisfied(
         self, threshold: float = 10, check_claimed: bool = True
     ) -> bool:
-        """The official criterion, or without `check_claimed` the unclaimed one."""
+        """Whether the episode is a success. With `check_claimed=False`, no claim is needed."""
         return (
             (not check_claimed or self.claimed())
             and self.drone_within_altitude_threshold(threshold)
@@ -34,5 +34,5 @@ class RunAnalyser:
         return self.run.model_claimed
 
     def get_euclidean_distance(self) -> float:
-        """Metres from the last glimpse to the target."""
+        """Return the distance from the last glimpse to the target, in metres."""
         return math.hypot(*self.run.end_position)

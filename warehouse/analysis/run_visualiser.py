@@ -13,13 +13,13 @@ class RunVisualiser:
         self.run = run
 
     def plot(self, ax: "Axes") -> None:
-        """The trajectory: in 3D on axes with `projection="3d"`, else from above."""
+        """Draw the path, in 3D if the axes have `projection="3d"` and otherwise from above."""
         from warehouse.plots.flights import trajectory
 
         trajectory.draw(ax, self.run._flight)
 
     def plot_situation_awareness_chart(self, ax: "Axes") -> None:
-        """Each glimpse's footprint, coloured by the best resolution reached there."""
+        """Draw the ground seen at each glimpse, coloured by the best resolution reached there."""
         from warehouse.plots.flights import awareness
 
         awareness.draw(ax, self.run._flight)

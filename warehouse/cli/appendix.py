@@ -1,4 +1,4 @@
-"""`appendix`."""
+"""The command `appendix`."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     type=click.IntRange(1),
     default=10,
     show_default=True,
-    help="How many episodes, taken by run and number.",
+    help="How many episodes to write, in order of run and number.",
 )
 @click.option("--pdf", is_flag=True, help="Compile main.tex with pdflatex.")
 @options.filters
@@ -34,7 +34,7 @@ def appendix(wh: "Warehouse", out: str, **settings: Any) -> None:
     """Write episodes as a TeX appendix: facts, charts, and the dialogue with its frames.
 
     appendix.tex is a fragment for a paper that loads dramatist, graphicx and enumitem. main.tex
-    stands alone.
+    is a complete document that includes it.
 
     \b
       flysearch-wh appendix --out appendix --model GPT4o --outcome success --limit 2 --pdf

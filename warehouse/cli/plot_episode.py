@@ -1,4 +1,4 @@
-"""`plot trajectory` and `plot awareness`."""
+"""The commands `plot trajectory` and `plot awareness`."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from warehouse.api import Warehouse
 
 
-def _out(kind: str) -> options.Decorator:
+def _out_option(kind: str) -> options.Decorator:
     help = "The file to write: .png, .svg or .pdf."
     return click.option(
         "--out",
@@ -37,11 +37,11 @@ def _out(kind: str) -> options.Decorator:
     type=click.Choice(["3d", "above", "both"]),
     help="[default: 3d for one flight, both for several]",
 )
-@_out("trajectory")
+@_out_option("trajectory")
 @options.criterion
 @options.database
 def trajectory(wh: "Warehouse", episodes: tuple[str, ...], out: str, **settings: Any) -> None:
-    """The path of a flight, or of several flights of one scenario.
+    """Plot the path of a flight, or of several flights of one scenario.
 
     \b
       flysearch-wh plot trajectory GPT4o-CityNew/17 --overlay Gemini --out paths.pdf
@@ -52,10 +52,10 @@ def trajectory(wh: "Warehouse", episodes: tuple[str, ...], out: str, **settings:
 
 @click.command()
 @click.argument("episode", metavar="RUN/EPISODE")
-@_out("awareness")
+@_out_option("awareness")
 @options.database
 def awareness(wh: "Warehouse", episode: str, out: str) -> None:
-    """The ground that a flight saw, coloured by the best resolution reached.
+    """Plot the ground that a flight saw, coloured by the best resolution reached.
 
     \b
       flysearch-wh plot awareness GPT4o-CityNew/17 --out seen.png

@@ -1,4 +1,4 @@
-"""Synthetic logs, and the tour that `flysearch-wh demo` gives of them."""
+"""Synthetic logs, and the demonstration that `flysearch-wh demo` builds from them."""
 
 from warehouse.demo.generator import generate_logs
 from warehouse.demo.tour import run_demo

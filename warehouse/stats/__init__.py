@@ -1,4 +1,8 @@
-"""Intervals and tests for success rates: pure functions of counts. See docs/statistics.md."""
+"""Intervals and tests for success rates, as pure functions of counts.
+
+A cluster is all the attempts at one scenario. Attempts in a cluster tend to agree, so they are not
+treated as independent. docs/statistics.md describes the methods.
+"""
 
 from warehouse.stats.binomial import clopper_pearson, wilson
 from warehouse.stats.difference import Difference

@@ -1,4 +1,7 @@
-"""Intervals for one proportion. Counts may be fractional, as effective counts are."""
+"""Confidence intervals for one proportion.
+
+The counts may be fractional, because an effective sample size usually is.
+"""
 
 from math import sqrt
 
@@ -6,7 +9,7 @@ from warehouse.stats.distributions import beta_quantile, normal_critical, tail_p
 
 
 def clopper_pearson(successes: float, n: float, confidence: float = 0.95) -> tuple[float, float]:
-    """Clopper and Pearson's exact interval; (0, 1) when n is 0."""
+    """Return Clopper and Pearson's exact interval, which is (0, 1) when n is 0."""
     _check_counts(successes, n)
     tail = tail_probability(confidence)
     failures = n - successes
@@ -16,7 +19,7 @@ def clopper_pearson(successes: float, n: float, confidence: float = 0.95) -> tup
 
 
 def wilson(successes: float, n: float, confidence: float = 0.95) -> tuple[float, float]:
-    """Wilson's score interval, without continuity correction; (0, 1) when n is 0."""
+    """Return Wilson's score interval without continuity correction, or (0, 1) when n is 0."""
     _check_counts(successes, n)
     z = normal_critical(confidence)
     if n == 0:

@@ -14,6 +14,8 @@ class Difference(NamedTuple):
     p_value: float
     method: str
     detectable: float | None
-    """The smallest true difference found with 80% power; None if no result could be significant."""
+    """The smallest true difference that the test would find with 80% power. It is None if the
+    sample is so small that no result could be significant."""
     needed: int | None
-    """Scenarios in all (per side if unpaired) for 80% power at this difference; None if it is 0."""
+    """How many scenarios would give 80% power at the observed difference. The number is for each
+    side if the comparison is unpaired, and it is None if the difference is 0."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 def holm(p_values: Iterable[float]) -> list[float]:
-    """Holm's step-down adjusted p-values, in the order given."""
+    """Return the p-values adjusted by Holm's step-down method, in the order given."""
     values = list(p_values)
     for value in values:
         if not 0 <= value <= 1:

@@ -1,4 +1,7 @@
-"""What a comparison could detect and how many scenarios it needs, by normal approximation."""
+"""The difference that a comparison could detect, and the number of scenarios that it needs.
+
+Both use the normal approximation.
+"""
 
 from collections.abc import Callable
 from math import ceil
@@ -9,15 +12,21 @@ from warehouse.stats.distributions import normal_critical
 POWER = 0.8
 _Z_POWER = NormalDist().inv_cdf(POWER)
 
-Errors = tuple[float, float]
-"""The standard error of a difference as the test assumes it (the null), and as it truly is."""
+StandardErrors = tuple[float, float]
+"""The standard error of a difference under the null hypothesis, and under the alternative."""
 
 
-def detectable_difference(errors_at: Callable[[float], Errors], confidence: float) -> float | None:
-    """The smallest difference that has 80% power, given the errors at each; None if 1 has not."""
+def detectable_difference(
+    errors_at: Callable[[float], StandardErrors], confidence: float
+) -> float | None:
+    """Find by bisection the smallest difference that has 80% power.
+
+    `errors_at` returns the standard errors for a given true difference. The result is None if even
+    a difference of 1 has less power.
+    """
 
     def has_power(difference: float) -> bool:
-        return difference >= _threshold(errors_at(difference), confidence)
+        return difference >= _difference_with_power(errors_at(difference), confidence)
 
     low, high = 0.0, 1.0
     if not has_power(high):
@@ -28,11 +37,15 @@ def detectable_difference(errors_at: Callable[[float], Errors], confidence: floa
     return high
 
 
-def needed_scenarios(difference: float, errors_of_one: Errors, confidence: float) -> int:
-    """The scenarios that give a nonzero difference 80% power, from the errors of one scenario."""
-    return ceil((_threshold(errors_of_one, confidence) / difference) ** 2)
+def needed_scenarios(difference: float, errors_of_one: StandardErrors, confidence: float) -> int:
+    """Return how many scenarios give 80% power at a difference, which must not be 0.
+
+    `errors_of_one` holds the standard errors that a sample of one scenario would have.
+    """
+    return ceil((_difference_with_power(errors_of_one, confidence) / difference) ** 2)
 
 
-def _threshold(errors: Errors, confidence: float) -> float:
+def _difference_with_power(errors: StandardErrors, confidence: float) -> float:
+    """Return the difference that has exactly 80% power at these standard errors."""
     under_null, under_alternative = errors
     return normal_critical(confidence) * under_null + _Z_POWER * under_alternative

@@ -1,4 +1,4 @@
-"""One success rate with its interval, clustered where scenarios repeat."""
+"""One success rate with an interval that allows for repeated scenarios."""
 
 from math import sqrt
 from typing import NamedTuple
@@ -11,7 +11,11 @@ _INTERVALS = {"exact": clopper_pearson, "wilson": wilson}
 
 
 class Rate(NamedTuple):
-    """A success rate. The floats are None without episodes, and `sem` also with one cluster."""
+    """A success rate with its confidence interval and standard error.
+
+    All four floats are None if there are no episodes. `sem` is also None if there is only one
+    cluster.
+    """
 
     n: int
     successes: int
@@ -22,10 +26,10 @@ class Rate(NamedTuple):
 
 
 def estimate_rate(clusters: Clusters, confidence: float = 0.95, method: str = "exact") -> Rate:
-    """Successes over episodes, with a Clopper-Pearson ("exact") or "wilson" interval.
+    """Estimate a success rate, with a Clopper-Pearson ("exact") or a "wilson" interval.
 
-    With clusters of size 1 these are the plain intervals and `sem` has ddof=1. Otherwise the
-    interval is that of the effective sample size and `sem` is cluster-robust.
+    If every cluster has one episode, the interval is the textbook one and `sem` has ddof=1.
+    Otherwise the interval uses the effective sample size, and `sem` is cluster-robust.
     """
     if method not in _INTERVALS:
         raise ValueError(f"method must be one of {', '.join(_INTERVALS)}; found {method!r}")

@@ -1,4 +1,4 @@
-"""How many independent episodes a clustered sample is worth."""
+"""The effective sample size: how many independent episodes would give the same precision."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -6,10 +6,10 @@ from typing import NamedTuple
 from warehouse.stats.distributions import t_critical
 
 Clusters = Mapping[tuple[int, int], int]
-"""(successes, size) of a cluster -> how many clusters are like that."""
+"""Maps (successes, size) to the number of clusters with those counts."""
 
 
-class Sample(NamedTuple):
+class ClusterSums(NamedTuple):
     """The sums over clusters on which every estimate depends."""
 
     clusters: int
@@ -46,7 +46,7 @@ class Proportion(NamedTuple):
 
 
 def check_cluster(successes: int, size: int, count: int) -> None:
-    """Raise ValueError unless this can be an entry of a histogram of clusters."""
+    """Raise ValueError unless `count` clusters can each have `successes` out of `size`."""
     if size < 1 or not 0 <= successes <= size:
         raise ValueError(
             "a cluster needs a size of at least 1 and between 0 and that many successes; "
@@ -56,48 +56,58 @@ def check_cluster(successes: int, size: int, count: int) -> None:
         raise ValueError(f"a number of clusters cannot be negative; found {count}")
 
 
-def summarise(clusters: Clusters) -> Sample:
+def summarise(clusters: Clusters) -> ClusterSums:
     """Reduce a histogram of clusters to its sums, which are exact integers."""
-    total = n = hits = squared_sizes = squared_successes = successes_by_size = 0
+    total = n = total_successes = squared_sizes = squared_successes = successes_by_size = 0
     for (successes, size), count in clusters.items():
         check_cluster(successes, size, count)
         total += count
         n += count * size
-        hits += count * successes
+        total_successes += count * successes
         squared_sizes += count * size * size
         squared_successes += count * successes * successes
         successes_by_size += count * successes * size
-    return Sample(total, n, hits, squared_sizes, squared_successes, successes_by_size)
+    return ClusterSums(
+        total, n, total_successes, squared_sizes, squared_successes, successes_by_size
+    )
 
 
-def effective(sample: Sample, confidence: float) -> Proportion:
-    """The independent episodes that a non-empty sample is worth."""
+def effective(sample: ClusterSums, confidence: float) -> Proportion:
+    """Return the rate of a sample, which must not be empty, with its effective size."""
     return Proportion(sample.rate, effective_size(sample, confidence))
 
 
-def effective_size(sample: Sample, confidence: float) -> float:
-    """Korn and Graubard's effective sample size: never above n, and n itself without repeats."""
+def effective_size(sample: ClusterSums, confidence: float) -> float:
+    """Return Korn and Graubard's effective sample size.
+
+    It never exceeds the number of episodes, and it equals that number if no scenario is repeated.
+    """
     n = sample.n
     if sample.clusters == n:
         return float(n)
-    # Kish's size for repeats that always agree: the assumption where the data cannot tell.
-    if_identical = n * n / sample.squared_sizes
+    # This is Kish's effective size if the repeats of a scenario always agree. It is the cautious
+    # answer when the data cannot show how strongly they agree.
+    size_if_repeats_agree = n * n / sample.squared_sizes
     if sample.successes in (0, n) or sample.clusters == 1:
-        return if_identical
+        return size_if_repeats_agree
 
     episode_variance = sample.successes * (n - sample.successes) / n**2
     sandwich_effect = sample.variance * n / episode_variance
-    # The sandwich is too small when the few successes happen to fall in small clusters. Kish's
-    # design effect, from the correlation within clusters, is not.
+    # The sandwich variance is too small when the few successes happen to fall in small clusters.
+    # Kish's design effect comes from the correlation within clusters and does not have that
+    # weakness, so the larger of the two effects is used.
     disagreement = (sample.successes_by_size - sample.squared_successes) / (
         sample.squared_sizes - n
     )
-    # A small sample often lacks the rare cluster that always succeeds (or fails). Allowing for
-    # half of one pulls the correlation towards 1, less so as the successes grow.
+    # A small sample often lacks the rare cluster that always succeeds, or always fails. Adding
+    # half of such a cluster pulls the correlation towards 1. The pull fades as successes grow.
     correlation = 1 - disagreement / (episode_variance + 0.5 / sample.clusters)
     kish_effect = 1 + (sample.squared_sizes / n - 1) * correlation
 
     estimated = n / max(1.0, sandwich_effect, kish_effect)
-    few_clusters = t_critical(confidence, n - 1) / t_critical(confidence, sample.clusters - 1)
-    # The penalty for an uncertain design effect stops at the worst case.
-    return max(estimated * few_clusters**2, min(estimated, if_identical))
+    few_clusters_penalty = t_critical(confidence, n - 1) / t_critical(
+        confidence, sample.clusters - 1
+    )
+    # With few clusters the design effect is uncertain, so the size is reduced. The reduction stops
+    # at the worst case, in which repeats always agree.
+    return max(estimated * few_clusters_penalty**2, min(estimated, size_if_repeats_agree))

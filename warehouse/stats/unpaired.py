@@ -1,21 +1,22 @@
-"""Two sides compared on different scenarios."""
+"""Comparing two sides that attempted different scenarios."""
 
 from math import floor, hypot, isclose, sqrt
 
 from warehouse.stats.binomial import wilson
 from warehouse.stats.difference import Difference
 from warehouse.stats.distributions import hypergeometric_mid_cdf
-from warehouse.stats.power import Errors, detectable_difference, needed_scenarios
+from warehouse.stats.power import StandardErrors, detectable_difference, needed_scenarios
 from warehouse.stats.sample import Clusters, Proportion, effective, summarise
 
 
 def compare_unpaired(
     clusters_a: Clusters, clusters_b: Clusters, confidence: float = 0.95
 ) -> Difference:
-    """A minus B with Newcombe's hybrid score interval and the mid-p Fisher test.
+    """Estimate A minus B, with Newcombe's hybrid score interval and the mid-p Fisher test.
 
-    A side with repeats enters with its effective sample size. When the result is inconclusive,
-    `needed` exceeds the scenarios of the smaller side. Raises ValueError if a side is empty.
+    A side with repeats counts with its effective sample size. When the result is inconclusive,
+    `needed` is always more than the smaller side's number of scenarios. Raises ValueError if a side
+    is empty.
     """
     sample_a, sample_b = summarise(clusters_a), summarise(clusters_b)
     if sample_a.n == 0 or sample_b.n == 0:
@@ -30,7 +31,7 @@ def compare_unpaired(
     if fisher(Proportion(1.0, a.size), Proportion(0.0, b.size)) < alpha:
         detectable = _detectable(a, b, confidence)
     if difference:
-        errors_of_one = _errors(
+        errors_of_one = _standard_errors(
             Proportion(a.rate, a.size / sample_a.clusters),
             Proportion(b.rate, b.size / sample_b.clusters),
         )
@@ -45,7 +46,7 @@ def compare_unpaired(
 
 
 def newcombe(a: Proportion, b: Proportion, confidence: float) -> tuple[float, float]:
-    """The interval for A minus B from each side's Wilson limits, squared and added."""
+    """Return Newcombe's interval for A minus B, which combines the sides' Wilson intervals."""
     low_a, high_a = wilson(a.successes, a.size, confidence)
     low_b, high_b = wilson(b.successes, b.size, confidence)
     difference = a.rate - b.rate
@@ -56,20 +57,28 @@ def newcombe(a: Proportion, b: Proportion, confidence: float) -> tuple[float, fl
 
 
 def fisher(a: Proportion, b: Proportion) -> float:
-    """Twice the smaller mid-p tail; sizes are rounded and fractional successes interpolated."""
+    """Return the two-sided mid-p value of Fisher's test, which is twice the smaller tail.
+
+    The test needs whole numbers, but effective counts are fractional. Sizes are rounded, and the
+    result is interpolated between the nearest whole numbers of successes.
+    """
     n_a, n_b = round(a.size), round(b.size)
     lower = upper = 0.0
-    for hits_a, weight_a in _neighbours(a.rate * n_a):
-        for hits_b, weight_b in _neighbours(b.rate * n_b):
-            misses_a, misses_b = n_a - hits_a, n_b - hits_b
+    for successes_a, weight_a in _nearest_whole_counts(a.rate * n_a):
+        for successes_b, weight_b in _nearest_whole_counts(b.rate * n_b):
+            failures_a, failures_b = n_a - successes_a, n_b - successes_b
             weight = weight_a * weight_b
-            lower += weight * hypergeometric_mid_cdf(hits_a, misses_a, hits_b, misses_b)
-            upper += weight * hypergeometric_mid_cdf(misses_a, hits_a, misses_b, hits_b)
+            lower += weight * hypergeometric_mid_cdf(
+                successes_a, failures_a, successes_b, failures_b
+            )
+            upper += weight * hypergeometric_mid_cdf(
+                failures_a, successes_a, failures_b, successes_b
+            )
     return min(1.0, 2 * lower, 2 * upper)
 
 
-def _neighbours(count: float) -> list[tuple[int, float]]:
-    """The whole numbers around a count, with the weights that average to it."""
+def _nearest_whole_counts(count: float) -> list[tuple[int, float]]:
+    """Return the whole numbers next to `count`, with weights that make `count` their average."""
     if isclose(count, round(count), rel_tol=1e-14):
         return [(round(count), 1.0)]
     below = floor(count)
@@ -80,7 +89,7 @@ def _pooled_rate(a: Proportion, b: Proportion) -> float:
     return (a.successes + b.successes) / (a.size + b.size)
 
 
-def _errors(a: Proportion, b: Proportion) -> Errors:
+def _standard_errors(a: Proportion, b: Proportion) -> StandardErrors:
     pooled = _pooled_rate(a, b)
     return (
         sqrt(pooled * (1 - pooled) * (1 / a.size + 1 / b.size)),
@@ -89,17 +98,20 @@ def _errors(a: Proportion, b: Proportion) -> Errors:
 
 
 def _detectable(a: Proportion, b: Proportion, confidence: float) -> float | None:
-    """The difference with 80% power whichever side is ahead, around the pooled rate."""
+    """Return the smallest difference that has 80% power, whichever side is ahead.
+
+    The two true rates are assumed to lie on either side of the pooled rate.
+    """
     pooled = _pooled_rate(a, b)
 
-    def in_favour(size_ahead: float, size_behind: float) -> float | None:
-        def errors_at(difference: float) -> Errors:
+    def with_one_side_ahead(size_ahead: float, size_behind: float) -> float | None:
+        def errors_at(difference: float) -> StandardErrors:
             behind = pooled - difference * size_ahead / (size_ahead + size_behind)
             behind = min(max(behind, 0.0), 1 - difference)
             ahead = min(1.0, behind + difference)
-            return _errors(Proportion(ahead, size_ahead), Proportion(behind, size_behind))
+            return _standard_errors(Proportion(ahead, size_ahead), Proportion(behind, size_behind))
 
         return detectable_difference(errors_at, confidence)
 
-    a_ahead, b_ahead = in_favour(a.size, b.size), in_favour(b.size, a.size)
+    a_ahead, b_ahead = with_one_side_ahead(a.size, b.size), with_one_side_ahead(b.size, a.size)
     return None if a_ahead is None or b_ahead is None else max(a_ahead, b_ahead)

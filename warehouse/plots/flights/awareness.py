@@ -1,4 +1,4 @@
-"""What a flight saw of the ground, and how sharply."""
+"""The awareness chart: which ground a flight saw, and at what resolution."""
 
 from typing import Any
 
@@ -13,37 +13,41 @@ from warehouse.plots.flights import flight_marks as marks
 from warehouse.plots.flights.glimpse_labels import label_glimpses
 
 _HALF_FRAME_PIXELS = 250
-_USUAL_RESOLUTIONS = (1.0, 50.0)  # the scale spans at least these, so that charts compare
+# The colour scale always covers this range of pixels a metre, so that charts can be compared.
+_USUAL_RESOLUTIONS = (1.0, 50.0)
 
 
 def chart(flight: Flight, *, small: bool = False) -> Figure:
-    """`small` suits half a page, under a heading that names the episode."""
+    """Return the chart as a new figure.
+
+    A `small` figure fits half a page. It omits the episode's name, which the page's heading gives.
+    """
     figure = style.figure(*((4.4, 4.4) if small else (6.4, 6.0)))
     ax = figure.add_subplot()
     _draw(ax, flight)
-    name = "" if small else marks.caption(f"{flight.name}: {marks.subject(flight)}") + "\n"
+    name = "" if small else marks.caption(f"{flight.name}: {marks.target_name(flight)}") + "\n"
     figure.suptitle(f"{name}Situation awareness", fontsize=10)
     marks.legend_below(figure, 2 if small else 4)
-    marks.settle(figure)
+    marks.apply_layout(figure)
     label_glimpses(ax, [(flight.positions, style.INK)])
     return figure
 
 
 def draw(ax: Any, flight: Flight) -> None:
-    """The chart on the caller's axes, with its title, legend and colour bar."""
+    """Draw the chart on the caller's axes, with its title, legend and colour bar."""
     _draw(ax, flight)
-    ax.set_title(marks.caption(f"Situation awareness: {marks.subject(flight)}"), fontsize=10)
+    ax.set_title(marks.caption(f"Situation awareness: {marks.target_name(flight)}"), fontsize=10)
     ax.legend(loc="upper left", fontsize=7, framealpha=0.6)
     label_glimpses(ax, [(flight.positions, style.INK)])
 
 
 def _draw(ax: Any, flight: Flight) -> None:
     # The lowest glimpse is painted last, so each spot shows the best resolution reached there.
-    aloft = sorted((each for each in flight.path if each[2] > 0), key=lambda each: -each[2])
-    resolutions = [_HALF_FRAME_PIXELS / max(z, 1e-3) for *_, z in aloft]
+    airborne = sorted((each for each in flight.path if each[2] > 0), key=lambda each: -each[2])
+    resolutions = [_HALF_FRAME_PIXELS / max(z, 1e-3) for *_, z in airborne]
     scale = [*_USUAL_RESOLUTIONS, *resolutions]
     squares = PolyCollection(
-        [[corner[:2] for corner in marks.footprint(each)] for each in aloft],
+        [[corner[:2] for corner in marks.footprint(each)] for each in airborne],
         array=resolutions,
         cmap="YlGnBu",
         norm=LogNorm(min(scale) / 1.5, max(scale)),
@@ -59,8 +63,17 @@ def _draw(ax: Any, flight: Flight) -> None:
     bar.formatter, bar.minorformatter = FormatStrFormatter("%g"), NullFormatter()
     marks.mark_path(ax, flight, style.INK, "Path and glimpses")
     if grounded := [each for each in flight.path if each[2] <= 0]:
-        look = {"marker": "o", "ms": 10, "ls": "", "mfc": "none", "mec": marks.ALARM, "zorder": 7}
-        marks.trace(ax, grounded, label="Altitude 0 or less: no footprint", **look)
+        line_style = {
+            "marker": "o",
+            "ms": 10,
+            "ls": "",
+            "mfc": "none",
+            "mec": marks.WARNING_COLOUR,
+            "zorder": 7,
+        }
+        marks.trace(ax, grounded, label="Altitude 0 or less: no footprint", **line_style)
     marks.mark_target_and_collisions(ax, [flight])
-    marks.frame_ground(ax, [corner for each in flight.path for corner in marks.footprint(each)])
+    marks.set_ground_limits(
+        ax, [corner for each in flight.path for corner in marks.footprint(each)]
+    )
     ax.grid(False)

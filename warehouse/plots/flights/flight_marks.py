@@ -1,4 +1,7 @@
-"""What the charts of a flight share. Each mark goes on 3D axes, or on plain ones from above."""
+"""Drawing helpers that the trajectory and awareness charts share.
+
+They work on 3D axes, and on 2D axes that show the flight from above.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,36 +11,46 @@ import numpy as np
 from warehouse.episodes.flights import Flight, Position
 from warehouse.plots import style
 
-ALARM = "#c1121f"
+WARNING_COLOUR = "#c1121f"
 
 
-def trace(ax: Any, points: Sequence[Position], **look: Any) -> Any:
-    return ax.plot(*np.array(points).T[: 3 if ax.name == "3d" else 2], **look)[0]
+def trace(ax: Any, points: Sequence[Position], **line_style: Any) -> Any:
+    """Plot positions as a line or as markers. On 2D axes the altitude is dropped."""
+    return ax.plot(*np.array(points).T[: 3 if ax.name == "3d" else 2], **line_style)[0]
 
 
-def mark_path(ax: Any, flight: Flight, colour: Any, label: str, **look: Any) -> None:
-    look = {"color": colour, "mec": "white", "mew": 0.5, "zorder": 6, **look}
-    trace(ax, flight.path, marker="o", ms=4.5, lw=1.4, label=label, **look)
-    trace(ax, flight.path[:1], marker="s", ms=6.5, **look)
+def mark_path(ax: Any, flight: Flight, colour: Any, label: str, **line_style: Any) -> None:
+    """Draw a flight's path, with a dot at each glimpse and a square at the start."""
+    line_style = {"color": colour, "mec": "white", "mew": 0.5, "zorder": 6, **line_style}
+    trace(ax, flight.path, marker="o", ms=4.5, lw=1.4, label=label, **line_style)
+    trace(ax, flight.path[:1], marker="s", ms=6.5, **line_style)
 
 
 def mark_target_and_collisions(ax: Any, flights: Sequence[Flight]) -> None:
-    look = {"ls": "", "mec": style.INK, "mew": 0.7, "zorder": 5}
-    trace(ax, [(0, 0, 0)], marker="*", ms=14, color="#ffd23f", label="Target", **look)
-    if hits := [position for flight in flights for position in flight.collisions]:
-        look |= {"mec": "white", "zorder": 8}
-        trace(ax, hits, marker="X", ms=7.5, color=ALARM, label=f"Collisions: {len(hits)}", **look)
+    line_style = {"ls": "", "mec": style.INK, "mew": 0.7, "zorder": 5}
+    trace(ax, [(0, 0, 0)], marker="*", ms=14, color="#ffd23f", label="Target", **line_style)
+    if collisions := [position for flight in flights for position in flight.collisions]:
+        line_style |= {"mec": "white", "zorder": 8}
+        trace(
+            ax,
+            collisions,
+            marker="X",
+            ms=7.5,
+            color=WARNING_COLOUR,
+            label=f"Collisions: {len(collisions)}",
+            **line_style,
+        )
 
 
 def footprint(position: Position) -> list[Position]:
-    """The corners of the ground that a 90 degree camera sees from here."""
+    """Return the corners of the ground that a 90 degree camera sees from this position."""
     x, y, z = position
     z = max(z, 0)
     return [(x - z, y - z, 0), (x + z, y - z, 0), (x + z, y + z, 0), (x - z, y + z, 0)]
 
 
-def frame_ground(ax: Any, points: Sequence[Position]) -> float:
-    """Show a square of ground that holds these points and the target, and give its side."""
+def set_ground_limits(ax: Any, points: Sequence[Position]) -> float:
+    """Limit the axes to a square around the points and the target. Return its side in metres."""
     ground = np.array([(0, 0, 0), *points])[:, :2]
     centre = (ground.min(axis=0) + ground.max(axis=0)) / 2
     side = max(float(np.ptp(ground, axis=0).max()), 10) * 1.14
@@ -51,11 +64,11 @@ def frame_ground(ax: Any, points: Sequence[Position]) -> float:
 
 
 def caption(text: str, width: int = 64) -> str:
-    """Text from the logs, short enough for a title or a legend."""
+    """Wrap and shorten text from the logs so that it fits a title or a legend."""
     return style.wrapped(text, width, most_lines=2)
 
 
-def subject(flight: Flight) -> str:
+def target_name(flight: Flight) -> str:
     target = flight.scenario.object_type.lower().replace("_", " ")
     return f"{target}{' (synthetic data)' if flight.is_synthetic else ''}"
 
@@ -67,7 +80,7 @@ def legend_below(figure: Any, columns: int) -> None:
     )
 
 
-def settle(figure: Any) -> None:
-    """Lay the figure out, so that labels are placed for the axes' real size."""
+def apply_layout(figure: Any) -> None:
+    """Lay the figure out now, so that labels can be placed for the final size of the axes."""
     style.set_fonts(figure)
     figure.get_layout_engine().execute(figure)

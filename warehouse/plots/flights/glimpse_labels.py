@@ -1,4 +1,4 @@
-"""Numbers beside the glimpses of a path, readable however the glimpses crowd."""
+"""Numbering the glimpses of a path so that the numbers stay readable where glimpses crowd."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -13,27 +13,27 @@ from mpl_toolkits.mplot3d import proj3d
 
 from warehouse.episodes.flights import Position
 
-# In points.
+# These three sizes are in typographic points. A label is tried at each gap from its glimpse.
 _FONT_SIZE = 8
-_SAME_PLACE = 8
+_SHARED_LABEL_DISTANCE = 8
 _GAPS = (4, 12, 22, 34, 48)
 _DIRECTIONS = ((1, 1), (-1, 1), (1, 0), (-1, 0), (0, 1), (1, -1), (-1, -1), (0, -1))
 
-_RANGES_A_LINE = 4
-_MOST_RANGES = 12
-_MOST_LABELS = 60
+_RANGES_PER_LINE = 4
+_MAX_RANGES = 12
+_MAX_LABELS = 60
 
 
 def number_ranges(numbers: Sequence[int]) -> str:
-    """Ascending numbers in short: 1, 4-7."""
+    """Write ascending numbers with consecutive ones as a range, such as 1, 4-7."""
     ranges = []
     for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
         first, *rest = (number for _, number in pairs)
         ranges.append(f"{first}\N{EN DASH}{rest[-1]}" if rest else str(first))
-    if len(ranges) > _MOST_RANGES:
-        ranges[_MOST_RANGES - 2 : -1] = ["..."]
-    starts = range(0, len(ranges), _RANGES_A_LINE)
-    return ",\n".join(", ".join(ranges[start : start + _RANGES_A_LINE]) for start in starts)
+    if len(ranges) > _MAX_RANGES:
+        ranges[_MAX_RANGES - 2 : -1] = ["..."]
+    starts = range(0, len(ranges), _RANGES_PER_LINE)
+    return ",\n".join(", ".join(ranges[start : start + _RANGES_PER_LINE]) for start in starts)
 
 
 def _pixel(ax: Any, position: Position) -> Any:
@@ -41,15 +41,19 @@ def _pixel(ax: Any, position: Position) -> Any:
     return ax.transData.transform(flat[:2])
 
 
-def _anchor(ax: Axes, position: Position, _renderer: object) -> Affine2D:
-    """Evaluated at each drawing, so that a label follows its glimpse when the view turns."""
+def _anchor_transform(ax: Axes, position: Position, _renderer: object) -> Affine2D:
+    """Locate a glimpse on the canvas.
+
+    Matplotlib calls this at every redraw, so a label follows its glimpse when a 3D view is rotated.
+    """
     return Affine2D().translate(*_pixel(ax, position))
 
 
 def label_glimpses(ax: Axes, paths: Sequence[tuple[Mapping[int, Position], Any]]) -> None:
-    """Number the glimpses of each (positions, colour). Call it once the axes' limits are set.
+    """Number the glimpses of each path, given as (positions, colour).
 
-    Glimpses at one place on the page share a label, and labels keep clear of each other.
+    Glimpses that fall on the same spot share a label, and labels avoid each other. Call this after
+    the limits of the axes are set.
     """
     ax.apply_aspect()
     scale = 72 / ax.figure.dpi
@@ -60,25 +64,28 @@ def label_glimpses(ax: Axes, paths: Sequence[tuple[Mapping[int, Position], Any]]
         for number, position in positions.items():
             point = _pixel(ax, position) * scale
             gaps = np.hypot(*(np.array([at for at, _ in places]).reshape(-1, 2) - point).T)
-            if places and gaps.min() < _SAME_PLACE:
+            if places and gaps.min() < _SHARED_LABEL_DISTANCE:
                 places[gaps.argmin()][1].append(number)
             else:
                 places.append((point, [number]))
-        kept = np.unique(np.linspace(0, len(places) - 1, _MOST_LABELS).round().astype(int))
+        kept = np.unique(np.linspace(0, len(places) - 1, _MAX_LABELS).round().astype(int))
         labels += [(*places[n], positions[places[n][1][0]], colour) for n in kept]
     points = [_pixel(ax, (0, 0, 0)) * scale, *(point for point, *_ in labels)]
     taken = [Bbox([point - 3, point + 3]) for point in points]
     for point, numbers, position, colour in labels:
         text = number_ranges(numbers)
         lines = text.split("\n")
-        half = np.array([max(map(len, lines)) * 0.33, len(lines) * 0.62]) * _FONT_SIZE + (3, 0.5)
-        gap, offset = _free_place(point, half, taken, frame)
-        taken.append(Bbox([point + offset - half, point + offset + half]))
+        half_size = np.array([max(map(len, lines)) * 0.33, len(lines) * 0.62]) * _FONT_SIZE + (
+            3,
+            0.5,
+        )
+        gap, offset = _least_crowded_offset(point, half_size, taken, frame)
+        taken.append(Bbox([point + offset - half_size, point + offset + half_size]))
         leader = {"arrowstyle": "-", "color": "0.45", "lw": 0.5, "shrinkA": 0, "shrinkB": 2}
         ax.annotate(
             text,
             (0, 0),
-            xycoords=partial(_anchor, ax, position),
+            xycoords=partial(_anchor_transform, ax, position),
             xytext=tuple(offset),
             textcoords="offset points",
             ha="center",
@@ -92,13 +99,19 @@ def label_glimpses(ax: Axes, paths: Sequence[tuple[Mapping[int, Position], Any]]
         ).set_in_layout(False)
 
 
-def _free_place(point: Any, half: Any, taken: Sequence[Bbox], frame: Bbox) -> tuple[int, Any]:
-    """The nearest offset at which a label of this half-size covers least."""
+def _least_crowded_offset(
+    point: Any, half_size: Any, taken: Sequence[Bbox], frame: Bbox
+) -> tuple[int, Any]:
+    """Return the gap and offset of the nearest place where a label overlaps the fewest others."""
 
     def cost(place: tuple[int, Any]) -> int:
-        low, high = point + place[1] - half, point + place[1] + half
+        low, high = point + place[1] - half_size, point + place[1] + half_size
         is_inside = frame.contains(*low) and frame.contains(*high)
         return 2 * Bbox([low, high]).count_overlaps(taken) + (not is_inside)
 
-    places = [(gap, np.array(way) * (half + gap * 0.8)) for gap in _GAPS for way in _DIRECTIONS]
+    places = [
+        (gap, np.array(direction) * (half_size + gap * 0.8))
+        for gap in _GAPS
+        for direction in _DIRECTIONS
+    ]
     return next((place for place in places if not cost(place)), None) or min(places, key=cost)

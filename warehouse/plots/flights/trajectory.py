@@ -15,9 +15,11 @@ from warehouse.plots import style
 from warehouse.plots.flights import flight_marks as marks
 from warehouse.plots.flights.glimpse_labels import label_glimpses
 
-_PANELS = {"3d": ("3d",), "above": (None,), "both": ("3d", None)}
-_DASHES = ("-", (0, (5, 3)), (0, (2, 3)), (0, (6, 2, 1, 2)))  # a shared stretch shows every path
-_MOST_NUMBERED = 4  # with more flights than this, only the last glimpse of each is numbered
+_PROJECTIONS_BY_VIEW = {"3d": ("3d",), "above": (None,), "both": ("3d", None)}
+# Each path has its own dashes, so that all of them stay visible where they overlap.
+_DASHES = ("-", (0, (5, 3)), (0, (2, 3)), (0, (6, 2, 1, 2)))
+# With more flights than this, only the last glimpse of each is numbered.
+_MAX_NUMBERED_FLIGHTS = 4
 
 
 def chart(
@@ -27,12 +29,14 @@ def chart(
     models: Sequence[str] = (),
     small: bool = False,
 ) -> Figure:
-    """By default one flight is shown in 3D, and several both ways. `small` suits half a page.
+    """Return a figure with the paths of the flights.
 
-    `models` are those that share out the colours, as in `style.model_colour`.
+    By default one flight is shown in 3D, and several flights both in 3D and from above. A `small`
+    figure fits half a page. `models` lists all models in the warehouse, so that each has the same
+    colour in every chart.
     """
     first, is_overlay = flights[0], len(flights) > 1
-    if not (panels := _PANELS.get(view or ("both" if is_overlay else "3d"))):
+    if not (panels := _PROJECTIONS_BY_VIEW.get(view or ("both" if is_overlay else "3d"))):
         raise UsageError(f"The view is 3d, above or both, not {view}.")
     colours = [_colour(flight, models) for flight in flights]
     columns = len(panels) if is_overlay else 2
@@ -41,26 +45,28 @@ def chart(
     for number, projection in enumerate(panels, start=1):
         _draw(figure.add_subplot(1, len(panels), number, projection=projection), flights, colours)
     if is_overlay:
-        title = marks.caption(f"{len(flights)} flights of one scenario: {marks.subject(first)}")
+        title = marks.caption(f"{len(flights)} flights of one scenario: {marks.target_name(first)}")
     elif small:
         title = verdict_text(first)
     else:
-        title = f"{marks.caption(f'{first.name}: {marks.subject(first)}')}\n{verdict_text(first)}"
+        title = (
+            f"{marks.caption(f'{first.name}: {marks.target_name(first)}')}\n{verdict_text(first)}"
+        )
     figure.suptitle(title, fontsize=10)
     marks.legend_below(figure, columns if is_overlay or small else 3)
-    marks.settle(figure)
+    marks.apply_layout(figure)
     for ax in figure.axes:
-        _number(ax, flights, colours)
+        _number_glimpses(ax, flights, colours)
     return figure
 
 
 def draw(ax: Any, flight: Flight) -> None:
-    """One flight on the caller's axes, with its title and legend."""
+    """Draw one flight on the caller's axes, with its title and legend."""
     colours = [_colour(flight)]
     _draw(ax, [flight], colours)
-    ax.set_title(f"{marks.caption(marks.subject(flight))}\n{verdict_text(flight)}", fontsize=10)
+    ax.set_title(f"{marks.caption(marks.target_name(flight))}\n{verdict_text(flight)}", fontsize=10)
     ax.legend(loc="upper left", fontsize=7, framealpha=0.6)
-    _number(ax, [flight], colours)
+    _number_glimpses(ax, [flight], colours)
 
 
 def _colour(flight: Flight, models: Sequence[str] = ()) -> str:
@@ -71,26 +77,27 @@ def _draw(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
     is_overlay = len(flights) > 1
     for flight, colour, dashes in zip(flights, colours, cycle(_DASHES), strict=False):
         end = flight.path[-1]
-        left = f"{flight.distance_m:.1f} m"
+        remaining = f"{flight.distance_m:.1f} m"
         labels = [
             "Path and glimpses",
-            f"Remaining distance: {left}",
+            f"Remaining distance: {remaining}",
             "Final 90\N{DEGREE SIGN} view",
         ]
         if is_overlay:
-            about = f"{flight.name.lstrip('_')}: {verdict_text(flight).lower()}, {left} away"
+            about = f"{flight.name.lstrip('_')}: {verdict_text(flight).lower()}, {remaining} away"
             labels = [marks.caption(about, 80), "", ""]
         marks.mark_path(ax, flight, colour, labels[0], ls=dashes)
         dotted = {"color": colour if is_overlay else style.INK, "ls": ":", "lw": 1, "zorder": 4}
         marks.trace(ax, [end, (0, 0, 0)], label=labels[1], **dotted)
-        _final_view(ax, flight, colour, labels[2], alpha=0.04 if is_overlay else 0.1)
+        _draw_final_view(ax, flight, colour, labels[2], alpha=0.04 if is_overlay else 0.1)
     marks.mark_target_and_collisions(ax, flights)
     points = [p for flight in flights for p in (*flight.path, *marks.footprint(flight.path[-1]))]
-    side = marks.frame_ground(ax, points)
+    side = marks.set_ground_limits(ax, points)
     if ax.name == "3d":
         low, high = min(z for *_, z in points), max(z for *_, z in points)
         height = max((high - low) * 1.05, side * 0.4)
-        if height > side * 1.2:  # a steep flight gets more ground, so that all axes keep one scale
+        # A steep flight is given more ground, so that all three axes can have the same scale.
+        if height > side * 1.2:
             wider = (height / 1.2 - side) / 2
             ax.set_xlim(ax.get_xlim()[0] - wider, ax.get_xlim()[1] + wider)
             ax.set_ylim(ax.get_ylim()[0] - wider, ax.get_ylim()[1] + wider)
@@ -108,7 +115,8 @@ def _draw(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
             axis.set_pane_color((0.97, 0.97, 0.97, 0.6))
 
 
-def _final_view(ax: Any, flight: Flight, colour: Any, label: str, alpha: float) -> None:
+def _draw_final_view(ax: Any, flight: Flight, colour: Any, label: str, alpha: float) -> None:
+    """Shade what the camera saw at the last glimpse: a square, or in 3D a pyramid."""
     end = flight.path[-1]
     if end[2] <= 0:
         return
@@ -123,11 +131,11 @@ def _final_view(ax: Any, flight: Flight, colour: Any, label: str, alpha: float) 
         marks.trace(ax, [end, corner], color=colour, lw=0.5, alpha=0.5, zorder=3)
 
 
-def _number(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
+def _number_glimpses(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
     paths = []
     for flight, colour in zip(flights, colours, strict=True):
         positions = flight.positions
-        if len(flights) > _MOST_NUMBERED:
+        if len(flights) > _MAX_NUMBERED_FLIGHTS:
             positions = dict([positions.popitem()])
         paths.append((positions, colour if len(flights) > 1 else style.INK))
     label_glimpses(ax, paths)

@@ -8,7 +8,7 @@ from warehouse.episodes.flights import load_flights
 from warehouse.episodes.frames import FrameSource
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.plots.style import stored_models
-from warehouse.reports.appendix.fragment import Fragment, render
+from warehouse.reports.appendix.fragment import TexFragment, render
 from warehouse.reports.appendix.pdf import compile_pdf
 from warehouse.reports.appendix.pictures import image_folder, write_pictures
 from warehouse.reports.folder import output_folder
@@ -28,17 +28,18 @@ def write_appendix(
     pdf: bool = False,
     on_note: Callable[[str], object] = lambda text: None,
 ) -> Path:
-    """Write the first `limit` selected episodes, and give the path of main.tex or main.pdf.
+    """Write the first `limit` selected episodes, and return the path of main.tex or main.pdf.
 
-    An outcome is a value of the column `outcome`, a glob, or "failure" for all but success. If
-    the PDF cannot be made, the TeX is written all the same, and then the error is raised.
+    Each of `outcomes` is a value of the column `outcome`, a glob, or "failure" for every outcome
+    except success. If the PDF cannot be made, the TeX files are still written before the error is
+    raised.
     """
     if limit is not None and limit < 1:
         raise UsageError(f"The limit is a number of episodes from 1 up, not {limit}.")
-    condition, total = _choose(snapshot, selection, outcomes)
+    condition, total = _outcome_condition(snapshot, selection, outcomes)
     flights = load_flights(snapshot, selection, condition, limit)
     models = stored_models(snapshot)
-    fragment, without_frames, damaged = Fragment(), 0, 0
+    fragment, without_frames, damaged = TexFragment(), 0, 0
     with output_folder(out, "appendix") as folder, FrameSource(snapshot) as source:
         with open(folder / "appendix.tex", "w", encoding="utf-8") as file:
             for flight in flights:
@@ -63,22 +64,21 @@ def write_appendix(
     return main.with_suffix(".pdf") if pdf else main
 
 
-def _choose(
+def _outcome_condition(
     snapshot: Snapshot, selection: Selection, outcomes: str | Sequence[str]
 ) -> tuple[str, int]:
-    """The condition for these outcomes, and how many selected episodes meet it."""
+    """Return the SQL condition for these outcomes, and how many selected episodes meet it."""
     wanted = [outcomes] if isinstance(outcomes, str) else list(outcomes)
     condition = matches("outcome", wanted) if wanted else "true"
     condition = f"({condition} or not success)" if "failure" in wanted else condition
-    counts = snapshot.fetch(
-        f"select outcome, count(*) filter ({condition}) from {selection.episodes()} "
-        "group by outcome order by outcome"
+    episodes = snapshot.table(
+        f"select outcome, {condition} as is_wanted from {selection.episodes()}"
     )
-    if not counts:
+    if not episodes:
         raise selection.nothing_matches(snapshot)
-    if not (total := sum(count for _, count in counts)):
+    if not (total := episodes.column("is_wanted").count(True)):
         raise WarehouseError(
             f"No selected episode has the outcome {' or '.join(wanted)}. "
-            f"Their outcomes are: {', '.join(outcome for outcome, _ in counts)}."
+            f"Their outcomes are: {', '.join(sorted(set(episodes.column('outcome'))))}."
         )
     return condition, total

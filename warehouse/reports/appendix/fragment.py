@@ -1,4 +1,4 @@
-"""Episodes as TeX, from the files in `templates/`."""
+"""Rendering episodes as TeX with the templates in `templates/`."""
 
 from functools import cache
 from itertools import groupby
@@ -8,14 +8,18 @@ import jinja2
 
 from warehouse.episodes.description import fact_list, turn_title
 from warehouse.episodes.flights import Flight, Turn
-from warehouse.reports.appendix.pictures import Pictures
+from warehouse.reports.appendix.pictures import EpisodePictures
 from warehouse.reports.appendix.prose import Tex, inline, paragraphs
 
-_LONGEST_SPEAKER = 32  # a speaker's name cannot break across lines
+_LONGEST_SPEAKER = 32  # TeX cannot break a speaker's name across lines.
 
 
-class Line(NamedTuple):
-    """A text, a prompt, the path of a picture, or a remark of ours."""
+class DialogueLine(NamedTuple):
+    """One item of a printed dialogue.
+
+    Its `kind` is "text", "prompt", "picture" (the content is then a path), or "remark" for a note
+    that was not part of the dialogue.
+    """
 
     role: str
     kind: str
@@ -24,7 +28,7 @@ class Line(NamedTuple):
 
 @cache
 def _templates() -> jinja2.Environment:
-    """Whatever a template prints is escaped, unless it is `Tex`."""
+    """Return the Jinja environment. It escapes every printed value that is not already `Tex`."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         block_start_string="<%",
@@ -47,13 +51,13 @@ def render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values)
 
 
-class Fragment:
-    """Sets one episode after another. A prompt is printed once, and then referred to."""
+class TexFragment:
+    """Renders a series of episodes. A prompt is printed once, and later episodes refer to it."""
 
     def __init__(self) -> None:
         self._prompts: dict[str, str] = {}
 
-    def episode(self, flight: Flight, pictures: Pictures, model: str | None = None) -> str:
+    def episode(self, flight: Flight, pictures: EpisodePictures, model: str | None = None) -> str:
         model = model or flight.verdict["model"]
         facts = dict(fact_list(flight, model))
         has_frames = bool(pictures.frames or pictures.damaged)
@@ -61,7 +65,7 @@ class Fragment:
         turns = []
         for turn in flight.turns():
             lines = self._lines(flight, turn, pictures, has_frames)
-            speeches = [(role, list(said)) for role, said in groupby(lines, lambda x: x.role)]
+            speeches = [(role, list(spoken)) for role, spoken in groupby(lines, lambda x: x.role)]
             turns.append((None if turn.glimpse is None else turn_title(turn), speeches))
         return render(
             "episode.tex",
@@ -76,42 +80,49 @@ class Fragment:
         )
 
     def _lines(
-        self, flight: Flight, turn: Turn, pictures: Pictures, has_frames: bool
-    ) -> list[Line]:
-        def picture(key: int | None) -> list[Line]:
+        self, flight: Flight, turn: Turn, pictures: EpisodePictures, has_frames: bool
+    ) -> list[DialogueLine]:
+        """Return what to print for one turn, with each picture where the agent was shown it."""
+
+        def picture(key: int | None) -> list[DialogueLine]:
             what = "example picture" if key is None else "frame"
             if key in pictures.frames:
-                return [Line("user", "picture", pictures.frames[key])]
+                return [DialogueLine("user", "picture", pictures.frames[key])]
             why = "is damaged" if key in pictures.damaged else "is not in the logs"
-            return [Line("user", "remark", f"The {what} {why}, and is left out.")] * has_frames
+            return [
+                DialogueLine("user", "remark", f"The {what} {why}, and is left out.")
+            ] * has_frames
 
-        lines: list[Line] = []
-        is_frame_due = turn.glimpse is not None
+        lines: list[DialogueLine] = []
+        needs_frame = turn.glimpse is not None
         for message in turn.messages:
             if message.kind == "example_image":
                 lines += picture(None)
             elif message.kind == "image":
-                lines += picture(turn.glimpse) if is_frame_due else []
-                is_frame_due = False
+                lines += picture(turn.glimpse) if needs_frame else []
+                needs_frame = False
             elif message.kind == "prompt":
                 lines.append(self._prompt(flight, message.role))
-            elif message.kind == "caption":  # a back end's own count of images, not the glimpse
+            elif message.kind == "caption":
+                # Some back ends add lines such as "Image 3:", which are not glimpse numbers.
                 continue
             elif text := (message.text or "").strip():
-                lines.append(Line(message.role, "text", text))
+                lines.append(DialogueLine(message.role, "text", text))
             else:
-                lines.append(Line(message.role, "remark", "An empty message."))
-        if is_frame_due:  # the dialogue, as logged, has no place for it
+                lines.append(DialogueLine(message.role, "remark", "An empty message."))
+        if needs_frame:  # The logged dialogue does not mention the frame, so it goes first.
             lines[:0] = picture(turn.glimpse)
         if turn.glimpse == flight.glimpses[0].glimpse and None in pictures.frames:
-            has_place = any(message.kind == "example_image" for message in flight.messages)
-            example = [Line("user", "remark", "The example picture:"), *picture(None)]
-            lines[:0] = [] if has_place else example
+            is_example_in_dialogue = any(
+                message.kind == "example_image" for message in flight.messages
+            )
+            example = [DialogueLine("user", "remark", "The example picture:"), *picture(None)]
+            lines[:0] = [] if is_example_in_dialogue else example
         return lines
 
-    def _prompt(self, flight: Flight, role: str) -> Line:
+    def _prompt(self, flight: Flight, role: str) -> DialogueLine:
         text = flight.prompt or ""
         if text in self._prompts:
-            return Line(role, "remark", f"The same prompt as in {self._prompts[text]}.")
+            return DialogueLine(role, "remark", f"The same prompt as in {self._prompts[text]}.")
         self._prompts[text] = flight.name
-        return Line(role, "prompt", text)
+        return DialogueLine(role, "prompt", text)

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-_GET_TEX = (
+_HOW_TO_INSTALL_TEX = (
     "On Debian or Ubuntu: apt install texlive-latex-extra texlive-humanities lmodern. "
     "Elsewhere install TeX Live (tug.org/texlive) with dramatist and enumitem, "
     "or upload the folder to Overleaf."
@@ -15,9 +15,9 @@ _GET_TEX = (
 
 
 def compile_pdf(folder: Path) -> str | None:
-    """Make main.pdf from main.tex in `folder`, or else say why that was not possible."""
+    """Compile main.tex in `folder` to main.pdf. Return None, or the reason why that failed."""
     if not (pdflatex := shutil.which("pdflatex")):
-        return f"pdflatex is not installed. {_GET_TEX}"
+        return f"pdflatex is not installed. {_HOW_TO_INSTALL_TEX}"
     flags = ["-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"]
     with tempfile.TemporaryDirectory() as scratch:
         done = subprocess.run(
@@ -33,7 +33,7 @@ def compile_pdf(folder: Path) -> str | None:
             shutil.move(Path(scratch, "main.pdf"), folder / "main.pdf")
             return None
     if missing := re.search(r"File `(\S+\.(?:sty|cls))' not found", done.stdout):
-        return f"TeX lacks {missing[1]}. {_GET_TEX}"
+        return f"TeX lacks {missing[1]}. {_HOW_TO_INSTALL_TEX}"
     (folder / "pdflatex.log").write_text(done.stdout, encoding="utf-8")
     error = re.search(r"^! ?(.*)", done.stdout, re.MULTILINE)
     cause = error[1].rstrip(".") if error else f"exit status {done.returncode}"

@@ -16,12 +16,16 @@ from warehouse.plots.flights import awareness, trajectory
 from warehouse.reports.appendix.prose import Tex
 from warehouse.sources.flysearch.frames import Frames
 
-# What \includegraphics reads as it is written.
+# Names that \includegraphics accepts without escaping.
 _PLAIN_NAME = re.compile(r"(?!\.\.$)[\w.+=,@()-]+(?: [\w.+=,@()-]+)*")
 
 
-class Pictures(NamedTuple):
-    """Paths for TeX. A frame's key is its glimpse, or None for the example picture."""
+class EpisodePictures(NamedTuple):
+    """The paths of an episode's pictures, as TeX includes them.
+
+    Frames are keyed by glimpse number, and the key None stands for the example picture of the
+    target.
+    """
 
     trajectory: Tex
     awareness: Tex
@@ -30,7 +34,7 @@ class Pictures(NamedTuple):
 
 
 def image_folder(subdir: str) -> PurePosixPath:
-    """`images/<subdir>`, with another name for any part that TeX would misread or that leads up."""
+    """Return `images/<subdir>`, renaming `..` and any part of the path that TeX would misread."""
     parts = [part for part in subdir.split("/") if part not in ("", ".")]
     return PurePosixPath(
         "images", *(part if _PLAIN_NAME.fullmatch(part) else file_name(part) for part in parts)
@@ -45,11 +49,17 @@ def write_pictures(
     *,
     overwrite: bool = True,
     models: Sequence[str] = (),
-) -> Pictures:
-    """Write under `root / folder`. Names hold a digest, so another flight's files never match."""
-    mark = digest(flight.scenario.scenario_id, flight.path, flight.replies, flight.collisions)
-    mark = digest(mark, flight.verdict["outcome"])
-    stem = f"{file_name(flight.episode.replace('_', '-'))}-{mark % 16**6:06x}"
+) -> EpisodePictures:
+    """Write an episode's charts and frames under `root / folder`.
+
+    The file names include a digest of the flight, so the pictures of an earlier flight in the same
+    episode folder are never reused by mistake.
+    """
+    flight_digest = digest(
+        flight.scenario.scenario_id, flight.path, flight.replies, flight.collisions
+    )
+    flight_digest = digest(flight_digest, flight.verdict["outcome"])
+    stem = f"{file_name(flight.episode.replace('_', '-'))}-{flight_digest % 16**6:06x}"
 
     def write(name: str, save: Callable[[Path], object]) -> Tex:
         path = folder / f"{stem}-{name}"
@@ -62,7 +72,8 @@ def write_pictures(
             return None
 
         def save(path: Path) -> None:
-            with replacing(path) as draft:  # encoded anew: pdflatex stops at some valid files
+            # The image is encoded again, because pdflatex rejects some valid PNG and JPEG files.
+            with replacing(path) as draft:
                 image.convert("RGB").save(draft, quality=95, icc_profile=None)
 
         return write(f"{name}.{'jpg' if image.format == 'JPEG' else 'png'}", save)
@@ -72,9 +83,9 @@ def write_pictures(
     }
     if frames.example:
         written[None] = write_frame("example", frames.example)
-    flown = partial(trajectory.chart, [flight], models=models, small=True)
-    return Pictures(
-        write("trajectory.png", lambda p: style.save(flown(), p)),
+    trajectory_chart = partial(trajectory.chart, [flight], models=models, small=True)
+    return EpisodePictures(
+        write("trajectory.png", lambda p: style.save(trajectory_chart(), p)),
         write("awareness.png", lambda p: style.save(awareness.chart(flight, small=True), p)),
         {number: path for number, path in written.items() if path},
         {number for number, path in written.items() if not path},
