@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from support import cli, file_state, write_run
+from support import cli, file_state, sizes, write_run
 
 from warehouse import Warehouse
 
@@ -19,6 +19,9 @@ def test_the_demo_shows_results_and_spares_users_warehouses(wh, logs):
     assert len(list(Path("flysearch-demo/plots").glob("*.png"))) == 3
 
     own = Warehouse("flysearch-demo/demo.duckdb")
-    assert all(map(os.path.isdir, own.runs().column("path")))
+    assert all(map(os.path.exists, own.runs().column("path")))
+    assert sizes(own) == {"synthetic-baseline": 40, "synthetic-tuned": 40}
+    assert "Agent evaluations (synthetic)" in output
+    assert "run=synthetic-tuned against run=synthetic-baseline (synthetic)" in output
     own.ingest(logs)
     assert "holds real results" in cli("demo", code=1).stderr

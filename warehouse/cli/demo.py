@@ -1,4 +1,4 @@
-"""`demo`."""
+"""The command `demo`."""
 
 import shlex
 
@@ -13,7 +13,7 @@ from warehouse.cli import options
     default="flysearch-demo",
     show_default=True,
     metavar="DIR",
-    help="Where to write it all.",
+    help="The folder to write into.",
 )
 @click.option(
     "--agent", metavar="MODULE:FACTORY", help="Fly your own agent, not the scripted ones."
@@ -25,13 +25,13 @@ from warehouse.cli import options
     help="Scenarios per suite and environment.  [default: 30, or 4 with --agent]",
 )
 @click.option(
-    "--seed", type=int, default=0, show_default=True, help="The same seed, the same logs."
+    "--seed", type=int, default=0, show_default=True, help="The same seed gives the same logs."
 )
 @click.option("--db", metavar="PATH", help="Not used: the demo has a warehouse of its own.")
 def demo(out: str, agent: str | None, scenarios: int | None, seed: int, db: str | None) -> None:
-    """Try it on synthetic logs, or dry-run your own agent.
+    """Try the warehouse on synthetic logs, or dry-run your own agent.
 
-    Writes logs, a warehouse, plots and a report into a folder of its own.
+    Writes flights and agent evaluations, a warehouse, plots and a report into a folder of its own.
 
     \b
       flysearch-wh demo
@@ -42,12 +42,13 @@ def demo(out: str, agent: str | None, scenarios: int | None, seed: int, db: str 
     if db:
         options.note(f"The demo has a warehouse of its own; {db} is not touched.")
     options.note("Flying the dry run. All that follows is synthetic.")
-    tour = run_demo(out, agent=agent, scenarios=scenarios, seed=seed)
-    options.print_notes(tour.warnings)
-    for title, table in tour.tables.items():
+    output = run_demo(out, agent=agent, scenarios=scenarios, seed=seed)
+    options.print_notes(output.warnings)
+    for title, table in output.tables.items():
         click.echo(f"\n{title} (synthetic)\n")
         options.print_table(table, "table")
-    click.echo(
-        f"\nAsk more: flysearch-wh success --by class --db {shlex.quote(str(tour.warehouse))}"
-    )
-    click.echo(f"Plots:    {tour.plots}\nReport:   {tour.report}")
+    database = f"--db {shlex.quote(str(output.warehouse))}"
+    click.echo(f"\nAsk more: flysearch-wh success --by class {database}")
+    if not agent:
+        click.echo(f"          flysearch-wh show synthetic-baseline/2 {database}")
+    click.echo(f"Plots:    {output.plots}\nReport:   {output.report}")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from warehouse.agents import BaseAgentFactory, dry_run
 from warehouse.api import Warehouse
+from warehouse.demo.evaluations import write_evaluations
 from warehouse.demo.generator import generate_logs
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.output.escape import file_name
@@ -15,12 +16,15 @@ from warehouse.output.table import Table
 from warehouse.reports.folder import output_folder
 
 _DATABASE = "demo.duckdb"
-_SIDES = ("model=synthetic-eagle,version=1.1", "model=synthetic-heron,version=1.1")
+_FLIGHT_SIDES = ("model=synthetic-eagle,version=1.1", "model=synthetic-heron,version=1.1")
+_EVALUATION_SIDES = ("run=synthetic-tuned", "run=synthetic-baseline")
 
 
 @dataclass(frozen=True)
-class Tour:
-    tables: dict[str, Table]  # by title
+class DemoOutput:
+    """The tables and warnings to show after a demo, and the paths of what it wrote."""
+
+    tables: dict[str, Table]  # keyed by title
     warnings: list[str]
     warehouse: Path
     plots: Path
@@ -33,11 +37,15 @@ def run_demo(
     agent: str | None = None,
     scenarios: int | None = None,
     seed: int = 0,
-) -> Tour:
-    """Fill `out` with a demo of scripted models, or of the agents made by `module:factory`."""
+) -> DemoOutput:
+    """Write synthetic logs, a warehouse, plots and a report into `out`.
+
+    By default the logs are flights and evaluations of scripted models. If `agent` names a factory
+    as `module:name`, they are a dry run of that factory's agents.
+    """
     factory = load_factory(agent) if agent else None
     folder = Path(out).expanduser().absolute()
-    _spare_real_results(folder / _DATABASE)
+    _refuse_to_replace_real_results(folder / _DATABASE)
     with output_folder(folder, "demo") as draft:
         wh, warnings = Warehouse(draft / _DATABASE), []
         if agent and factory:
@@ -47,12 +55,17 @@ def run_demo(
             tables = {"Success": wh.success("model,suite,environment"), "Outcomes": wh.failures()}
         else:
             generate_logs(draft / "logs", scenarios=scenarios or 30, seed=seed, with_frames=2)
+            write_evaluations(draft / "logs" / "evaluations", seed=seed)
             summary = wh.ingest(draft / "logs")
             tables = {
                 "Leaderboard": wh.leaderboard(),
-                " against ".join(_SIDES): wh.compare(*_SIDES),
+                " against ".join(_FLIGHT_SIDES): wh.compare(*_FLIGHT_SIDES),
+                "Agent evaluations": wh.evals(),
+                " against ".join(_EVALUATION_SIDES): wh.compare(*_EVALUATION_SIDES),
             }
-            wh.plot("compare", draft / "plots" / "compare.png", a=_SIDES[0], b=_SIDES[1])
+            wh.plot(
+                "compare", draft / "plots" / "compare.png", a=_FLIGHT_SIDES[0], b=_FLIGHT_SIDES[1]
+            )
         warnings += (
             f"{os.path.relpath(problem.path, draft)}: {problem.message}"
             for problem in summary.problem_list
@@ -60,13 +73,14 @@ def run_demo(
         for kind in ("leaderboard", "failures"):
             wh.plot(kind, draft / "plots" / f"{kind}.png")
         wh.report(draft / "report")
-    Warehouse(folder / _DATABASE).ingest(folder / "logs")  # learns where the logs have moved
-    return Tour(
+    # The logs have moved out of the draft folder. Ingesting them again records their new place.
+    Warehouse(folder / _DATABASE).ingest(folder / "logs")
+    return DemoOutput(
         tables, warnings, folder / _DATABASE, folder / "plots", folder / "report/index.html"
     )
 
 
-def _spare_real_results(database: Path) -> None:
+def _refuse_to_replace_real_results(database: Path) -> None:
     if not database.exists():
         return
     runs = Warehouse(database).runs()
@@ -75,7 +89,7 @@ def _spare_real_results(database: Path) -> None:
 
 
 def load_factory(reference: str) -> BaseAgentFactory:
-    """`module:name`, where the name is a factory, or a class or function that makes one."""
+    """Import `module:name`, which is a factory, or a class or function that returns one."""
     module, _, name = reference.partition(":")
     if not module or not name:
         raise UsageError(f"An agent is named as module:factory, not {reference}.")
