@@ -1,4 +1,4 @@
-"""`show`, and the trajectory and awareness charts."""
+"""`show` for flights, and the trajectory and awareness charts."""
 
 from itertools import combinations
 

@@ -1,4 +1,4 @@
-"""`show`."""
+"""The command `show`."""
 
 import sys
 from typing import TYPE_CHECKING, Any
@@ -17,11 +17,14 @@ if TYPE_CHECKING:
 @options.criterion
 @options.database
 def show(wh: "Warehouse", episode: str, **settings: Any) -> None:
-    """One episode: the scenario, the verdict with its reason, and the dialogue.
+    """Show one flight or evaluation, with its verdict and the reason for it.
 
-    EPISODE is the number in the folder's name, with _r1 for a repeat.
+    A flight is shown with its dialogue. EPISODE is the number in its folder's name, with _r1 for
+    a repeat. An evaluation is shown with its matched, missed and extra actions. EPISODE is its
+    place in the run, from 0. --prompt, --criterion and --threshold apply only to flights.
 
     \b
       flysearch-wh show GPT4o-CityNew/17
+      flysearch-wh show baseline/0
     """
     sys.stdout.write(wh.show(episode, **settings))

@@ -1,1 +1,1 @@
-"""One trial as an object: a flight's path, dialogue and frames."""
+"""Single trials in detail: a flight's path, dialogue and frames, or an evaluation's actions."""

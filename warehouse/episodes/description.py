@@ -1,6 +1,6 @@
-"""One episode in words: its facts, and its verdict with the reason."""
+"""Describing a flight in words: its facts, its verdict with the reason, and its dialogue."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from warehouse.output.escape import one_line, terminal
@@ -21,7 +21,7 @@ _ENDINGS = {
 
 
 def verdict_reason(row: Mapping[str, Any], selection: Selection) -> str:
-    """One sentence on why a row of `selection.episodes()` is a success or not."""
+    """Explain in one sentence why a row of `episode_outcomes` is a success or a failure."""
     height = row["end_z_m"] - row["object_top_m"]
     limit = f"the limit is {selection.threshold:g} m"
     level = f"{abs(height):g} m {'above' if height >= 0 else 'below'} its top ({limit})"
@@ -56,7 +56,7 @@ def position_text(position: "Position") -> str:
 
 
 def verdict_text(flight: "Flight") -> str:
-    """Success, or the kind of failure."""
+    """Return "Success", or "Failure" followed by the kind of failure."""
     from warehouse.results.failures import OUTCOME_LABELS
 
     outcome = flight.verdict["outcome"]
@@ -64,23 +64,23 @@ def verdict_text(flight: "Flight") -> str:
 
 
 def fact_list(flight: "Flight", model: str | None = None) -> list[tuple[str, str]]:
-    """Labels and texts that say who flew what, and how it ended."""
+    """Return (label, text) pairs that say who flew which scenario, and how the flight ended."""
     row, facts, selection = flight.verdict, flight.facts, flight.selection
     known = {key: value for key, value in row.items() if value not in (None, "unknown")}
-    who = [model or row["model"], "agent" in known and f"agent {row['agent']}"]
-    who += [facts.username and f"pilot {facts.username}", row["is_ablation"] and "an ablation"]
+    flown_by = [model or row["model"], "agent" in known and f"agent {row['agent']}"]
+    flown_by += [facts.username and f"pilot {facts.username}", row["is_ablation"] and "an ablation"]
     scenario = [known.get("suite"), known.get("environment")]
     scenario.append("seed" in known and f"seed {row['seed']}")
     scenario.append("benchmark_version" in known and f"benchmark {row['benchmark_version']}")
     scenario.append(row["is_synthetic"] and "synthetic data")
-    asked = flight.parameters.get("passed_object_name")
-    target = [row["object_type"], asked and f"described as {asked}"]
+    object_name = flight.parameters.get("passed_object_name")
+    target = [row["object_type"], object_name and f"described as {object_name}"]
     target += [f"class {row['object_class']}", f"top at {row['object_top_m']:g} m"]
     counts = {"glimpse": facts.glimpses, "collision": facts.collisions}
     counts["correction"] = facts.corrections
     first, last = map(position_text, (flight.path[0], flight.path[-1]))
     parts: dict[str, list[Any]] = {
-        "Model": who,
+        "Model": flown_by,
         "Scenario": scenario,
         "Target": target,
         "Flight": [f"from {first} to {last}", f"ending {flight.distance_m:.1f} m from the target"],
@@ -97,22 +97,28 @@ def turn_title(turn: "Turn") -> str:
     return f"Glimpse {turn.glimpse}, {place}"
 
 
+def heading_lines(name: str, facts: Iterable[tuple[str, str]]) -> list[str]:
+    """Return the lines with which `show` begins for any trial: its name and its labelled facts."""
+    return [one_line(name), "", *(f"{label:<10}{one_line(text)}" for label, text in facts)]
+
+
 def describe(flight: "Flight", *, prompt: bool = False) -> str:
-    """The facts and the dialogue, safe to print on a terminal."""
-    lines = [one_line(flight.name), ""]
-    lines += [f"{label:<10}{one_line(text)}" for label, text in fact_list(flight)]
+    """Return a flight's facts and dialogue as text that is safe to print on a terminal."""
+    lines = heading_lines(flight.name, fact_list(flight))
     for turn in flight.turns():
         lines += ["", "Before the flight" if turn.glimpse is None else turn_title(turn)]
         for message in turn.messages:
             speaker = {"assistant": "Agent", "user": "Benchmark"}.get(message.role, "System")
-            first, *rest = terminal(_shown(message, flight.prompt if prompt else None)).split("\n")
+            first, *rest = terminal(
+                _message_text(message, flight.prompt if prompt else None)
+            ).split("\n")
             lines += [f"  {speaker:<11}{first}", *(f"{'':<13}{line}".rstrip() for line in rest)]
     if not flight.replies:
         lines += ["", "No replies were logged."]
     return "\n".join(lines) + "\n"
 
 
-def _shown(message: "Message", prompt: str | None) -> str:
+def _message_text(message: "Message", prompt: str | None) -> str:
     if message.kind == "prompt":
         return (prompt or "[the prompt; --prompt prints it]").strip()
     if message.kind in ("image", "example_image"):

@@ -1,27 +1,32 @@
-"""Whole episodes as objects, the same from a warehouse as from a folder."""
+"""A flight as one object, loaded from a warehouse or directly from its folder."""
 
 import json
 import math
 import os
+import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import msgspec
+from natsort import natsorted
+
+from warehouse.episodes.lookup import episode_name, find_trial
 from warehouse.episodes.scoring import judge
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.files.decoding import clean
 from warehouse.results.selection import Selection, matches
 from warehouse.sources.flysearch.layout import episode_number
-from warehouse.sources.flysearch.records import Episode, Facts, Glimpse, Message, Record, Scenario
+from warehouse.sources.flysearch.records import Episode, Facts, Glimpse, Message, Scenario
 from warehouse.store.snapshot import Snapshot
-from warehouse.store.sql import identifier, literal
+from warehouse.store.sql import literal
 
 Position = tuple[float, float, float]
 
 
 class Turn(NamedTuple):
-    """What was said at one glimpse, or before the first, where `glimpse` is None."""
+    """The messages at one glimpse. For the messages before the first glimpse, `glimpse` is None."""
 
     glimpse: int | None
     position: Position | None
@@ -33,17 +38,17 @@ class Flight:
     """An episode with its path and dialogue. `selection` says how it is judged."""
 
     run: str
-    episode: str  # as in RUN/EPISODE: 5, or 5_r1
+    episode: str  # the part of RUN/EPISODE after the slash, such as 5 or 5_r1
     facts: Facts
     scenario: Scenario
     parameters: dict[str, Any]
     prompt: str | None
     glimpses: list[Glimpse]
     messages: list[Message]
-    folders: list[str]  # where it was read; a path may lead into an archive
+    folders: list[str]  # the folders that it was read from, which may be inside archives
     selection: Selection = field(default_factory=Selection)
     is_synthetic: bool = False
-    row: dict[str, Any] | None = None
+    outcome_row: dict[str, Any] | None = None  # computed on first use if it is not stored
 
     @property
     def name(self) -> str:
@@ -51,11 +56,11 @@ class Flight:
 
     @property
     def verdict(self) -> dict[str, Any]:
-        """Its row of `episode_outcomes`."""
-        if self.row is None:
+        """The flight's row of `episode_outcomes`."""
+        if self.outcome_row is None:
             labels: dict[str, Any] = {"run": self.run, "is_synthetic": self.is_synthetic}
-            self.row = judge(self.facts, self.scenario, self.selection, **labels)
-        return self.row
+            self.outcome_row = judge(self.facts, self.scenario, self.selection, **labels)
+        return self.outcome_row
 
     @property
     def positions(self) -> dict[int, Position]:
@@ -67,7 +72,7 @@ class Flight:
 
     @property
     def distance_m(self) -> float:
-        """From the last position to the target."""
+        """The distance from the last position to the target."""
         return math.hypot(self.facts.end_x_m, self.facts.end_y_m, self.facts.end_z_m)
 
     @property
@@ -76,33 +81,35 @@ class Flight:
 
     @property
     def collisions(self) -> list[Position]:
-        """Where the drone stopped after hitting something."""
+        """The positions at which the drone stopped after hitting something."""
         positions = self.positions
         hits = (each.glimpse for each in self.messages if each.kind == "collision")
         return [positions[hit] for hit in hits if hit is not None and hit in positions]
 
     def turns(self) -> list[Turn]:
-        """Every glimpse that has a position or a message, in order."""
-        said: dict[int | None, list[Message]] = defaultdict(list)
+        """Return a turn for every glimpse that has a position or a message, in order."""
+        messages_by_glimpse: dict[int | None, list[Message]] = defaultdict(list)
         for message in self.messages:
-            said[message.glimpse].append(message)
-        opening = [Turn(None, None, said.pop(None))] if None in said else []
+            messages_by_glimpse[message.glimpse].append(message)
+        opening = (
+            [Turn(None, None, messages_by_glimpse.pop(None))] if None in messages_by_glimpse else []
+        )
         positions = self.positions
-        numbers = sorted({*positions, *(number for number in said if number is not None)})
-        return opening + [Turn(number, positions.get(number), said[number]) for number in numbers]
-
-
-def _episode_name(episode: int, repeat: int) -> str:
-    return f"{episode}_r{repeat}" if repeat else str(episode)
+        numbers = sorted(
+            {*positions, *(number for number in messages_by_glimpse if number is not None)}
+        )
+        return opening + [
+            Turn(number, positions.get(number), messages_by_glimpse[number]) for number in numbers
+        ]
 
 
 def flight_of(episode: Episode, folder: str) -> Flight:
-    """The flight that was read from the folder with this absolute path."""
+    """Make a flight of an episode that was parsed from `folder`, an absolute path."""
     parent, name = os.path.split(clean(folder))
     number = episode_number(name)
     return Flight(
         run=os.path.basename(parent),
-        episode=_episode_name(*number) if number else name,
+        episode=episode_name(*number) if number else name,
         facts=episode.facts,
         scenario=episode.scenario,
         parameters=episode.parameters.parameters,
@@ -117,126 +124,86 @@ def flight_of(episode: Episode, folder: str) -> Flight:
 def load_flights(
     snapshot: Snapshot, selection: Selection, condition: str = "true", limit: int | None = None
 ) -> list[Flight]:
-    """The selected episodes for which `condition` holds, by run and number."""
-    rows = snapshot.table(
-        f"from {selection.episodes()} where {condition} order by run, episode, repeat "
+    """Load the selected episodes that meet a SQL condition, in order of run and number."""
+    runs = natsorted(snapshot.table("select run from run_labels order by run").column("run"))
+    outcomes = snapshot.table(
+        f"from {selection.episodes()} where {condition} "
+        f"order by list_position([{', '.join(map(literal, runs))}], run), episode, repeat "
         f"limit {'all' if limit is None else min(limit, 2**60)}"
     )
-    if not rows:
+    if not outcomes:
         return []
-    ids = rows.column("episode_id")
-    chosen = (
+    ids = outcomes.column("episode_id")
+    # The range lets DuckDB skip most of a large table, and one string of ids is much quicker to
+    # parse than a long list.
+    is_wanted = (
         f"episode_id between {min(ids)} and {max(ids)} and episode_id in "
         f"(select unnest(string_split('{','.join(map(str, ids))}', ','))::bigint)"
     )
 
-    def grouped(columns: str, source: str, order: str = "1") -> dict[int, list[Any]]:
-        groups = defaultdict(list)
-        query = f"select episode_id, {columns} from {source} where {chosen} order by {order}"
-        for episode_id, *values in snapshot.fetch(query):
-            groups[episode_id].append(values)
-        return groups
+    def rows_by_episode(relation: str, order: str = "episode_id") -> dict[int, list[Any]]:
+        rows = defaultdict(list)
+        for row in snapshot.table(f"from {relation} where {is_wanted} order by {order}"):
+            rows[row["episode_id"]].append(row)
+        return rows
 
-    def records(kind: type[Record], source: str, order: str = "1") -> dict[int, list[Any]]:
-        names = kind.__struct_fields__
-        groups = grouped(", ".join(map(identifier, names)), source, order)
-        return {
-            key: [kind(**dict(zip(names, values, strict=True))) for values in group]
-            for key, group in groups.items()
-        }
-
-    facts = records(Facts, "episodes")
-    scenarios = records(Scenario, "episodes inner join scenarios using (scenario_id)")
-    glimpses = records(Glimpse, "glimpses", "glimpse")
-    messages = records(Message, "messages", "position")
-    texts = grouped(
-        "parameters, text",
-        "episodes inner join scenario_parameters using (parameters_id) "
-        "left join prompts using (prompt_id)",
-    )
-    folders = grouped(
-        "concat_ws('/', path, nullif(member, ''), folder)",
-        "episode_locations",
-        "image_count desc, member is not null, path",
-    )
+    episodes = rows_by_episode("episodes")
+    setups = rows_by_episode("episode_setups")
+    glimpses = rows_by_episode("glimpses", "glimpse")
+    messages = rows_by_episode("messages", "position")
+    locations = rows_by_episode("episode_locations", "image_count desc, member is not null, path")
     flights = []
-    for key, row in zip(ids, rows, strict=True):
-        [(parameters, prompt)] = texts[key]
+    for episode_id, outcome in zip(ids, outcomes, strict=True):
+        [episode], [setup] = episodes[episode_id], setups[episode_id]
         flight = Flight(
-            run=row["run"],
-            episode=_episode_name(row["episode"], row["repeat"]),
-            facts=facts[key][0],
-            scenario=scenarios[key][0],
-            parameters=json.loads(parameters),
-            prompt=prompt,
-            glimpses=glimpses[key],
-            messages=messages.get(key, []),
-            folders=[folder for (folder,) in folders[key]],
+            run=outcome["run"],
+            episode=episode_name(outcome["episode"], outcome["repeat"]),
+            facts=msgspec.convert(episode, Facts),
+            scenario=msgspec.convert(setup, Scenario),
+            parameters=json.loads(setup["parameters"]),
+            prompt=setup["prompt"],
+            glimpses=msgspec.convert(glimpses[episode_id], list[Glimpse]),
+            messages=msgspec.convert(messages[episode_id], list[Message]),
+            folders=[
+                "/".join(filter(None, (location["path"], location["member"], location["folder"])))
+                for location in locations[episode_id]
+            ],
             selection=selection,
-            is_synthetic=row["is_synthetic"],
-            row=row,
+            is_synthetic=outcome["is_synthetic"],
+            outcome_row=outcome,
         )
         flights.append(flight)
     return flights
 
 
 def find_flight(snapshot: Snapshot, selection: Selection, name: str) -> Flight:
-    """The episode called RUN/EPISODE. The run's name may have slashes of its own."""
-    run, _, folder = name.rstrip("/").rpartition("/")
-    if not run or not (number := episode_number(folder)):
-        raise UsageError(f"Name an episode as RUN/EPISODE, such as gpt-5/17, not {name!r}.")
-    run_id, run = _find_run(snapshot, run)
-    this = f"run_id = {run_id} and episode = {number[0]} and repeat = {number[1]}"
-    if flights := load_flights(snapshot, selection, this):
-        return flights[0]
-    if snapshot.fetch(f"select 1 from unscored_episodes where {this}"):
-        causes = snapshot.fetch(
-            "select path || ': ' || message from problems where episode_id in "
-            f"(select episode_id from unscored_episodes where {this}) order by all"
+    """Load the flight called RUN/EPISODE. A trial of another source is an error."""
+    trial = find_trial(snapshot, name)
+    if trial["source"] != "flysearch":
+        raise WarehouseError(
+            f"Only flights can be plotted, and the run {trial['run']} holds {trial['source']} "
+            f"results. Use `flysearch-wh show {shlex.quote(name)}` to see this one."
         )
-        raise WarehouseError("\n".join([f"{name} cannot be scored.", *(row[0] for row in causes)]))
-    stored = snapshot.fetch(
-        f"select episode, repeat from episodes where run_id = {run_id} order by all"
-    )
-    names = [_episode_name(*row) for row in stored]
-    have = f"Its episodes are: {_some(names)}." if names else "It has no scored flights."
-    raise WarehouseError(f"The run {run} has no episode {folder.strip()}. {have}")
+    return flight_of_trial(snapshot, selection, trial)
 
 
-def _find_run(snapshot: Snapshot, wanted: str) -> tuple[int, str]:
-    """The run of this name, or else with this end to its name, or else read from this folder."""
-    folder = literal(clean(os.path.realpath(wanted)))
-    runs = snapshot.fetch(
-        "select run_id, name, run_id in (select run_id from sources "
-        f"where concat_ws('/', path, nullif(member, '')) = {folder}"
-        ") from runs where kind != 'evaluations' order by name"
-    )
-    wanted = clean(wanted)
-    found = (
-        [run for run in runs if run[1] == wanted]
-        or [run for run in runs if run[1].endswith(f"/{wanted}")]
-        or [run for run in runs if run[2]]
-    )
-    if len(found) == 1:
-        return found[0][0], found[0][1]
-    names = _some([run[1] for run in found or runs]) or "none"
-    if found:
-        raise WarehouseError(f"Several runs are called {wanted}. Name one of: {names}.")
-    raise WarehouseError(f"There is no run {wanted}. The runs are: {names}.")
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names if len(names) <= 30 else [*names[:25], "...", names[-1]])
+def flight_of_trial(snapshot: Snapshot, selection: Selection, trial: Mapping[str, Any]) -> Flight:
+    """Load the flight for a scored FlySearch row of `trials`."""
+    return load_flights(snapshot, selection, f"episode_id = {trial['trial_id']}")[0]
 
 
 def flights_of_scenario(
     snapshot: Snapshot, selection: Selection, names: Sequence[str], models: Sequence[str] = ()
 ) -> list[Flight]:
-    """The named episodes, which must share a scenario, and its flights by these models or runs."""
+    """Load flights of one scenario, to be drawn together.
+
+    The named episodes must share the scenario. Each of `models` is a model, a run or a glob, and
+    adds its flights of that scenario.
+    """
     if not names:
         raise UsageError("Name an episode as RUN/EPISODE, such as gpt-5/17.")
     first, *others = flights = [find_flight(snapshot, selection, name) for name in names]
-    same = f"scenario_id = {first.scenario.scenario_id}"
+    same_scenario = f"scenario_id = {first.scenario.scenario_id}"
     for other in others:
         if other.scenario.scenario_id != first.scenario.scenario_id:
             raise WarehouseError(
@@ -244,8 +211,10 @@ def flights_of_scenario(
                 f"overlaid. --overlay RUN finds a run's flight of the scenario of {first.name}."
             )
     for pattern in models:
-        either = f"({matches('model', [pattern])} or {matches('run', [pattern])})"
-        if not (more := load_flights(snapshot, selection, f"{same} and {either}")):
+        model_or_run = f"({matches('model', [pattern])} or {matches('run', [pattern])})"
+        if not (
+            overlaid := load_flights(snapshot, selection, f"{same_scenario} and {model_or_run}")
+        ):
             raise WarehouseError(f"No model or run {pattern} flew the scenario of {first.name}.")
-        flights += more
+        flights += overlaid
     return list({flight.name: flight for flight in flights}.values())

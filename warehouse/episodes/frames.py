@@ -1,4 +1,4 @@
-"""The pictures of stored episodes, fetched from the logs if those are still there."""
+"""Reading the pictures of stored episodes from their log folders, if those still exist."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -14,32 +14,45 @@ from warehouse.store.snapshot import Snapshot
 if TYPE_CHECKING:
     from PIL import Image
 
-_MOST_PIXELS = 50_000_000
+_MAX_PIXELS = 50_000_000
 
 
 class FrameSource:
-    """Finds frames. `frames` may query the snapshot, which ends a stream that is open on it."""
+    """Reads the frames of stored episodes, and keeps archives open between episodes.
+
+    `frames` queries the snapshot, so do not call it while reading a stream from the same snapshot.
+    """
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._opener = FolderOpener()
-        rows = snapshot.fetch("select episode_id from episode_locations where image_count > 0")
-        self._with_images = {episode_id for (episode_id,) in rows}
+        rows = snapshot.table("select episode_id from episode_locations where image_count > 0")
+        self._with_images = set(rows.column("episode_id"))
 
     def frames(self, episode_id: int) -> Frames:
-        """What the copies of the episode's folder hold together. Empty where the logs are gone."""
+        """Collect an episode's frames from all copies of its folder.
+
+        The result is empty if the logs are gone or have no pictures.
+        """
         found = Frames()
         if episode_id not in self._with_images:
             return found
-        fetch, this = self._snapshot.fetch, f"episode_id = {episode_id:d}"
-        [(scenario_id,)] = fetch(f"select scenario_id from episodes where {this}")
-        rows = fetch(f"select glimpse, x_m, y_m, z_m from glimpses where {this}")
-        positions = {row[0]: row[1:] for row in rows}
-        for path, member, name in fetch(
-            f"select path, member, folder from episode_locations where {this} and image_count > 0 "
+        table, this_episode = self._snapshot.table, f"episode_id = {episode_id:d}"
+        scenario_id = table(f"select scenario_id from episodes where {this_episode}")[0][
+            "scenario_id"
+        ]
+        positions = {
+            row["glimpse"]: (row["x_m"], row["y_m"], row["z_m"])
+            for row in table(f"from glimpses where {this_episode}")
+        }
+        # Folders on disk come first, because they are quicker to read than archives.
+        locations = table(
+            f"from episode_locations where {this_episode} and image_count > 0 "
             "order by member is not null, image_count desc, path"
-        ):
-            with suppress(InputError), self._opener.open(path, member, name) as folder:
+        )
+        for location in locations:
+            address = location["path"], location["member"], location["folder"]
+            with suppress(InputError), self._opener.open(*address) as folder:
                 copy = matching_frames(folder, scenario_id, positions)
                 found = Frames(found.example or copy.example, copy.glimpses | found.glimpses)
             if found.glimpses.keys() >= positions.keys():
@@ -56,23 +69,27 @@ class FrameSource:
 def matching_frames(
     folder: Folder, scenario_id: int, positions: Mapping[int, Sequence[float]]
 ) -> Frames:
-    """A folder's frames, less those of another flight: it may have been flown again since."""
+    """Return the frames in a folder that belong to the stored flight.
+
+    The episode may have been flown again since it was ingested. A frame is therefore kept only if
+    the folder still has the same scenario, and the same position at that glimpse.
+    """
     episode = read_episode(folder, "")
     if episode.scenario.scenario_id != scenario_id:
         return Frames()
-    now = {each.glimpse: (each.x_m, each.y_m, each.z_m) for each in episode.glimpses}
+    on_disk = {each.glimpse: (each.x_m, each.y_m, each.z_m) for each in episode.glimpses}
     frames = read_frames(folder)
-    same = {n: data for n, data in frames.glimpses.items() if now.get(n) == positions.get(n)}
+    same = {n: data for n, data in frames.glimpses.items() if on_disk.get(n) == positions.get(n)}
     return Frames(frames.example, same)
 
 
 def decode_frame(data: bytes) -> "Image.Image | None":
-    """A frame's pixels, or None if it is damaged."""
+    """Decode a frame. Return None if it is damaged or unreasonably large."""
     from PIL import Image
 
     try:
         image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "GIF", "WEBP"))
-        if image.width * image.height > _MOST_PIXELS:
+        if image.width * image.height > _MAX_PIXELS:
             return None
         image.load()
     except (OSError, SyntaxError, ValueError, EOFError, Image.DecompressionBombError):

@@ -1,0 +1,67 @@
+"""The text that `show` prints for one trial.
+
+A trial of any source is shown with the facts that the view `trials` has. To show more, a source
+adds a function to `_DESCRIBERS`.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from warehouse.episodes.description import describe, heading_lines
+from warehouse.episodes.evaluations import describe_evaluation
+from warehouse.episodes.flights import flight_of_trial
+from warehouse.episodes.lookup import find_trial
+from warehouse.errors import WarehouseError
+from warehouse.results.selection import Selection
+from warehouse.store.snapshot import Snapshot
+
+Describer = Callable[[Snapshot, Mapping[str, Any]], tuple[dict[str, str], list[str]]]
+"""Given a row of `trials`, returns more facts by their labels, and lines to print below them."""
+
+_DESCRIBERS: dict[str, Describer] = {"automata": describe_evaluation}
+
+
+def show_trial(snapshot: Snapshot, selection: Selection, name: str, *, prompt: bool = False) -> str:
+    """Describe the trial called RUN/EPISODE, in text that is safe to print on a terminal."""
+    trial = find_trial(snapshot, name)
+    if trial["source"] == "flysearch":
+        return describe(flight_of_trial(snapshot, selection, trial), prompt=prompt)
+    _refuse_flight_options(trial, selection, prompt)
+    facts = _common_facts(trial)
+    details: list[str] = []
+    if describer := _DESCRIBERS.get(trial["source"]):
+        more_facts, details = describer(snapshot, trial)
+        facts |= more_facts
+    heading = heading_lines(f"{trial['run']}/{trial['episode']}", facts.items())
+    return "\n".join([*heading, *details]) + "\n"
+
+
+def _refuse_flight_options(trial: Mapping[str, Any], selection: Selection, prompt: bool) -> None:
+    defaults = Selection()
+    is_given = {
+        "--prompt": prompt,
+        "--criterion": selection.criterion != defaults.criterion,
+        "--threshold": selection.threshold != defaults.threshold,
+    }
+    if options := [option for option in is_given if is_given[option]]:
+        raise WarehouseError(
+            f"{' and '.join(options)} can be used only with flights, and the run {trial['run']} "
+            f"holds {trial['source']} results."
+        )
+
+
+def _common_facts(trial: Mapping[str, Any]) -> dict[str, str]:
+    known = {column: value for column, value in trial.items() if value not in (None, "unknown")}
+    model = [trial["model"], "agent" in known and f"agent {trial['agent']}"]
+    model.append(trial["is_ablation"] and "an ablation")
+    source = [trial["source"], known.get("suite"), known.get("environment")]
+    source.append("benchmark_version" in known and f"benchmark {trial['benchmark_version']}")
+    source.append(trial["is_synthetic"] and "synthetic data")
+    parts = {
+        "Model": model,
+        "Source": source,
+        "Task": [trial["task"], trial["repeat"] and f"repeat {trial['repeat']}"],
+        "Score": ["score" in known and f"{trial['score']:.3g}"],
+        "Verdict": ["Success" if trial["success"] else "Failure"],
+    }
+    return {label: ", ".join(filter(None, texts)) for label, texts in parts.items() if any(texts)}
