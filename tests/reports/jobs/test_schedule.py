@@ -63,6 +63,7 @@ def test_systemd_gets_the_same_times(expression, times):
     [
         *("", "0 6 * *", "0 6 * * * rm", "60 * * * *", "* * 0 * *", "*/0 * * * *", "5/2 * * * *"),
         *("* * * * fri-mon", "0 0 30 feb *", "@reboot", "1,,2 * * * *", "0 6 * * %", "² * * * *"),
+        *("0 0 L * *", "0 0 * * 5L", "0 0 * * mon#2", "0 0 1 jul/2 *", "*/2/2 * * * *"),
     ],
 )
 def test_a_bad_expression_is_refused(expression):

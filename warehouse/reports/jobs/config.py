@@ -1,4 +1,4 @@
-"""The job file."""
+"""Writing a new job file, and reading and checking an existing one."""
 
 import json
 import os
@@ -6,20 +6,21 @@ import tomllib
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
+
+from msgspec import structs
 
 from warehouse.errors import InputError, UsageError, WarehouseError
 from warehouse.files.decoding import decode_text
-from warehouse.ingest.options import RelabelOptions
-from warehouse.reports.jobs.keys import Keys
-from warehouse.reports.jobs.outputs import Output, read_outputs
-from warehouse.results.selection import FILTERS, Selection
-from warehouse.sources.discovery import is_within
-from warehouse.store import DEFAULT_WAIT_S
+from warehouse.ingest.options import IngestOptions, RelabelOptions
+from warehouse.reports.jobs.outputs import JobOutput, SiteOutput
+from warehouse.reports.jobs.schema import FiltersSection, GatesSection, JobFile, LabelsSection
+from warehouse.reports.jobs.sections import JobSection, SectionReader
+from warehouse.results.selection import Selection
 
 
 class LabelRule(NamedTuple):
-    key: str
+    key: str  # how messages name the rule, such as labels[2].runs
     runs: tuple[str, ...]
     labels: RelabelOptions
 
@@ -39,11 +40,12 @@ class Job:
     logs: list[Path]
     reports: Path
     keep: int
-    prune: bool
+    ingest_options: IngestOptions
     wait: float
     labels: list[LabelRule]
     selection: Selection
-    outputs: list[Output]
+    outputs: list[JobOutput]
+    sql_texts: dict[str, str]  # the contents of its SQL files, by file name
     gates: list[Gate]
 
 
@@ -73,27 +75,34 @@ def load_job(config: str | os.PathLike[str], default_warehouse: str | None = Non
     """Read a job file, or raise one error that names every mistake in it."""
     file = Path(config).expanduser().absolute()
     text, values = _parse(file)
-    keys = Keys(values)
-    warehouse = _path(file, keys.get("warehouse", str) or default_warehouse or "flysearch.duckdb")
+    reader = SectionReader(JobFile)
+    given = reader.read(JobFile, values)
+    ingest_options: Any = {
+        "prune": given.prune,
+        "tags_from": given.tags_from,
+        "task_key": given.task_key,
+    }
+    outputs = [each for each in structs.astuple(given) if isinstance(each, JobOutput)]
     job = Job(
         file=file,
         text=text,
-        warehouse=warehouse,
-        logs=[_path(file, name) for name in keys.texts("logs")],
-        reports=_path(file, keys.get("reports", str) or "reports"),
-        keep=keys.count("keep", 10),
-        prune=keys.get("prune", bool, False),
-        wait=keys.get("wait", float, DEFAULT_WAIT_S),
-        labels=[_label_rule(each) for each in keys.tables("labels")],
-        selection=_selection(keys.table("filters") or Keys({})),
-        outputs=read_outputs(keys, lambda name: _path(file, name)),
-        gates=[_gate(each) for each in keys.tables("gates")],
+        warehouse=_path(file, given.warehouse or default_warehouse or "flysearch.duckdb"),
+        logs=[_path(file, name) for name in given.logs],
+        reports=_path(file, given.reports or "reports"),
+        keep=given.keep,
+        ingest_options=cast(IngestOptions, {k: v for k, v in ingest_options.items() if v}),
+        wait=given.wait,
+        labels=[_label_rule(each, n, reader) for n, each in enumerate(given.labels or (), 1)],
+        selection=_selection(given.filters, reader),
+        outputs=outputs or [SiteOutput()],
+        sql_texts=_read_sql_files(file, given.sql.files, reader) if given.sql else {},
+        gates=[_gate(each, n, reader) for n, each in enumerate(given.gates or (), 1)],
     )
-    if not job.wait >= 0:
-        keys.mistake("wait", f"expected seconds, from 0 up; found {job.wait}")
-    _check_places(job, keys)
-    if mistakes := keys.mistakes():
-        raise mistaken(file, mistakes)
+    _check_places(job, reader)
+    if not values.get("logs") and not os.path.exists(job.warehouse):
+        reader.mistake("logs", f"is required, since there is no warehouse at {job.warehouse} yet")
+    if reader.mistakes:
+        raise mistaken(file, reader.mistakes)
     return job
 
 
@@ -112,7 +121,7 @@ def mistaken(file: Path, mistakes: list[str]) -> WarehouseError:
 
 def _parse(file: Path) -> tuple[str, dict[str, Any]]:
     try:
-        text = decode_text(file.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+        text = _read_text(file)
     except FileNotFoundError:
         raise WarehouseError(f"There is no job file {file}. `report --init` writes one.") from None
     except OSError as error:
@@ -126,7 +135,7 @@ def _parse(file: Path) -> tuple[str, dict[str, Any]]:
 
 
 def _line(text: str, error: Exception) -> str:
-    """The line that the parser stopped at, which shows the key, and the likely fix."""
+    """Quote the line that the TOML parser stopped at, and add the likely fix."""
     number = str(error).rpartition("at line ")[2].partition(",")[0]
     line = text.split("\n")[int(number) - 1 if number.isdigit() else -1].strip()
     hint = ""
@@ -145,62 +154,71 @@ def _path(file: Path, name: str) -> Path:
     return file.parent / os.path.expanduser(name)
 
 
-def _check_places(job: Job, keys: Keys) -> None:
+def _check_places(job: Job, reader: SectionReader) -> None:
     for root in job.logs:
         if not os.path.exists(root):
-            keys.mistake("logs", f"there is nothing at {root}")
+            reader.mistake("logs", f"there is nothing at {root}")
         elif os.path.realpath(root) == os.path.realpath(job.reports):
-            keys.mistake("reports", f"{job.reports} is a log root; name a folder of its own")
+            reader.mistake("reports", f"{job.reports} is a log root; name a folder of its own")
     if os.path.isdir(job.warehouse):
-        keys.mistake("warehouse", f"{job.warehouse} is a folder; name a file")
-    elif not keys.values.get("logs") and not os.path.exists(job.warehouse):
-        keys.mistake("logs", f"is required, since there is no warehouse at {job.warehouse} yet")
+        reader.mistake("warehouse", f"{job.warehouse} is a folder; name a file")
     for key, folder in (("reports", job.reports), ("warehouse", job.warehouse.parent)):
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if not os.path.isdir(nearest):
-            keys.mistake(key, f"{nearest} is not a folder")
+            reader.mistake(key, f"{nearest} is not a folder")
         elif (key == "reports" or job.logs) and not os.access(nearest, os.W_OK):
-            keys.mistake(key, f"{nearest} cannot be written to")
-    if is_within(os.path.realpath(job.reports), os.path.realpath(job.warehouse)):
-        keys.mistake("reports", "is the warehouse's path; name a folder of its own")
+            reader.mistake(key, f"{nearest} cannot be written to")
+    if Path(os.path.realpath(job.reports)).is_relative_to(os.path.realpath(job.warehouse)):
+        reader.mistake("reports", "is the warehouse's path; name a folder of its own")
 
 
-def _label_rule(keys: Keys) -> LabelRule:
-    keys.require("runs")
-    runs = keys.texts("runs")
-    texts = {key: keys.get(key, str) for key in ("model", "agent", "benchmark_version", "suite")}
-    ablation, tags = keys.get("ablation", bool), keys.pairs("tags")
-    if tags.pop("", None) is not None:
-        keys.mistake("tags", "a tag needs a name")
-    if keys.values.keys() <= {"runs"}:
-        keys.mistake("", f"sets no label; give {', '.join(texts)}, ablation or tags")
-    given: Any = {**texts, "ablation": ablation, "tags": tags or None}
-    labels: Any = {key: value for key, value in given.items() if value is not None}
-    return LabelRule(keys.prefix + "runs", runs, labels)
+def _given_keys(section: JobSection) -> Any:
+    return {key: value for key, value in structs.asdict(section).items() if value is not None}
 
 
-def _selection(keys: Keys) -> Selection:
-    given: dict[str, Any] = {name: keys.texts(name) for name in FILTERS}
-    given["tags"] = keys.pairs("tags")
-    for key, kind in (
-        ("where", str),
-        ("criterion", str),
-        ("threshold", float),
-        ("ci", str),
-        ("confidence", float),
-    ):
-        if (value := keys.get(key, kind)) is not None:
-            try:
-                Selection(**{key: value})
-                given[key] = value
-            except UsageError as error:
-                keys.mistake(key, str(error))
-    return Selection(**given)
+def _label_rule(section: LabelsSection, number: int, reader: SectionReader) -> LabelRule:
+    key, labels = f"labels[{number}]", _given_keys(section)
+    runs = labels.pop("runs")
+    if "" in labels.get("tags", {}):
+        reader.mistake(f"{key}.tags", "a tag needs a name")
+    if not labels and not any(each.startswith(f"{key}.") for each in reader.mistakes):
+        reader.mistake(
+            key, f"sets no label; give one of {', '.join(section.__struct_fields__[1:])}"
+        )
+    return LabelRule(f"{key}.runs", runs, labels)
 
 
-def _gate(keys: Keys) -> Gate:
-    keys.require("candidate", "baseline")
-    gate = Gate(keys.get("candidate", str), keys.get("baseline", str))
-    if gate.candidate and gate.candidate == gate.baseline:
-        keys.mistake("baseline", "is the same as the candidate")
-    return gate
+def _selection(section: FiltersSection, reader: SectionReader) -> Selection:
+    """Try each filter alone, so that every wrong one is named."""
+    valid = {}
+    for key, value in _given_keys(section).items():
+        try:
+            Selection.of(**{key: value})
+            valid[key] = value
+        except UsageError as error:
+            reader.mistake(f"filters.{key}", str(error))
+    return Selection.of(**valid)
+
+
+def _gate(section: GatesSection, number: int, reader: SectionReader) -> Gate:
+    if section.candidate and section.candidate == section.baseline:
+        reader.mistake(f"gates[{number}].baseline", "is the same as the candidate")
+    return Gate(section.candidate, section.baseline)
+
+
+def _read_sql_files(file: Path, names: tuple[str, ...], reader: SectionReader) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    for path in (_path(file, name) for name in names):
+        if any(Path(name).stem.casefold() == path.stem.casefold() for name in texts):
+            reader.mistake("sql.files", f"two results would be named {path.stem}; rename {path}")
+        try:
+            texts[path.name] = _read_text(path)
+        except OSError as error:
+            reader.mistake("sql.files", f"{path}: {error.strerror}")
+        except InputError as error:
+            reader.mistake("sql.files", f"{path}: {error}")
+    return texts
+
+
+def _read_text(path: Path) -> str:
+    return decode_text(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")

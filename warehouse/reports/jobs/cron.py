@@ -1,13 +1,15 @@
-"""Cron expressions, as crontab(5) reads them, and the same times as systemd writes them."""
+"""Checking a cron expression, and writing the same times in systemd's calendar syntax."""
 
-import calendar
 import re
+from collections.abc import Collection
+from datetime import datetime
 from typing import NamedTuple
+
+from cronsim import CronSim, CronSimError
 
 from warehouse.errors import UsageError
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
+_WEEKDAYS = ("Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat")
 _NICKNAMES = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -17,86 +19,49 @@ _NICKNAMES = {
     "@yearly": "0 0 1 1 *",
     "@annually": "0 0 1 1 *",
 }
-_ITEM = re.compile(r"(?:\*|(\w+)-(\w+))(?:/0*([1-9]\d?))?|(\w+)", re.ASCII)
-
-
-class _Field(NamedTuple):
-    name: str
-    first: int
-    last: int
-    words: tuple[str, ...] = ()
-
-    def values(self, text: str) -> list[int]:
-        found: set[int] = set()
-        for item in text.lower().split(","):
-            if not (match := _ITEM.fullmatch(item)):
-                raise self._mistake(item)
-            start, end, step, single = match.groups()
-            low = self._number(single or start or str(self.first), item)
-            high = self._number(single or end or str(self.last), item)
-            if low > high:
-                raise UsageError(f"--cron: the {self.name} range {item!r} runs backwards.")
-            found.update(range(low, high + 1, int(step or 1)))
-        return sorted(found)
-
-    def _number(self, word: str, item: str) -> int:
-        if word in self.words:
-            return self.first + self.words.index(word)
-        if word.isdigit() and len(word) < 5 and self.first <= int(word) <= self.last:
-            return int(word)
-        raise self._mistake(item)
-
-    def _mistake(self, item: str) -> UsageError:
-        return UsageError(
-            f"--cron: expected a {self.name} from {self.first} to {self.last}, or a form such as "
-            f"*, 1-5, */2 or 1-5/2; found {item!r}."
-        )
-
-
-_FIELDS = (
-    _Field("minute", 0, 59),
-    _Field("clock hour", 0, 23),
-    _Field("day of the month", 1, 31),
-    _Field("month", 1, 12, _MONTHS),
-    _Field("day of the week", 0, 7, _WEEKDAYS),
-)
+# cronsim also reads extensions that the usual cron programs reject: L, LW, 1#2 and 5/2.
+_EXTENSION = re.compile(r"\b\d*LW?\b|#|(?<![\w-])\w+/|/\d+/", re.IGNORECASE)
 
 
 class Cron(NamedTuple):
+    """A valid expression: its five fields as text, and the times that they stand for."""
+
     text: str
-    minutes: list[int]
-    hours: list[int]
-    days: list[int]
-    months: list[int]
-    weekdays: list[int]  # 0 is Sunday
-    is_either_day: bool  # the day of the month or the day of the week is enough
+    times: CronSim
 
     def on_calendar(self) -> list[str]:
-        """Values for OnCalendar=. In one of them systemd wants both days, so "or" takes two."""
-        time = f"{_listed(self.hours, 24)}:{_listed(self.minutes, 60)}:00"
-        month, day = _listed(self.months, 12), _listed(self.days, 31)
-        names = ",".join(_WEEKDAYS[number].title() for number in self.weekdays)
-        weekday = f"{names} " if len(self.weekdays) < 7 else ""
-        if self.is_either_day:
-            return [f"*-{month}-{day} {time}", f"{weekday}*-{month}-* {time}"]
-        return [f"{weekday}*-{month}-{day} {time}"]
+        """Return the values for a timer's OnCalendar=.
+
+        Where cron runs on either the day of the month or the weekday, systemd needs two values.
+        """
+        times = self.times
+        clock = f"{_listed(times.hours, 24)}:{_listed(times.minutes, 60)}:00"
+        month, day = _listed(times.months, 12), _listed(times.days, 31)
+        names = [name for n, name in enumerate(_WEEKDAYS) if {n, n + 7} & times.weekdays]
+        weekday = f"{','.join(names)} " if len(names) < 7 else ""
+        if times.day_and:
+            return [f"{weekday}*-{month}-{day} {clock}"]
+        return [f"*-{month}-{day} {clock}", f"{weekday}*-{month}-* {clock}"]
 
 
 def parse(expression: str) -> Cron:
-    words = _NICKNAMES.get(expression.strip().lower(), expression).split()
-    if len(words) != len(_FIELDS):
-        raise UsageError(
-            "--cron: expected minute, hour, day of the month, month and day of the week, as in "
-            f'"0 6 * * *", or one of {", ".join(_NICKNAMES)}; found {expression!r}.'
-        )
-    minutes, hours, days, months, weekdays = map(_Field.values, _FIELDS, words)
-    # Cron looks only at the first character, so */2 does not count as a restriction.
-    is_either_day = not words[2].startswith("*") and not words[4].startswith("*")
-    if not is_either_day and all(days[0] > calendar.monthrange(2000, m)[1] for m in months):
-        raise UsageError(f"--cron: {expression!r} never comes: no such month has a day {days[0]}.")
-    weekdays = sorted({number % 7 for number in weekdays})
-    return Cron(" ".join(words), minutes, hours, days, months, weekdays, is_either_day)
+    fields = _NICKNAMES.get(expression.strip().lower(), expression).split()
+    text = " ".join(fields)
+    if len(fields) != 5:
+        cause = "does not have five fields"
+    elif _EXTENSION.search(text) or not text.isascii():
+        cause = "uses a form that not every cron can read"
+    else:
+        try:
+            return Cron(text, CronSim(text, datetime.now()))
+        except (CronSimError, ValueError) as error:
+            cause = f"has a {str(error).lower()}"
+    raise UsageError(
+        f"--cron: {expression!r} {cause}. Give the minute (0-59), hour (0-23), day of the month "
+        '(1-31), month (1-12) and day of the week (0-7), as in "0 6 * * *", each a number or a '
+        f"form such as *, 1-5, */2 or 1-5/2. Or give one of {', '.join(_NICKNAMES)}."
+    )
 
 
-def _listed(values: list[int], everything: int) -> str:
-    return "*" if len(values) == everything else ",".join(f"{value:02}" for value in values)
+def _listed(values: Collection[int], possible: int) -> str:
+    return "*" if len(values) == possible else ",".join(f"{value:02}" for value in sorted(values))

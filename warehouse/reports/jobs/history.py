@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -61,9 +62,9 @@ class ReportHistory:
         ):
             name, suffix = f"{stamp}-{suffix}", suffix + 1
         record = ReportRecord(name, self._job, number)
-        with work_folders.work_folder(self._work_stem) as work:
-            draft = work / "report"
-            draft.mkdir()
+        draft = Path(work_folders.new_name(str(self._work_stem)))
+        draft.mkdir()  # with the user's usual mode, since it becomes the report
+        try:
             yield draft, record
             record.files = files_in(draft)
             with open(draft / _RECORD, "wb") as file:
@@ -71,6 +72,8 @@ class ReportHistory:
                 file.flush()
                 os.fsync(file.fileno())
             draft.rename(self.folder / name)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
         self._records.append(record)
 
     def settle(self, keep: int) -> list[str]:

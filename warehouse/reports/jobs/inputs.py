@@ -1,15 +1,16 @@
-"""Digests of all that a report depends on. While they stay the same, nothing is new."""
+"""Digests of everything that a report depends on. While they stay the same, nothing is new."""
 
 from hashlib import blake2b
 
 from warehouse.reports.export import relations
 from warehouse.reports.jobs.config import Job
-from warehouse.reports.jobs.outputs import Queries
 from warehouse.store.snapshot import Snapshot
 from warehouse.version import __version__
 
+# These tables can change although no result does.
 _BOOKKEEPING = {"ingests", "source_files"}
-_IN_CONTENT_DIGEST = {"glimpses", "messages", "agent_state", "extra_images"}  # of episodes
+# These large tables are only counted, since `episodes.content_digest` already covers their rows.
+_IN_CONTENT_DIGEST = {"glimpses", "messages", "agent_state", "extra_images"}
 _DEFINITIONS = """
 select sql from duckdb_views() where database_name = current_database() and not internal
 union all
@@ -23,12 +24,11 @@ order by all
 
 
 def digests(job: Job, snapshot: Snapshot) -> dict[str, str]:
-    """By what a reader would call each input."""
-    queries = [each.texts for each in job.outputs if isinstance(each, Queries)]
+    """Return a digest of each input, under the words that a report uses for that input."""
     return {
         "the warehouse": _digest(_contents(snapshot)),
         "the job file": _digest(job.text),
-        "an SQL file": _digest(queries),
+        "an SQL file": _digest([job.sql_texts] if job.sql_texts else []),
         "the version of flysearch-wh": __version__,
     }
 

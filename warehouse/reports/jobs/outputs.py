@@ -1,20 +1,21 @@
-"""The outputs that a job can ask for: each reads its section, and writes a folder of its name."""
+"""The outputs that a job can ask for.
 
-import re
+Each class is both the schema of a section of the job file and the code that writes the folder of
+that name in a report.
+"""
+
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 
 import duckdb
 
-from warehouse.errors import InputError, WarehouseError
-from warehouse.files.decoding import decode_text
+from warehouse.errors import WarehouseError
 from warehouse.output.table import Table
 from warehouse.reports import export
 from warehouse.reports.changes import Changes
-from warehouse.reports.jobs.keys import Keys
+from warehouse.reports.jobs.sections import Count, Flag, JobSection, Text, Texts, one_of
 from warehouse.results.adhoc import FORMAT_BY_ENDING, write_query
 from warehouse.results.evaluations import evals
 from warehouse.results.failures import OUTCOME_LABELS, failures
@@ -29,7 +30,9 @@ from warehouse.store.snapshot import Snapshot, database_errors
 from warehouse.store.sql import first_line, identifier, literal
 
 _ENDINGS = {format: ending for ending, format in FORMAT_BY_ENDING.items()}
-_TABLE_FORMATS = ("csv", "json", "markdown", "latex")
+_ENDINGS |= {"json-safe": ".safe.json", "jsonl-safe": ".safe.jsonl"}
+_TABLE_FORMATS = ("csv", "json", "json-safe", "markdown", "latex")
+_SQL_FORMATS = (*_TABLE_FORMATS, "jsonl", "jsonl-safe", "parquet")
 _TABLES: dict[str, Callable[[Snapshot, Selection], Table]] = {
     "leaderboard": leaderboard,
     "success": success,
@@ -44,33 +47,41 @@ _TABLES: dict[str, Callable[[Snapshot, Selection], Table]] = {
 }
 
 
-class Context(NamedTuple):
+def _plot_kinds() -> list[str]:
+    from warehouse.plots.results.kinds import KINDS  # this imports matplotlib, which is slow
+
+    return [kind for kind in KINDS if kind != "compare"]
+
+
+class OutputContext(NamedTuple):
+    """What every output of one report is written from."""
+
     snapshot: Snapshot
     selection: Selection
     home: Path  # the job file's folder
+    sql_texts: dict[str, str]  # the contents of the job's SQL files, by file name
     changes: Changes
     notify: Callable[[str], object]
 
 
-class Output:
-    key: ClassVar[str]
-    has_names: ClassVar[bool] = False  # of things in the warehouse, which `check` looks up
+class JobOutput(JobSection, frozen=True):
+    key: ClassVar[str]  # the name of the section, and of the folder
+    needs_check: ClassVar[bool] = False  # whether `check` has anything to look up
 
-    def check(self, snapshot: Snapshot, home: Path) -> Iterator[str]:
-        """Mistakes that only a warehouse can show."""
+    def check(self, snapshot: Snapshot, home: Path, sql_texts: dict[str, str]) -> Iterator[str]:
+        """Yield the mistakes that only a warehouse can show, such as an unknown table."""
         return iter(())
 
-    def write(self, context: Context, report: Path) -> None:
+    def write(self, context: OutputContext, report: Path) -> None:
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
-class Site(Output):
+class SiteOutput(JobOutput, frozen=True):
     key = "site"
-    episodes: bool
-    images: bool
+    episodes: Flag = True
+    images: Flag = True
 
-    def write(self, context: Context, report: Path) -> None:
+    def write(self, context: OutputContext, report: Path) -> None:
         from warehouse.reports.site import write_site
 
         write_site(
@@ -83,13 +94,12 @@ class Site(Output):
         )
 
 
-@dataclass(frozen=True)
-class Tables(Output):
+class TablesOutput(JobOutput, frozen=True):
     key = "tables"
-    names: tuple[str, ...]
-    formats: tuple[str, ...]
+    names: Annotated[Texts, one_of(lambda: _TABLES)] = ("leaderboard",)
+    formats: Annotated[Texts, one_of(lambda: _TABLE_FORMATS)] = ("csv",)
 
-    def write(self, context: Context, report: Path) -> None:
+    def write(self, context: OutputContext, report: Path) -> None:
         folder = report / self.key
         folder.mkdir()
         for name in self.names:
@@ -101,13 +111,12 @@ class Tables(Output):
                 (folder / f"{name}{ending}").write_bytes(text.encode())
 
 
-@dataclass(frozen=True)
-class Plots(Output):
+class PlotsOutput(JobOutput, frozen=True):
     key = "plots"
-    kinds: tuple[str, ...]
-    formats: tuple[str, ...]
+    kinds: Annotated[Texts, one_of(_plot_kinds)] = ("leaderboard",)
+    formats: Annotated[Texts, one_of(lambda: ("pdf", "png", "svg"))] = ("pdf",)
 
-    def write(self, context: Context, report: Path) -> None:
+    def write(self, context: OutputContext, report: Path) -> None:
         from warehouse.plots.results.kinds import draw
         from warehouse.plots.style import save
 
@@ -117,14 +126,13 @@ class Plots(Output):
                 save(figure, report / self.key / f"{kind}.{format}")
 
 
-@dataclass(frozen=True)
-class Appendix(Output):
+class AppendixOutput(JobOutput, frozen=True):
     key = "appendix"
-    outcomes: tuple[str, ...]
-    limit: int
-    pdf: bool
+    outcomes: Annotated[Texts, one_of(lambda: (*OUTCOME_LABELS, "failure"))] = ()
+    limit: Count = 10
+    pdf: Flag = False
 
-    def write(self, context: Context, report: Path) -> None:
+    def write(self, context: OutputContext, report: Path) -> None:
         from warehouse.reports.appendix import write_appendix
 
         write_appendix(
@@ -138,35 +146,33 @@ class Appendix(Output):
         )
 
 
-@dataclass(frozen=True)
-class Data(Output):
+class DataOutput(JobOutput, frozen=True):
     key = "data"
-    has_names = True
-    format: str
-    names: tuple[str, ...]
+    needs_check = True
+    format: Annotated[Text, one_of(lambda: export.FORMATS)] = "parquet"
+    names: Texts = ()
 
-    def check(self, snapshot: Snapshot, home: Path) -> Iterator[str]:
+    def check(self, snapshot: Snapshot, home: Path, sql_texts: dict[str, str]) -> Iterator[str]:
         for name in self.names:
             try:
                 export.relations(snapshot, [name])
             except WarehouseError as error:
                 yield f"data.names: {error}"
 
-    def write(self, context: Context, report: Path) -> None:
+    def write(self, context: OutputContext, report: Path) -> None:
         written = export.export(context.snapshot, report / self.key, self.format, self.names)
         for note in written.notes:
             context.notify(note)
 
 
-@dataclass(frozen=True)
-class Queries(Output):
+class SqlOutput(JobOutput, frozen=True):
     key = "sql"
-    has_names = True
-    texts: dict[str, str]  # by file name
-    formats: tuple[str, ...]
+    needs_check = True
+    files: Texts
+    formats: Annotated[Texts, one_of(lambda: _SQL_FORMATS)] = ("csv",)
 
-    def check(self, snapshot: Snapshot, home: Path) -> Iterator[str]:
-        for name, text in self.texts.items():
+    def check(self, snapshot: Snapshot, home: Path, sql_texts: dict[str, str]) -> Iterator[str]:
+        for name, text in sql_texts.items():
             try:
                 with _session(snapshot, home) as session:
                     statements = session.connection.extract_statements(text)
@@ -178,9 +184,9 @@ class Queries(Output):
             except WarehouseError as error:
                 yield f"sql.files: {name}: {first_line(error)}."
 
-    def write(self, context: Context, report: Path) -> None:
+    def write(self, context: OutputContext, report: Path) -> None:
         (report / self.key).mkdir()
-        for name, text in self.texts.items():
+        for name, text in context.sql_texts.items():
             for format in self.formats:
                 path = report / self.key / f"{Path(name).stem}{_ENDINGS[format]}"
                 try:
@@ -190,48 +196,9 @@ class Queries(Output):
                     raise WarehouseError(f"{name}: {error}") from None
 
 
-def read_outputs(job: Keys, locate: Callable[[str], Path]) -> list[Output]:
-    """The outputs that have a section, or else the site."""
-    outputs: list[Output] = []
-    if keys := job.table("site"):
-        outputs.append(Site(keys.get("episodes", bool, True), keys.get("images", bool, True)))
-    if keys := job.table("tables"):
-        names = keys.texts("names", ["leaderboard"], _TABLES)
-        outputs.append(Tables(names, keys.texts("formats", ["csv"], _TABLE_FORMATS)))
-    if keys := job.table("plots"):
-        from warehouse.plots.results.kinds import KINDS
-
-        kinds = keys.texts("kinds", ["leaderboard"], [kind for kind in KINDS if kind != "compare"])
-        outputs.append(Plots(kinds, keys.texts("formats", ["pdf"], ("pdf", "png", "svg"))))
-    if keys := job.table("appendix"):
-        outcomes = keys.texts("outcomes", (), (*OUTCOME_LABELS, "failure"))
-        outputs.append(Appendix(outcomes, keys.count("limit", 10), keys.get("pdf", bool, False)))
-    if keys := job.table("data"):
-        outputs.append(Data(keys.choice("format", export.FORMATS, "parquet"), keys.texts("names")))
-    if keys := job.table("sql"):
-        formats = keys.texts("formats", ["csv"], (*_TABLE_FORMATS, "jsonl", "parquet"))
-        outputs.append(Queries(_read_queries(keys, locate), formats))
-    return outputs or [Site(episodes=True, images=True)]
-
-
-def _read_queries(keys: Keys, locate: Callable[[str], Path]) -> dict[str, str]:
-    keys.require("files")
-    texts: dict[str, str] = {}
-    for path in map(locate, keys.texts("files")):
-        if any(Path(name).stem.casefold() == path.stem.casefold() for name in texts):
-            keys.mistake("files", f"two results would be named {path.stem}; rename {path}")
-        try:
-            texts[path.name] = re.sub(r"\r\n?", "\n", decode_text(path.read_bytes()))
-        except OSError as error:
-            keys.mistake("files", f"{path}: {error.strerror}")
-        except InputError as error:
-            keys.mistake("files", f"{path}: {error}")
-    return texts
-
-
 @contextmanager
 def _session(snapshot: Snapshot, home: Path) -> Iterator[Snapshot]:
-    """The same snapshot, on a connection whose temporary tables no other output sees."""
+    """Open the same snapshot on a connection whose temporary tables no other output sees."""
     [(database,)] = snapshot.fetch("select current_database()")
     with Snapshot(snapshot.connection.cursor(), snapshot.path) as session, database_errors():
         session.fetch(f"use {identifier(database)}; set file_search_path = {literal(str(home))}")

@@ -1,4 +1,4 @@
-"""One start of a job: ingest, label, and report if anything is new."""
+"""Running a job once: ingest, apply the label rules, and write a report if anything is new."""
 
 import os
 import tempfile
@@ -16,7 +16,7 @@ from warehouse.reports.jobs.differences import changes_since
 from warehouse.reports.jobs.gates import with_gates
 from warehouse.reports.jobs.history import ReportHistory
 from warehouse.reports.jobs.inputs import digests
-from warehouse.reports.jobs.outputs import Context
+from warehouse.reports.jobs.outputs import OutputContext
 from warehouse.store.locks import exclusive
 from warehouse.store.opening import is_absent
 from warehouse.store.snapshot import Snapshot, open_snapshot
@@ -30,7 +30,7 @@ _MATCHING_NAMES = "select name from runs semi join runs_matching($1) using (run_
 
 @dataclass(frozen=True)
 class JobResult:
-    """`report` is the folder of the newest report; `is_new` says whether this start wrote it."""
+    """`report` is the folder of the newest report; `is_new` says whether this call wrote it."""
 
     report: Path
     is_new: bool
@@ -61,7 +61,7 @@ def run_job(config: str | os.PathLike[str], warehouse: str | None, notify: Notif
 
 def _check_sql(job: Job) -> None:
     """Try the job's SQL and names on its warehouse, or on an empty one if there is none yet."""
-    if not job.selection.where and not any(output.has_names for output in job.outputs):
+    if not job.selection.where and not any(output.needs_check for output in job.outputs):
         return
     with tempfile.TemporaryDirectory() as scratch:
         path = str(job.warehouse)
@@ -72,7 +72,9 @@ def _check_sql(job: Job) -> None:
                 writer.publish()
         with open_snapshot(path, job.wait) as snapshot:
             mistakes = [
-                each for output in job.outputs for each in output.check(snapshot, job.file.parent)
+                each
+                for output in job.outputs
+                for each in output.check(snapshot, job.file.parent, job.sql_texts)
             ]
             try:
                 snapshot.fetch(f"describe from {job.selection.episodes()}")
@@ -84,7 +86,7 @@ def _check_sql(job: Job) -> None:
 
 def _ingest(job: Job, notify: Notify) -> None:
     if job.logs:
-        options = IngestOptions(prune=job.prune, on_note=notify)
+        options: IngestOptions = {**job.ingest_options, "on_note": notify}
         database, paths = str(job.warehouse), list(map(str, job.logs))
         summary = ingest(database, job.wait, paths, options, allow_empty=not is_absent(database))
         for note in summary.notes:
@@ -126,15 +128,15 @@ def _report(job: Job, snapshot: Snapshot, history: ReportHistory, notify: Notify
         changes = changes_since(snapshot, job.selection, folder, draft, reasons)
         changes, record.failed_gates = with_gates(changes, snapshot, job)
         record.inputs = inputs
-        _write_outputs(
-            job, Context(snapshot, job.selection, job.file.parent, changes, notify), draft
-        )
+        home = job.file.parent
+        context = OutputContext(snapshot, job.selection, home, job.sql_texts, changes, notify)
+        _write_outputs(job, context, draft)
         text = changes.markdown(f"{job.file.stem}: report of {record.folder}")
         (draft / "changes.md").write_text(text, encoding="utf-8")
     return JobResult(job.reports / record.folder, True, changes.summary, tuple(record.failed_gates))
 
 
-def _write_outputs(job: Job, context: Context, draft: Path) -> None:
+def _write_outputs(job: Job, context: OutputContext, draft: Path) -> None:
     for output in job.outputs:
         try:
             output.write(context, draft)

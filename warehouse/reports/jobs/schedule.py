@@ -62,8 +62,11 @@ def schedule(
 
 
 def _cron_word(word: str) -> str:
-    r"""Quoted for cron and then the shell. Crons differ in what they do to `\%` and `\\`, so a
-    percent sign stands outside the quotes, and a backslash is followed by a quote."""
+    r"""Quote a word for cron, and for the shell that cron starts.
+
+    Cron programs differ in what they do to `\%` and `\\`. So a percent sign is put outside the
+    quotes, and a backslash is always followed by a quote.
+    """
     pieces = filter(None, re.split(r"(%)|(?<=\\)", word))
     return "".join(r"\%" if piece == "%" else shlex.quote(piece) for piece in pieces)
 
