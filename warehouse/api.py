@@ -291,13 +291,12 @@ class Warehouse:
         criterion: Criterion = "official",
         threshold: float = 10.0,
     ) -> str:
-        """The scenario, the verdict with its reason and the dialogue of "RUN/EPISODE", as text."""
-        from warehouse.episodes.description import describe
-        from warehouse.episodes.flights import find_flight
+        """Describe the flight or evaluation called "RUN/EPISODE", with its verdict, as text."""
+        from warehouse.episodes.show import show_trial
 
         selection = Selection(criterion=criterion, threshold=threshold)
         with self._snapshot() as snapshot:
-            return describe(find_flight(snapshot, selection, episode), prompt=prompt)
+            return show_trial(snapshot, selection, episode, prompt=prompt)
 
     def plot_trajectory(
         self,
