@@ -1,6 +1,8 @@
 """The SQLAlchemy models, the session, and DataFrames going in and out."""
 
 import json
+import re
+import shutil
 
 import duckdb
 import pandas
@@ -8,7 +10,7 @@ import polars
 import pyarrow
 import pytest
 import sqlalchemy as sa
-from support import cli, file_state, payload, write_episode, write_lines, write_run
+from support import PROJECT, cli, file_state, payload, write_episode, write_lines, write_run
 
 from warehouse import Table, WarehouseError, models
 from warehouse.models import Base, Episode, EpisodeOutcome, EvalResult, Glimpse, Run, Trial
@@ -176,3 +178,11 @@ def test_safe_json_survives_a_reader_that_uses_doubles(filled):
     with open("data/scenarios.jsonl") as lines:
         ids = {int(json.loads(line, parse_int=float)["scenario_id"]) for line in lines}
     assert ids == set(filled.table("scenarios").column("scenario_id"))
+
+
+def test_the_manuals_examples_run(demo_wh):
+    shutil.copy(demo_wh.path, "flysearch.duckdb")
+    blocks = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/library.md").read_text(), re.S)
+    names = {}
+    exec("\n".join(blocks), names)
+    assert sum(names["costs"].column("usd")) == pytest.approx(0.02 * len(names["frame"]))

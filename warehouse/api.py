@@ -68,7 +68,8 @@ class Warehouse:
     def ingest(self, *paths: PathLike, **options: Unpack[IngestOptions]) -> "IngestSummary":
         """Read log roots, runs, episodes, archives and payload files; "-" is standard input.
 
-        Creates the warehouse if need be. What is broken is in the summary and costs only itself.
+        Creates the warehouse if need be. A file that cannot be read is named in the summary, and
+        the rest is still stored.
         """
         return self._ingest([os.fspath(path) for path in paths], options, allow_empty=False)
 
@@ -93,7 +94,7 @@ class Warehouse:
         return ingest(self.path, self.wait, paths, options, allow_empty=allow_empty)
 
     def label(self, *runs: str, **labels: Unpack[RelabelOptions]) -> list[str]:
-        """Label runs, by name or glob, and give the names of those labelled."""
+        """Label runs, chosen by name or glob, and return their names."""
         from warehouse.ingest import edits
 
         return edits.label(self.path, self.wait, runs, labels)
@@ -101,7 +102,7 @@ class Warehouse:
     def remove(
         self, *runs: str, confirm: Callable[[list[str]], bool] = lambda names: True
     ) -> Table:
-        """Remove runs, by name or glob, if `confirm` agrees to their names. Logs stay."""
+        """Delete runs, chosen by name or glob, if `confirm(names)` is true. Their logs stay."""
         from warehouse.ingest import edits
 
         return Table(("run", "removed"), list(edits.remove(self.path, self.wait, runs, confirm)))
@@ -109,7 +110,7 @@ class Warehouse:
     def store_eval_results(
         self, results: Iterable["AgentEvalResult"], *, run: str | None = None
     ) -> int:
-        """Add results, each as a new one, to the run of its `run_id` or else `run`."""
+        """Add each result to the run that its `run_id` names, or else to `run`. Count them."""
         from warehouse.ingest import edits
 
         return edits.store_results(self.path, self.wait, results, run)
@@ -135,7 +136,7 @@ class Warehouse:
             write_query(snapshot, sql, file, format)
 
     def table(self, name: str) -> Table:
-        """All rows of a table or view."""
+        """Return all rows of a table or view."""
         return self.query(f"from {identifier(name)}")
 
     def session(self) -> "AbstractContextManager[Session]":
@@ -150,7 +151,7 @@ class Warehouse:
     # Results
 
     def success(self, by: GroupBy | None = None, **options: Unpack[Options]) -> Table:
-        """Success rates with intervals, by default by run, suite and environment."""
+        """Return success rates with intervals, by default by run, suite and environment."""
         from warehouse.results.success import DEFAULT_KEYS, success
 
         selection = Selection.of(**options)
@@ -158,35 +159,35 @@ class Warehouse:
             return success(snapshot, selection, DEFAULT_KEYS if by is None else by)
 
     def runs(self, *, archived: bool = False) -> Table:
-        """One row per run, with its labels. `archived=True` lists the archived runs instead."""
+        """List the runs with their labels. `archived=True` lists the archived runs instead."""
         from warehouse.results.inventory import runs
 
         with self._snapshot() as snapshot:
             return runs(snapshot, archived=archived)
 
     def schema(self, name: str | None = None) -> Table:
-        """Tables, views and macros, or the one named, with their columns and comments."""
+        """List the tables, views and macros, or the one named, with their columns and comments."""
         from warehouse.results.inventory import schema
 
         with self._snapshot() as snapshot:
             return schema(snapshot, name)
 
     def check(self) -> Table:
-        """What could make a number wrong. All is well if no row has `is_finding`."""
+        """List what could make a number wrong. All is well if no row has `is_finding`."""
         from warehouse.results.health import check
 
         with self._snapshot() as snapshot:
             return check(snapshot)
 
     def evals(self, by: GroupBy = "run", **options: Unpack[Options]) -> Table:
-        """Match rates of agent evaluations with intervals, by run, model or action_type."""
+        """Return the match rates of agent evaluations, by run, model or action_type."""
         from warehouse.results.evaluations import evals
 
         with self._snapshot() as snapshot:
             return evals(snapshot, Selection.of(**options), by)
 
     def eval_actions(self, status: str, limit: int = 10, **options: Unpack[Options]) -> Table:
-        """The actions most often "missed", "extra" or "matched"."""
+        """List the actions that were most often "missed", "extra" or "matched"."""
         from warehouse.results.evaluations import frequent_actions
 
         with self._snapshot() as snapshot:
@@ -195,7 +196,7 @@ class Warehouse:
     def eval_results(
         self, *, session_id: str | None = None, run: str | None = None
     ) -> list["AgentEvalResult"]:
-        """Stored evaluation results as objects, in the order stored."""
+        """Return stored evaluation results as objects, in the order in which they were stored."""
         from warehouse.results.evaluations import read_results
 
         with self._snapshot() as snapshot:
@@ -204,10 +205,10 @@ class Warehouse:
     def compare(
         self, a: str, b: str, by: GroupBy | None = None, **options: Unpack[Options]
     ) -> "Comparison":
-        """A minus B, paired by scenario, per suite and environment or else per `by`.
+        """Test the difference A minus B on shared tasks, for each suite and environment or `by`.
 
         A side is a model, a run or a selector such as "model=GPT4o,benchmark_version=1.1".
-        The table's `verdict` is one sentence on all its rows.
+        The table's `verdict` sums up all its rows in one sentence.
         """
         from warehouse.results.compare import compare
 
@@ -215,16 +216,17 @@ class Warehouse:
             return compare(snapshot, Selection.of(**options), a, b, by)
 
     def discordant(self, a: str, b: str, **options: Unpack[Options]) -> Table:
-        """The scenarios that one side solved and the other did not."""
+        """List the tasks that one side solved and the other did not."""
         from warehouse.results.compare import discordant
 
         with self._snapshot() as snapshot:
             return discordant(snapshot, Selection.of(**options), a, b)
 
     def leaderboard(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
-        """Models by suite and environment. `everything` adds synthetic runs and ablations, apart.
+        """Rank the models in each suite and environment.
 
-        Its `render("published")` gives the JSON of FlySearch's public leaderboard.
+        `everything` adds synthetic runs and ablations, in sections of their own.
+        The table's `render("published")` gives the JSON of FlySearch's public leaderboard.
         """
         from warehouse.results.leaderboard import leaderboard
 
@@ -232,21 +234,21 @@ class Warehouse:
             return leaderboard(snapshot, Selection.of(**options), everything)
 
     def pairwise(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
-        """Every model against every other, per suite and environment."""
+        """Compare every model with every other, in each suite and environment."""
         from warehouse.results.pairwise import pairwise
 
         with self._snapshot() as snapshot:
             return pairwise(snapshot, Selection.of(**options), everything)
 
     def versions(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
-        """Each model's change across benchmark versions and suites, and whether ranks hold."""
+        """Show how each model, and the ranking, changes across benchmark versions and suites."""
         from warehouse.results.versions import versions
 
         with self._snapshot() as snapshot:
             return versions(snapshot, Selection.of(**options), everything)
 
     def failures(self, by: GroupBy | None = None, **options: Unpack[Options]) -> Table:
-        """How many episodes had each outcome, by default by model and suite."""
+        """Count the episodes with each outcome, by default by model and suite."""
         from warehouse.results.failures import DEFAULT_KEYS, failures
 
         with self._snapshot() as snapshot:
@@ -307,7 +309,7 @@ class Warehouse:
         criterion: Criterion = "official",
         threshold: float = 10.0,
     ) -> "Figure":
-        """The paths of episodes of one scenario, seen in "3d", from "above" or "both" ways.
+        """Draw the paths of episodes of one scenario, seen in "3d", from "above" or "both" ways.
 
         `overlay` adds that scenario's flights by these models or runs, which may be globs.
         """
@@ -323,7 +325,7 @@ class Warehouse:
         return _saved(trajectory.chart(flights, view, models=models), out)
 
     def plot_awareness(self, episode: str, *, out: PathLike | None = None) -> "Figure":
-        """The ground that "RUN/EPISODE" saw, coloured by the best resolution reached."""
+        """Draw the ground that "RUN/EPISODE" saw, coloured by the best resolution reached."""
         from warehouse.episodes.flights import find_flight
         from warehouse.plots.flights import awareness
 
@@ -341,7 +343,7 @@ class Warehouse:
         on_note: Callable[[str], object] = lambda text: None,
         **options: Unpack[Options],
     ) -> Path:
-        """Write episodes as TeX into a folder, and give the path of main.tex, or of main.pdf."""
+        """Write episodes as TeX into a folder, and return the path of main.tex, or of main.pdf."""
         from warehouse.reports.appendix import write_appendix
 
         selection = Selection.of(**options)
@@ -360,7 +362,7 @@ class Warehouse:
         images: bool = True,
         **options: Unpack[Options],
     ) -> Path:
-        """Write a static site into the folder `out`, and give the path of its index.html.
+        """Write a static site into the folder `out`, and return the path of its index.html.
 
         `episodes=False` leaves out the episode browser, and `images=False` its frames. Files in
         `out` that no earlier report wrote are left alone.
@@ -372,9 +374,9 @@ class Warehouse:
             return write_site(snapshot, selection, out, episodes=episodes, images=images)
 
     def export(self, out: PathLike, *names: str, format: str = "parquet") -> Table:
-        """Write the tables and views named, or all, as parquet, csv or jsonl, with a manifest.
+        """Write the tables and views named, or all, with a manifest. Return one row per file.
 
-        Gives one row per file. Files in `out` that no export wrote are left alone.
+        `format` is parquet, csv, jsonl or jsonl-safe. Other files in `out` are left alone.
         """
         from warehouse.reports.export import export
 

@@ -30,7 +30,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 def raise_if_interrupted(error: BaseException | None) -> None:
-    """Ctrl-C inside DuckDB, or inside the import of compiled code, arrives as another error."""
+    """Raise KeyboardInterrupt if the error is Ctrl-C in disguise.
+
+    DuckDB, and the import of a compiled module, report Ctrl-C as an error of another type.
+    """
     if isinstance(error, RuntimeError | ImportError) and (
         str(error) == "Query interrupted"
         or isinstance(error.__cause__ or error.__context__, KeyboardInterrupt)

@@ -93,4 +93,4 @@ def main() -> None:
     try:
         cli(prog_name="flysearch-wh")
     finally:
-        gc.freeze()  # spares a last sweep of every object
+        gc.freeze()  # so that Python skips its final garbage collection, which is slow

@@ -1,4 +1,4 @@
-"""`report`: a site, or one start of a job."""
+"""The command `report`, which writes a site or runs a job once."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -1,4 +1,4 @@
-"""`schedule`."""
+"""The command `schedule`."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`sql`."""
+"""The command `sql`."""
 
 import signal
 import sys
@@ -50,7 +50,7 @@ def sql(
     if output:
         wh.query_to_file(query, output, format)
     else:
-        # DuckDB can miss Ctrl-C for as long as a query runs, and there is nothing to clean up.
+        # There is no file to clean up, so Ctrl-C may end the process at once and silently.
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
         wh.query_to_file(query, sys.stdout, format or "table")

@@ -32,7 +32,7 @@ def upgrade(connection: duckdb.DuckDBPyConnection) -> None:
 
 
 def upgrade_script() -> str:
-    """All migrations as the SQL that Alembic would run: the content of `resources.HEAD_SCRIPT`."""
+    """Return the SQL of all migrations, which is saved as `resources.HEAD_SCRIPT`."""
     config = _config()
     config.output_buffer = script = io.StringIO()
     command.upgrade(config, "head", sql=True)

@@ -13,6 +13,6 @@ QUERIES = os.path.join(_HOME, "queries")
 
 
 def revisions() -> list[str]:
-    """The schema revisions, oldest first. File names tell, which spares a read Alembic's import."""
+    """List the schema revisions, oldest first. They come from file names, as Alembic is slow."""
     names = os.listdir(os.path.join(MIGRATIONS, "versions"))
     return sorted(name.partition("_")[0] for name in names if name[0].isdigit())

@@ -2,6 +2,8 @@
 
 A file holds a comment and then a `select`, which becomes the view of the file's name, or a
 `create macro`. They are installed in the order in which they mention each other.
+
+A macro must not contain a `with`, because DuckDB 1.4.0 and 1.4.1 could not run it. A view may.
 """
 
 import os
@@ -21,7 +23,7 @@ _COLUMN_COMMENTS = "columns.toml"
 _NOT_INSTALLED = {"ingest"}
 
 
-class Query(NamedTuple):
+class QueryFile(NamedTuple):
     name: str
     kind: str
     comment: str
@@ -41,12 +43,12 @@ def _files() -> dict[str, bytes]:
 
 
 def checksum() -> int:
-    """Differs from a warehouse's when its views are those of another release."""
+    """Return a checksum of the queries. A warehouse that stores another has outdated views."""
     return zlib.crc32(b"".join(name.encode() + text for name, text in _files().items()))
 
 
-def queries() -> list[Query]:
-    """Each query, after those that it uses."""
+def queries() -> list[QueryFile]:
+    """List the queries, each after those that it uses."""
     from graphlib import TopologicalSorter
 
     found = {
@@ -62,18 +64,18 @@ def queries() -> list[Query]:
     return [found[name] for name in TopologicalSorter(uses).static_order()]
 
 
-def _parse(name: str, text: str) -> Query:
+def _parse(name: str, text: str) -> QueryFile:
     lines = text.strip().splitlines()
     start = next(index for index, line in enumerate(lines) if not line.startswith("--"))
     comment = " ".join(line[2:].strip() for line in lines[:start])
     body = "\n".join(lines[start:])
     if not body.startswith("create macro"):
-        return Query(name, "view", comment, f"create view {name} as\n{body}")
-    return Query(name, "macro table" if " as table" in body else "macro", comment, body)
+        return QueryFile(name, "view", comment, f"create view {name} as\n{body}")
+    return QueryFile(name, "macro table" if " as table" in body else "macro", comment, body)
 
 
 def column_comments() -> dict[str, str]:
-    """What the columns of views mean. A name means the same in every view."""
+    """Return what each column of a view means. A name means the same in every view."""
     import tomllib
 
     return tomllib.loads(_files()[_COLUMN_COMMENTS].decode())

@@ -8,6 +8,8 @@ from support import write_run
 
 from warehouse import Warehouse, WarehouseError
 from warehouse.reports.jobs.config import load_job
+from warehouse.reports.jobs.schema import FiltersSection
+from warehouse.results.selection import Options
 
 
 @pytest.fixture
@@ -122,3 +124,12 @@ def test_every_setting_in_the_template_is_valid(tmp_path, logs):
     sections = [output.key for output in job.outputs]
     assert sections == ["site", "tables", "plots", "appendix", "data", "sql"]
     assert (len(job.labels), len(job.gates), job.selection.suite) == (1, 1, ("FS-1",))
+
+
+def test_a_job_has_every_filter_that_a_command_has():
+    assert set(FiltersSection.__struct_fields__) >= set(Options.__annotations__)
+
+
+def test_the_ingest_keys_become_ingest_options(tmp_path, logs):
+    (tmp_path / "job.toml").write_text('logs = "logs"\ntags_from = "s{seed}"\ntask_key = "case"')
+    assert load_job("job.toml").ingest_options == {"tags_from": "s{seed}", "task_key": "case"}

@@ -27,6 +27,7 @@ class LabelsSection(JobSection, frozen=True):
 class FiltersSection(JobSection, frozen=True):
     """The fields of `Selection`, which has the defaults and checks the values."""
 
+    source: Texts | None = None
     run: Texts | None = None
     model: Texts | None = None
     agent: Texts | None = None
