@@ -1,4 +1,4 @@
-"""Writes the files that follow from the code: two reference pages, and Alembic's head script."""
+"""Writes what follows from the code: two reference pages, the table layout and head.sql."""
 
 import inspect
 import tempfile
@@ -11,6 +11,7 @@ import click
 from warehouse import Warehouse
 from warehouse.cli import cli
 from warehouse.store import migrate, resources, views
+from warehouse.store.layout_generator import layout_module
 from warehouse.store.models import Base
 from warehouse.store.writer import Writer
 
@@ -117,7 +118,11 @@ def _meaning(relation: str, row: dict[str, str]) -> str:
     return row["comment"].replace("<", "&lt;") + (f" -> `{target}`" if target else "")
 
 
-FILES = {"docs/cli.md": cli_page, "docs/schema.md": schema_page}
+FILES = {
+    "warehouse/store/layout.py": layout_module,
+    "docs/cli.md": cli_page,
+    "docs/schema.md": schema_page,
+}
 
 if __name__ == "__main__":
     Path(resources.HEAD_SCRIPT).write_text(migrate.upgrade_script())

@@ -438,11 +438,14 @@ COMMENT ON COLUMN source_files.settings IS 'The options that it was read with, a
 ALTER TABLE source_files ADD COLUMN bookmark VARCHAR;
 COMMENT ON COLUMN source_files.bookmark IS 'Where to go on reading if it has only grown, as JSON.';
 ALTER TABLE episode_folders ADD COLUMN is_present BOOLEAN;
-COMMENT ON COLUMN episode_folders.is_present IS 'Whether the folder held the stored flight when read.';
+COMMENT ON COLUMN episode_folders.is_present IS 'Whether the folder was still there at the last look.';
 ALTER TABLE eval_results ADD COLUMN task_name VARCHAR;
 COMMENT ON COLUMN eval_results.task_name IS 'The task, if the payload names it.';
 ALTER TABLE eval_results ADD COLUMN logged_run_id VARCHAR;
 COMMENT ON COLUMN eval_results.logged_run_id IS 'The payload''s own run_id.';
+ALTER TABLE eval_results ADD COLUMN is_synthetic BOOLEAN;
+COMMENT ON COLUMN eval_results.is_synthetic IS 'Whether the payload says that it is synthetic.';
+comment on column problems.episode_id is 'The episode or evaluation result, stored or not.';
 comment on column sources.series is 'No longer set. The table eval_entries took its place.';
 comment on column eval_results.series is 'No longer set. The table eval_entries took its place.';
 comment on column eval_results.task_id is 'Digest of the task''s name, or else of the expected actions.';
@@ -458,7 +461,7 @@ CREATE TABLE eval_entries (
 );
 COMMENT ON TABLE eval_entries IS 'One row per payload that was read, in each file that holds it.';
 COMMENT ON COLUMN eval_entries.source_id IS 'The file.';
-COMMENT ON COLUMN eval_entries.position IS 'The payload''s place among those of its run in the file.';
+COMMENT ON COLUMN eval_entries.position IS 'The payload''s place in the file.';
 COMMENT ON COLUMN eval_entries.run_id IS 'The evaluation run.';
 COMMENT ON COLUMN eval_entries.result_id IS 'The result. One that cannot be scored has no other row.';
 COMMENT ON COLUMN eval_entries.is_present IS 'Whether the file still held it when last read.';
@@ -472,9 +475,7 @@ update runs set is_archived = false, is_pruned = false, is_named = kind = 'evalu
     );
 update sources set part = runs.name from runs
     where sources.run_id = runs.run_id and series is not null and not is_default_run;
-update episode_folders set is_present = state != 'read' or (episode_id, flight_digest) in (
-        select (episode_id, flight_digest) from episodes
-    );
+update episode_folders set is_present = true;
 update eval_results set logged_run_id = runs.name from runs
     where eval_results.run_id = runs.run_id and has_run_id;
 insert into eval_entries (source_id, position, run_id, result_id, is_present)

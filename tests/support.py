@@ -136,3 +136,8 @@ def write_lines(path, *payloads):
 
 def sizes(wh):
     return {row["run"]: row["results"] for row in wh.table("agent_eval_summary")}
+
+
+def run_sizes(wh, *, archived=False):
+    """{run: n}, as `runs` lists them."""
+    return {row["run"]: row["n"] for row in wh.runs(archived=archived)}

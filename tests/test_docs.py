@@ -20,10 +20,10 @@ def blocks(page, language):
     return found
 
 
-@pytest.mark.parametrize("page", ["cli.md", "schema.md"])
-def test_generated_pages_are_current(page):
-    generate = runpy.run_path(DOCS / "generate.py")["FILES"][f"docs/{page}"]
-    assert (DOCS / page).read_text() == generate(), "run `make generate`"
+@pytest.mark.parametrize("page", ["docs/cli.md", "docs/schema.md", "warehouse/store/layout.py"])
+def test_generated_files_are_current(page):
+    generate = runpy.run_path(DOCS / "generate.py")["FILES"][page]
+    assert (PROJECT / page).read_text() == generate(), "run `make generate`"
 
 
 @pytest.mark.parametrize("name", COMMANDS)

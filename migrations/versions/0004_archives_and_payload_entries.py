@@ -23,13 +23,15 @@ _NEW_COLUMNS: list[tuple[str, str, type[sa.types.TypeEngine], str]] = [  # type:
         "episode_folders",
         "is_present",
         sa.Boolean,
-        "Whether the folder held the stored flight when read.",
+        "Whether the folder was still there at the last look.",
     ),
     ("eval_results", "task_name", sa.String, "The task, if the payload names it."),
     ("eval_results", "logged_run_id", sa.String, "The payload's own run_id."),
+    ("eval_results", "is_synthetic", sa.Boolean, "Whether the payload says that it is synthetic."),
 ]
 _UNUSED = "No longer set. The table eval_entries took its place."
 _NEW_COMMENTS = [
+    ("problems", "episode_id", "The episode or evaluation result, stored or not."),
     ("sources", "series", _UNUSED),
     ("eval_results", "series", _UNUSED),
     ("eval_results", "task_id", "Digest of the task's name, or else of the expected actions."),
@@ -44,9 +46,7 @@ _FILL_NEW_COLUMNS = [
     )""",
     """update sources set part = runs.name from runs
     where sources.run_id = runs.run_id and series is not null and not is_default_run""",
-    """update episode_folders set is_present = state != 'read' or (episode_id, flight_digest) in (
-        select (episode_id, flight_digest) from episodes
-    )""",
+    "update episode_folders set is_present = true",
     """update eval_results set logged_run_id = runs.name from runs
     where eval_results.run_id = runs.run_id and has_run_id""",
     """insert into eval_entries (source_id, position, run_id, result_id, is_present)
@@ -69,7 +69,7 @@ def upgrade() -> None:
             "position",
             sa.Integer,
             nullable=False,
-            comment="The payload's place among those of its run in the file.",
+            comment="The payload's place in the file.",
         ),
         sa.Column("run_id", sa.Integer, nullable=False, comment="The evaluation run."),
         sa.Column(

@@ -12,4 +12,4 @@ select distinct
     coalesce(run_labels.suite_label, 'unknown') as suite
 from eval_entries
 inner join run_labels on eval_entries.run_id = run_labels.run_id
-where eval_entries.payload_digest is not null
+anti join eval_results on eval_entries.result_id = eval_results.result_id

@@ -1,4 +1,4 @@
--- One row per thing that was not read in full.
+-- One row per thing that was not read in full, except in archived runs.
 select
     problems.path,
     problems.message,
@@ -13,5 +13,7 @@ left join episode_folders
         problems.source_id = episode_folders.source_id
         and problems.episode_id = episode_folders.episode_id
 -- Parameters alone are a failed episode in a run, and all that a scenario set should have.
-where not coalesce(runs.kind = 'scenario_set' and episode_folders.state = 'template', false)
+where
+    not coalesce(runs.kind = 'scenario_set' and episode_folders.state = 'template', false)
+    and runs.is_archived is not true
 order by problems.path, problems.message

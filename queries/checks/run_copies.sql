@@ -1,23 +1,31 @@
--- One row per run that looks like a copy of an earlier one: all flights are the same, or at least
--- five are and they make nine tenths of the run.
-with first_holders as (
+-- One row per run that looks like a copy of an earlier one: all results are the same, or at least
+-- five flights are and they make nine tenths of the run. Archived runs play no part.
+with flights as (
+    select
+        episodes.run_id,
+        episodes.flight_digest
+    from episodes
+    semi join run_labels on episodes.run_id = run_labels.run_id
+),
+
+first_holders as (
     select
         flight_digest,
         min(run_id) as first_run_id
-    from episodes
+    from flights
     group by flight_digest
     having min(run_id) < max(run_id)
 ),
 
 tallies as (
     select
-        episodes.run_id,
+        flights.run_id,
         first_holders.first_run_id,
         count(*) as equal_episodes,
-        sum(count(*)) over (partition by episodes.run_id) as n
-    from episodes
-    left join first_holders on episodes.flight_digest = first_holders.flight_digest
-    group by episodes.run_id, first_holders.first_run_id
+        sum(count(*)) over (partition by flights.run_id) as n
+    from flights
+    left join first_holders on flights.flight_digest = first_holders.flight_digest
+    group by flights.run_id, first_holders.first_run_id
 ),
 
 likenesses as (
@@ -26,7 +34,7 @@ likenesses as (
         min(run_id) over (partition by fingerprint) as first_run_id,
         true as is_identical
     from runs
-    where fingerprint is not null
+    where fingerprint is not null and not is_archived
     union all
     select
         run_id,

@@ -1,4 +1,4 @@
--- One row per episode and folder that holds it: where its pictures are.
+-- One row per episode and folder in which it was found: where its pictures are.
 select
     episodes.episode_id,
     sources.path,
@@ -7,7 +7,5 @@ select
     episode_folders.image_count
 from episodes
 inner join episode_folders
-    on
-        episodes.episode_id = episode_folders.episode_id
-        and episodes.flight_digest = episode_folders.flight_digest
+    on episodes.episode_id = episode_folders.episode_id and episode_folders.state = 'read'
 inner join sources on episode_folders.source_id = sources.source_id

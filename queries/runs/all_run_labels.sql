@@ -6,7 +6,9 @@ select
     suite_label,
     benchmark_version_label,
     is_synthetic,
-    coalesce(model_label, inferred_model) as model,
+    coalesce(
+        model_label, case when kind = 'evaluations' then name else inferred_model end
+    ) as model,
     coalesce(agent_label, inferred_agent, 'unknown') as agent,
     coalesce(benchmark_version_label, inferred_version, 'unknown') as benchmark_version,
     coalesce(

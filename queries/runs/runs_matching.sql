@@ -1,18 +1,8 @@
 -- The ids of the runs that a pattern names. An exact name wins. Next comes the end of a path, such
 -- as v1.0/gpt4o, if it fits just one run. Otherwise the pattern is a glob.
 create macro runs_matching(pattern) as table
-    with by_path as (
-        select distinct sources.run_id
-        from sources
-        semi join run_labels on sources.run_id = run_labels.run_id
-        where
-            ends_with(
-                concat_ws('/', sources.path, nullif(sources.member, '')),
-                '/' || trim(pattern, '/')  -- noqa: RF02
-            )
-    ),
-
-    candidates as (
+    select run_id
+    from (  -- noqa: ST05
         select
             run_id,
             case when name = pattern then 1 else 3 end as priority
@@ -22,10 +12,11 @@ create macro runs_matching(pattern) as table
         select
             run_id,
             2 as priority
-        from by_path
+        from sources
+        where
+            ends_with(concat_ws('/', path, nullif(member, '')), '/' || trim(pattern, '/'))
+            and run_id in (select run_labels.run_id from run_labels)  -- noqa: RF02
+        group by run_id
         qualify count(*) over () = 1
-    )
-
-    select run_id
-    from candidates
+    ) as candidates
     qualify priority = min(priority) over ()

@@ -44,14 +44,14 @@ def address(tmp_path):
 def test_a_worker_killed_midway_changes_nothing(wh, demo_logs, address, tmp_path):
     dies_at_its_second_folder = """
 import os, signal
-from warehouse.ingest import tasks
-real, folders = tasks.read_folder, []
-def read_folder(*arguments):
+from warehouse.sources.flysearch import entries
+real, folders = entries.read_episode, []
+def read_episode(*arguments):
     folders.append(arguments)
     if len(folders) == 2:
         os.kill(os.getpid(), signal.SIGKILL)
     return real(*arguments)
-tasks.read_folder = read_folder
+entries.read_episode = read_episode
 """
     with worker(address, dies_at_its_second_folder) as doomed, worker(address):
         with distributed.Client(address) as client:

@@ -1,17 +1,34 @@
-"""Payload files as people handle them: reused, mended, joined, copied and written by hand."""
+"""Which run a file of payloads is, as people reuse, mend, join, rotate and copy such files."""
 
-import gzip
 import json
 import shutil
+import uuid
 
 import pytest
-from support import cli, counts, payload, sizes, write_lines
+from support import cli, cli_rows, counts, file_state, payload, run_sizes, sizes, write_lines
 
 from warehouse import Action, AgentEvalResult
 
 
-def distinct(first, count):
-    return [payload(1, extra=[f"step-{n}"]) for n in range(first, first + count)]
+def distinct(first, count, **ids):
+    return [payload(1, extra=[f"step-{n}"], **ids) for n in range(first, first + count)]
+
+
+def with_sessions(first, count, **ids):
+    return [payload(n % 2, session_id=f"s{n}", **ids) for n in range(first, first + count)]
+
+
+def append(file, *payloads):
+    with file.open("a") as lines:
+        lines.writelines(f"{json.dumps(each)}\n" for each in payloads)
+
+
+@pytest.mark.parametrize("second_file", ["a.json", "b.json"])
+def test_different_names_make_different_runs(wh, logs, second_file):
+    wh.ingest(first := write_lines(logs / "a.json", *distinct(0, 6)), run="A")
+    first.unlink()
+    wh.ingest(write_lines(logs / second_file, *distinct(0, 6)), run="B")
+    assert sizes(wh) == {"A": 6, "B": 6}
 
 
 @pytest.mark.parametrize("first", ["monday", None])
@@ -23,79 +40,169 @@ def test_a_file_written_anew_for_another_run_leaves_the_first(wh, logs, first):
     assert counts(wh.ingest(file)) == (0, 0, 4, 0, 0)
 
 
-def test_one_new_payload_replaces_one(wh, logs):
+def test_a_result_that_is_replaced_is_archived(wh, logs):
     wh.ingest(write_lines(logs / "run.jsonl", *distinct(0, 6)))
-    assert counts(wh.ingest(write_lines(logs / "run.jsonl", payload(0)))) == (0, 1, 0, 0, 0)
+    summary = wh.ingest(write_lines(logs / "run.jsonl", payload(0)))
+    assert counts(summary) == (0, 1, 0, 0, 0)
+    assert "Archived 1 replaced result of run as run@2" in summary.notes[0]
     assert wh.ingest(logs, prune=True).removed == 5
+    assert (sizes(wh), run_sizes(wh, archived=True)) == ({"run": 1}, {"run@2": 1, "run@3": 5})
+    assert not [row for row in wh.check() if row["check"] == "relations"]
 
 
-def test_a_file_that_was_mended_and_moved_doubles_nothing(wh, logs):
-    file = write_lines(logs / "run.jsonl", *distinct(0, 1), "{oops}", *distinct(2, 4))
+@pytest.mark.parametrize("make", [distinct, with_sessions])
+@pytest.mark.parametrize("joined", ["all.jsonl", "whole.jsonl", "shard-0.jsonl"])
+@pytest.mark.parametrize("together", [False, True])
+def test_joined_files_count_once(wh, logs, make, joined, together):
+    shards = [write_lines(logs / f"shard-{n}.jsonl", *make(n, 3)) for n in (0, 3)]
+    if not together:
+        wh.ingest(logs, run="run")
+    write_lines(logs / joined, *make(0, 6))
+    wh.ingest(logs, run="run")
+    assert sizes(wh) == {"run": 6}
+    for shard in {*shards} - {logs / joined}:
+        shard.unlink()
+    assert wh.ingest(logs, prune=True).removed == 0
+    assert (sizes(wh), run_sizes(wh, archived=True)) == ({"run": 6}, {})
+
+
+def test_joining_the_files_of_unnamed_runs_joins_the_runs(wh, logs):
+    shards = [write_lines(logs / f"part{n}.jsonl", *distinct(n, 3)) for n in (0, 3)]
     wh.ingest(logs)
-    file.unlink()
-    write_lines(logs / "moved" / "run.jsonl", *distinct(0, 6))
-    assert counts(wh.ingest(logs)) == (1, 0, 5, 0, 0)
-
-
-@pytest.mark.parametrize("joined", ["all.jsonl", "whole.jsonl"])  # read before the shards, or after
-def test_joined_shards_are_warned_of_and_pruned(wh, logs, joined):
-    shards = [write_lines(logs / f"shard-{n}.jsonl", *distinct(n, 5)) for n in (0, 5)]
-    write_lines(logs / joined, *distinct(0, 10))
-    [warning] = [note for note in wh.ingest(logs, run="run").notes if "both count" in note]
-    assert "shard-5.jsonl" in warning
     for shard in shards:
         shard.unlink()
-    wh.ingest(logs, prune=True)
-    assert sizes(wh) == {"run": 10}
+    assert counts(wh.ingest(write_lines(logs / "all.jsonl", *distinct(0, 7)))) == (1, 0, 6, 0, 0)
+    assert sizes(wh) == {"part0": 7}
+
+
+@pytest.mark.parametrize("make", [distinct, with_sessions])
+@pytest.mark.parametrize("rotated", ["out.jsonl.1", "out.1.jsonl", "out.jsonl-20260101"])
+@pytest.mark.parametrize("ids", [{}, {"run_id": "run"}])
+def test_a_rotated_file_counts_once(wh, logs, make, rotated, ids):
+    file = write_lines(logs / "out.jsonl", *make(0, 4, **ids))
+    wh.ingest(logs)
+    append(file, *make(4, 1, **ids))
+    file.rename(logs / rotated)
+    write_lines(file, *make(5, 3, **ids))
+    assert counts(wh.ingest(logs, prune=True)) == (4, 0, 4, 0, 0)
+    assert sizes(wh) == ({"run": 8} if ids else {"out": 5, "logs/out": 3})
+
+
+def test_equal_payloads_in_files_of_their_own_are_different_results(wh, logs):
+    for number in range(4):
+        write_lines(logs / f"{number}.json", payload(1))
+    wh.ingest(logs, run="run")
+    assert sizes(wh) == {"run": 4}
+    moved = logs.rename(logs.with_name("moved"))
+    assert counts(wh.ingest(moved, run="run")) == (0, 0, 4, 0, 0)
+
+
+def test_a_second_evaluation_of_the_same_sessions_is_not_a_copy(wh, logs):
+    write_lines(logs / "a.jsonl", *with_sessions(0, 4))
+    write_lines(logs / "b.jsonl", *with_sessions(0, 3), payload(0, session_id="s3"))
+    wh.ingest(logs, run="run")
+    assert sizes(wh) == {"run": 8}
 
 
 def test_a_copy_is_counted_once_or_warned_of(wh, logs, tmp_path):
-    wh.ingest(write_lines(tmp_path / "out.jsonl", *distinct(0, 5)), run="chosen")
-    shutil.copy(tmp_path / "out.jsonl", logs)
+    original = write_lines(tmp_path / "out.jsonl", *distinct(0, 5))
+    wh.ingest(original, run="chosen")
+    copy = shutil.copy(original, logs)
     assert wh.ingest(logs).added == 0
-    copy = shutil.copy(tmp_path / "out.jsonl", logs / "out (1).jsonl")
-    assert "out (1) looks like a copy of chosen" in wh.ingest(copy).notes[0]
-    edited = write_lines(logs / "out.jsonl", *distinct(0, 4), payload(0))
-    assert "differs from its copy" in wh.ingest(edited).notes[0]
-
-
-def test_an_edit_counts_once_while_the_last_line_is_being_written(wh, logs):
-    wh.ingest(write_lines(logs / "run.jsonl", *distinct(0, 3)))
-    wh.ingest(write_lines(logs / "run.jsonl", payload(0), *distinct(1, 2), '{"match_res'))
-    assert sizes(wh) == {"run": 3}
-
-
-def test_files_with_one_name_do_not_mix_two_models(wh, logs):
-    first, second, third = (
-        write_lines(logs / str(n) / "results.jsonl", *distinct(10 * n, 2)) for n in range(3)
+    append(original, payload(0))
+    shutil.copy(original, copy)
+    assert wh.ingest(original, logs).added == 1
+    assert (
+        "out (1) looks like a copy of chosen"
+        in wh.ingest(shutil.copy(original, logs / "out (1).jsonl")).notes[0]
     )
-    wh.ingest(first, model="A")
-    assert "--run" in cli("ingest", second, "--model", "B", code=1).stderr
-    assert "--run" in cli("ingest", write_lines(first, payload(0)), "--model", "B", code=1).stderr
-    assert wh.evals("model").column("model") == ["A"]
-    assert "joins the run results" in wh.ingest(third).notes[0]
-    wh.ingest(second, run="second", model="B")
-    assert sizes(wh) == {"results": 4, "second": 2}
+    assert [(row["check"], row["run"]) for row in wh.check()] == [("copy", "out (1)")]
 
 
-@pytest.mark.parametrize(
-    ("text", "results", "problems"),
-    [
-        ('{"match_results": {},\n"extra_actions": [\n{"type": "x"}\n]}', 1, 0),
-        ('{"match_results": {}\n, "extra_actions": []}', 1, 0),
-        (f"[INFO] starting\n{json.dumps(payload(1))}\n{json.dumps(payload(0))}", 2, 1),
-        (f"{json.dumps([payload(1)] * 2)}\n{json.dumps([payload(0)])}", 3, 0),
-        pytest.param(json.dumps([None] + [payload(1)] * 500), 500, 1, id="long list"),
-    ],
-)
-def test_the_form_of_a_file_is_told_from_its_content(wh, logs, text, results, problems):
-    (logs / "run.json").write_text(text)
-    assert counts(wh.ingest(logs)) == (results, 0, 0, 0, problems)
+def test_files_with_one_name_are_different_runs(wh, logs):
+    for number in range(2):
+        wh.ingest(write_lines(logs / f"m{number}" / "results.jsonl", *distinct(10 * number, 2)))
+    assert sizes(wh) == {"results": 2, "m1/results": 2}
 
 
-def test_a_compressed_file_is_named_as_such(logs):
-    (file := logs / "run.jsonl.gz").write_bytes(gzip.compress(json.dumps(payload(1)).encode()))
-    assert "is compressed" in cli("ingest", file, code=1).stderr
+def test_one_run_id_with_two_models_is_two_runs(wh, logs):
+    for model in "AB":
+        wh.ingest(write_lines(logs / f"{model}.jsonl", *distinct(0, 2, run_id="run")), model=model)
+    assert [(row["run"], row["model"], row["n"]) for row in wh.runs()] == [
+        ("B.jsonl/run", "B", 2),
+        ("run", "A", 2),
+    ]
+
+
+def test_only_appended_lines_are_read_and_an_edit_is_still_noticed(wh, logs):
+    file = write_lines(
+        logs / "run.jsonl", "[INFO] start", *distinct(0, 3), *distinct(3, 1, run_id="b")
+    )
+    wh.ingest(logs)
+    append(file, *distinct(0, 1), {"match_results": "?", "extra_actions": []})
+    summary = wh.ingest(logs)
+    assert counts(summary) == (1, 0, 4, 0, 2)
+    assert [each.message[:7] for each in summary.problem_list] == ["line 1:", "line 7:"]
+    file.write_text(file.read_text().replace("step-1", "step-9"))
+    append(file, payload(0, 0))
+    assert counts(wh.ingest(logs)) == (1, 1, 4, 0, 2)
+
+
+def test_a_line_that_is_being_written_is_unscored_only_until_it_ends(wh, logs):
+    file = write_lines(logs / "run.jsonl", *distinct(0, 3))
+    text = file.read_text()
+    file.write_text(text[:-20])
+    wh.ingest(logs)
+    assert [(row["n"], row["unscored"]) for row in wh.runs()] == [(2, 1)]
+    file.write_text(text)
+    assert counts(wh.ingest(logs)) == (1, 0, 2, 0, 0)
+    assert [(row["n"], row["unscored"]) for row in wh.runs()] == [(3, 0)]
+
+
+def test_payloads_that_cannot_be_scored_are_counted_once_beside_the_rate(wh, logs):
+    undecided = {"match_results": {'{"type": "call", "name": "f0"}': "None"}, "extra_actions": []}
+    file = write_lines(logs / "a.jsonl", *[undecided] * 30, *distinct(0, 10))
+    shutil.copy(file, logs / "copy.jsonl")
+    wh.ingest(logs, run="a")
+    wh.ingest(write_lines(logs / "b.jsonl", *distinct(20, 40)))
+    assert [(row["n"], row["unscored"]) for row in cli_rows("runs")] == [(10, 30), (40, 0)]
+    assert [(row["results"], row["unscored"]) for row in cli_rows("evals")] == [(10, 30), (40, 0)]
+    assert "30" in cli("compare", "a", "b").stderr
+    before = file_state(wh.path)
+    assert wh.ingest(logs).problems == 60
+    assert file_state(wh.path) == before
+
+
+def test_a_stored_result_stays_when_its_payload_is_damaged(wh, logs):
+    file = write_lines(logs / "run.jsonl", *with_sessions(0, 3))
+    wh.ingest(logs)
+    file.write_text(file.read_text().replace('"True"', '"None"'))
+    [problem] = wh.ingest(logs, prune=True).problem_list
+    assert "stored result stays" in problem.message
+    assert [(row["n"], row["unscored"]) for row in wh.runs()] == [(3, 0)]
+
+
+def test_tasks_are_named_by_a_field(wh, logs):
+    file = write_lines(logs / "run.jsonl", payload(1, task_id=7, case="x"), payload(1, case="y"))
+    names = "select task_name from eval_results semi join run_labels using (run_id) order by all"
+    wh.ingest(logs)
+    assert wh.query(names).column("task_name") == ["7", None]
+    cli("ingest", logs, "--task-key", "case")
+    append(file, payload(0, case="z"))
+    wh.ingest(logs)
+    assert wh.query(names).column("task_name") == ["x", "y", "z"]
+    assert "no payload has the field 'cas'" in cli("ingest", logs, "--task-key", "cas").stderr
+
+
+@pytest.mark.parametrize("name", [None, "mine"])
+def test_results_with_one_off_run_ids_form_one_run(wh, logs, name):
+    ids = [str(uuid.UUID(int=number)) for number in range(5)]
+    results = [payload(1, run_id=each) for each in [*ids, ids[0]]]
+    wh.ingest(file := write_lines(logs / "db.jsonl", *results[1:], results[0]), run=name)
+    append(file, payload(0, run_id=str(uuid.UUID(int=9))))
+    wh.ingest(logs)
+    assert sizes(wh) == {ids[0]: 2, name or "db": 5}
+    assert [each.run_id for each in wh.eval_results(run=name or "db")][:4] == ids[1:]
 
 
 def test_false_as_text_is_a_miss(wh):

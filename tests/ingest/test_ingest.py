@@ -22,7 +22,7 @@ from support import (
 )
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.ingest import reading
+from warehouse.sources.flysearch import entries
 
 
 def test_summary_and_idempotence(wh, logs):
@@ -38,9 +38,9 @@ def test_summary_and_idempotence(wh, logs):
 def test_only_changed_episodes_are_parsed(wh, logs, monkeypatch):
     run = write_run(logs / "run", [1, 1, 1])
     wh.ingest(logs)
-    parsed, parse = [], reading.read_episode
+    parsed, parse = [], entries.read_episode
     monkeypatch.setattr(
-        reading, "read_episode", lambda f, n, ls: parsed.append(n) or parse(f, n, ls)
+        entries, "read_episode", lambda f, n, ls: parsed.append(n) or parse(f, n, ls)
     )
     file = run / "1" / "1_coords.txt"
     status = file.stat()
@@ -49,7 +49,7 @@ def test_only_changed_episodes_are_parsed(wh, logs, monkeypatch):
     assert counts(wh.ingest(logs)) == (0, 1, 2, 0, 0)
     assert set(parsed) == {"1"}
     assert rates(wh) == {"run": (2, 3, 0)}
-    assert wh.query("select count(*) from glimpses").rows == [(6,)]
+    assert wh.query("select count(*) from glimpses").rows == [(8,)]  # two are archived
 
 
 def test_a_rewrite_right_after_an_ingest_is_noticed(wh, logs):
@@ -114,7 +114,7 @@ def test_labels_override_and_outlast_ingests(wh, logs):
     assert file_state(wh.path) == before
     wh.label("a-*", model="", tags={"t": ""})
     assert (wh.runs()[0]["model"], wh.runs()[0]["tags"]) == ("a", None)
-    assert "a-City, b-City" in cli("label", "c*", "--model", "C", code=1).stderr
+    assert "a-City, a-City@3, b-City" in cli("label", "c*", "--model", "C", code=1).stderr
     cli("label", "a-City", code=2)
 
 

@@ -1,7 +1,6 @@
 """AgentEvalResult payloads: objects, files and rates."""
 
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -147,7 +146,7 @@ def test_a_file_that_grows_moves_or_is_renamed_doubles_nothing(wh, logs):
     assert counts(wh.ingest(logs)) == (1, 0, 2, 0, 0)
     file = file.rename(logs / "final.jsonl")
     assert counts(wh.ingest(logs, prune=True)) == (0, 0, 3, 0, 0)
-    assert [(row["run"], row["model"], row["n"]) for row in wh.runs()] == [("final", "M", 3)]
+    assert [(row["run"], row["model"], row["n"]) for row in wh.runs()] == [("run", "M", 3)]
     wh.ingest(file, run="chosen")
     write_lines(file, payload(1), payload(1), payload(0), payload(0))
     assert counts(wh.ingest(logs)) == (1, 1, 2, 0, 0)
@@ -181,7 +180,7 @@ def test_bad_payloads_are_named_and_the_rest_stored(wh, logs):
         "line 1: JSON is cut off",
         "line 3: a match value",
         "line 4: JSON is nested",
-        "item 2",
+        "cut.json: line 1: JSON is cut off; nothing after it",
     ):
         assert expected in errors
     assert sizes(wh) == {"run": 2, "cut": 1}
@@ -221,13 +220,6 @@ def test_rates_are_clustered_by_result(wh, logs):
     assert wh.query(
         "select matched, missed, extra from agent_eval_actions where action_name = 'f0'"
     ).rows == [(10, 10, 0)]
-
-
-def test_payloads_in_an_archive_are_named(logs, tmp_path):
-    write_lines(logs / "baseline.jsonl", payload(True))
-    archive = shutil.make_archive(tmp_path / "results", "zip", logs)
-    done = cli("ingest", archive, code=1)
-    assert "baseline.jsonl is not read from inside an archive: unpack it" in done.stderr
 
 
 def test_run_without_payloads_says_that_it_names_nothing(wh, logs):

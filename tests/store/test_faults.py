@@ -33,9 +33,10 @@ from warehouse import Warehouse, WarehouseError
 SABOTAGED = """
 import os, signal, sys
 from warehouse.cli import main
-from warehouse.ingest import flights, session
+from warehouse.ingest import pipeline, spool
 from warehouse.store import loading, writer
-session._PUBLISH_EVERY_S, session._WORK_PER_PUBLISH = {publish_every}, 0
+pipeline._PUBLISH_EVERY_S, pipeline._WORK_PER_PUBLISH = {publish_every}, 0
+pipeline._ENTRIES_PER_BATCH = 1
 calls, real = [], {function}
 def sabotaged(*arguments):
     calls.append(1)
@@ -138,7 +139,7 @@ def test_workers_end_with_a_killed_parent(wh, reference_logs):
 
 def test_a_dead_worker_is_a_clear_error(wh, reference_logs):
     kill = "import psutil; [child.kill() for child in psutil.Process().children()]"
-    process = sabotaged("loading.Staging.add", kill, "ingest", reference_logs, "--jobs", 2)
+    process = sabotaged("spool.Spool.keep", kill, "ingest", reference_logs, "--jobs", 2)
     errors = process.communicate()[1]
     assert process.returncode == 1
     assert "worker died" in errors

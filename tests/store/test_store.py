@@ -14,7 +14,6 @@ from sqlalchemy.orm import Session
 from support import cli, file_state, rates, verdicts, write_run
 
 from warehouse import WarehouseError
-from warehouse.ingest import catalog
 from warehouse.sources.flysearch import records
 from warehouse.store import migrate, resources, views
 from warehouse.store.dialect import engine_on
@@ -60,16 +59,14 @@ def test_a_new_warehouse_is_what_the_migrations_and_the_models_say(filled):
 @pytest.mark.parametrize(
     ("record", "table"),
     [
-        (records.Scenario, "scenarios"),
-        (records.Parameters, "scenario_parameters"),
-        (records.Prompt, "prompts"),
+        (records.ScenarioRecord, "scenarios"),
+        (records.ParametersRecord, "scenario_parameters"),
+        (records.PromptRecord, "prompts"),
         (records.Facts, "episodes"),
-        (records.Glimpse, "glimpses"),
-        (records.Message, "messages"),
+        (records.GlimpseRecord, "glimpses"),
+        (records.MessageRecord, "messages"),
         (records.StateEntry, "agent_state"),
-        (records.ExtraImage, "extra_images"),
-        (catalog.Run, "runs"),
-        (catalog.Source, "sources"),
+        (records.ExtraImageRecord, "extra_images"),
     ],
 )
 def test_every_field_of_a_record_has_a_column(record, table):
@@ -181,7 +178,7 @@ def test_check_finds_broken_relations(filled):
     assert any("glimpses has rows with the same" in detail for detail in details)
 
 
-def test_replacing_episodes_does_not_grow_the_file(wh, reference_wh, reference_logs, logs):
+def test_replacing_episodes_does_not_bloat_the_file(wh, reference_wh, reference_logs, logs):
     shutil.copy(reference_wh.path, wh.path)
     run = shutil.copytree(reference_logs / "GPT4o-FS2-City-Reckless1", logs / "mine")
     with duckdb.connect(wh.path) as database:
@@ -190,7 +187,7 @@ def test_replacing_episodes_does_not_grow_the_file(wh, reference_wh, reference_l
         for file in run.glob("*/0_coords.txt"):
             file.write_text(f"({turn}, 0, 100)")
         wh.ingest(run)
-        assert len(file_state(wh.path)[2]) < 4600 * 2000
+        assert len(file_state(wh.path)[2]) < len(wh.table("episodes")) * 2000
     assert rates(wh)["mine"] == (7, 200, 0)
     assert wh.table("n").rows == [("kept",)]
 

@@ -52,7 +52,7 @@ class Run:
         except InputError as error:
             raise _with_full_path(error, path) from None
         if episode.facts.is_damaged:
-            causes = "; ".join(f"{each.file}: {each.message}" for each in episode.problems)
+            causes = "; ".join(f"{each.file}: {each.cause}" for each in episode.problems)
             warnings.warn(f"{os.fspath(path)} is read only in part. {causes}.", stacklevel=2)
         self._set_attributes(flight_of(episode, folder), Path(path))
 

@@ -23,7 +23,18 @@ _PROBLEMS_SHOWN = 20
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.labels
 @click.option("--run", metavar="NAME", help="The evaluation run of payloads without a run_id.")
-@click.option("--prune", is_flag=True, help="Remove what has vanished from under the paths.")
+@click.option(
+    "--tags-from",
+    metavar="PATTERN",
+    help="Read tags from the end of each run's path, as in 'seed{seed}-step{step}'. "
+    "{model} sets the model.",
+)
+@click.option(
+    "--task-key",
+    metavar="FIELD",
+    help="The field of a payload that names its task.  [default: task_id]",
+)
+@click.option("--prune", is_flag=True, help="Archive what has vanished from under the paths.")
 @click.option("--strict", is_flag=True, help="Exit 1 on any problem.")
 @click.option("--watch", is_flag=True, help="Keep following the paths, and show the rates.")
 @click.option(
@@ -55,7 +66,8 @@ def ingest(
     """Read logs and evaluation payloads into the warehouse.
 
     A PATH is a log root, a run, an episode, a zip or tar archive, a file of AgentEvalResult
-    payloads, or - for payloads on standard input. Only what changed is read again.
+    payloads, or - for payloads on standard input. Only what changed is read again, and nothing
+    is ever deleted: a result that is replaced moves to an archived run.
 
     \b
       flysearch-wh ingest all_logs

@@ -12,9 +12,10 @@ if TYPE_CHECKING:
 
 
 @click.command()
+@click.option("--archived", is_flag=True, help="List the archived runs instead.")
 @options.output_format
 @options.database
-def runs(wh: "Warehouse", format: str) -> None:
+def runs(wh: "Warehouse", archived: bool, format: str) -> None:
     """List the stored runs, with their labels.
 
     The column n counts a run's episodes, evaluation results or scenarios, by its kind.
@@ -22,7 +23,7 @@ def runs(wh: "Warehouse", format: str) -> None:
     \b
       flysearch-wh runs --format csv
     """
-    options.print_table(wh.runs(), format)
+    options.print_table(wh.runs(archived=archived), format)
 
 
 @click.command()

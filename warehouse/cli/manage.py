@@ -13,14 +13,21 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("runs", nargs=-1, required=True, metavar="RUN...")
 @options.labels
+@click.option("--name", metavar="NEW", help="Rename the run.")
+@click.option(
+    "--archive/--no-archive", default=None, help="Keep them out of all results, or bring them back."
+)
 @options.database
 def label(wh: "Warehouse", runs: tuple[str, ...], **labels: Any) -> None:
-    """Set the model, agent, version, suite or tags of runs.
+    """Label, rename or archive runs.
 
-    A RUN is a name or a glob. Labels outlast later ingests; an empty value removes one.
+    A RUN is a name, the end of a path or a glob. Labels outlast later ingests, and an empty value
+    removes one.
 
     \b
       flysearch-wh label 'Sonnet-*' 'Claude35-*' --model 'Claude 3.5 Sonnet'
+      flysearch-wh label 2025-06-01 --name GPT5-City
+      flysearch-wh label 'debug-*' --archive
     """
     options.note(f"Labelled {', '.join(wh.label(*runs, **labels))}.")
 
@@ -31,9 +38,10 @@ def label(wh: "Warehouse", runs: tuple[str, ...], **labels: Any) -> None:
 @options.output_format
 @options.database
 def remove(wh: "Warehouse", runs: tuple[str, ...], yes: bool, format: str) -> None:
-    """Remove runs from the warehouse, with their labels.
+    """Delete runs from the warehouse, with their labels.
 
-    A RUN is a name or a glob. Its logs are not touched, and ingesting them brings it back.
+    A RUN is a name, the end of a path or a glob, and may be archived. Its logs are not touched, and
+    ingesting them brings it back. To keep it out for good, use `label RUN --archive`.
 
     \b
       flysearch-wh remove 'scratch-*'

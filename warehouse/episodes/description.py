@@ -8,7 +8,7 @@ from warehouse.results.selection import Selection
 
 if TYPE_CHECKING:
     from warehouse.episodes.flights import Flight, Position, Turn
-    from warehouse.sources.flysearch.records import Message
+    from warehouse.sources.flysearch.records import MessageRecord
 
 _ENDINGS = {
     "unfinished": "the flight is unfinished",
@@ -118,7 +118,7 @@ def describe(flight: "Flight", *, prompt: bool = False) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _message_text(message: "Message", prompt: str | None) -> str:
+def _message_text(message: "MessageRecord", prompt: str | None) -> str:
     if message.kind == "prompt":
         return (prompt or "[the prompt; --prompt prints it]").strip()
     if message.kind in ("image", "example_image"):

@@ -18,7 +18,13 @@ from warehouse.errors import UsageError, WarehouseError
 from warehouse.files.decoding import clean
 from warehouse.results.selection import Selection, matches
 from warehouse.sources.flysearch.layout import episode_number
-from warehouse.sources.flysearch.records import Episode, Facts, Glimpse, Message, Scenario
+from warehouse.sources.flysearch.records import (
+    EpisodeRecord,
+    Facts,
+    GlimpseRecord,
+    MessageRecord,
+    ScenarioRecord,
+)
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import literal
 
@@ -30,7 +36,7 @@ class Turn(NamedTuple):
 
     glimpse: int | None
     position: Position | None
-    messages: list[Message]
+    messages: list[MessageRecord]
 
 
 @dataclass
@@ -40,11 +46,11 @@ class Flight:
     run: str
     episode: str  # the part of RUN/EPISODE after the slash, such as 5 or 5_r1
     facts: Facts
-    scenario: Scenario
+    scenario: ScenarioRecord
     parameters: dict[str, Any]
     prompt: str | None
-    glimpses: list[Glimpse]
-    messages: list[Message]
+    glimpses: list[GlimpseRecord]
+    messages: list[MessageRecord]
     folders: list[str]  # the folders that it was read from, which may be inside archives
     selection: Selection = field(default_factory=Selection)
     is_synthetic: bool = False
@@ -88,7 +94,7 @@ class Flight:
 
     def turns(self) -> list[Turn]:
         """Return a turn for every glimpse that has a position or a message, in order."""
-        messages_by_glimpse: dict[int | None, list[Message]] = defaultdict(list)
+        messages_by_glimpse: dict[int | None, list[MessageRecord]] = defaultdict(list)
         for message in self.messages:
             messages_by_glimpse[message.glimpse].append(message)
         opening = (
@@ -103,7 +109,7 @@ class Flight:
         ]
 
 
-def flight_of(episode: Episode, folder: str) -> Flight:
+def flight_of(episode: EpisodeRecord, folder: str) -> Flight:
     """Make a flight of an episode that was parsed from `folder`, an absolute path."""
     parent, name = os.path.split(clean(folder))
     number = episode_number(name)
@@ -159,11 +165,11 @@ def load_flights(
             run=outcome["run"],
             episode=episode_name(outcome["episode"], outcome["repeat"]),
             facts=msgspec.convert(episode, Facts),
-            scenario=msgspec.convert(setup, Scenario),
+            scenario=msgspec.convert(setup, ScenarioRecord),
             parameters=json.loads(setup["parameters"]),
             prompt=setup["prompt"],
-            glimpses=msgspec.convert(glimpses[episode_id], list[Glimpse]),
-            messages=msgspec.convert(messages[episode_id], list[Message]),
+            glimpses=msgspec.convert(glimpses[episode_id], list[GlimpseRecord]),
+            messages=msgspec.convert(messages[episode_id], list[MessageRecord]),
             folders=[
                 "/".join(filter(None, (location["path"], location["member"], location["folder"])))
                 for location in locations[episode_id]

@@ -12,7 +12,7 @@ import duckdb
 import msgspec
 
 from warehouse.results.selection import Selection
-from warehouse.sources.flysearch.records import Facts, Scenario
+from warehouse.sources.flysearch.records import Facts, ScenarioRecord
 from warehouse.store import views
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import identifier, literal
@@ -64,7 +64,7 @@ def _select_list(record: msgspec.Struct) -> str:
 
 
 def judge(
-    facts: Facts, scenario: Scenario, selection: Selection, *, run: str, is_synthetic: bool
+    facts: Facts, scenario: ScenarioRecord, selection: Selection, *, run: str, is_synthetic: bool
 ) -> dict[str, Any]:
     """Return this episode's row of `episode_outcomes`, as it would be in an unlabelled run."""
     unset = ("model", "benchmark_version", "benchmark_version_label", "suite_label")

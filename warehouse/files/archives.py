@@ -1,7 +1,5 @@
 """Zip and tar archives as folders. Nothing is unpacked by name, so no name can lead anywhere."""
 
-import bz2
-import gzip
 import lzma
 import os
 import re
@@ -12,10 +10,11 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import IO, Any, NamedTuple, Self, cast
+from typing import IO, NamedTuple, Self, cast
 
 from warehouse.errors import InputError
 from warehouse.files import limits
+from warehouse.files.compression import decompressed
 from warehouse.files.decoding import clean, excerpt
 from warehouse.files.digest import digest
 from warehouse.files.folders import READER_VERSION
@@ -31,11 +30,6 @@ _DAMAGE = (
     zlib.error,
     lzma.LZMAError,
 )
-_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"\xfd7": lzma.open,
-    b"BZ": bz2.open,
-}
 
 
 class _Member(NamedTuple):
@@ -73,6 +67,9 @@ class ArchiveFolder:
         self._members = members
         self.names = list(members)
 
+    def size(self, name: str) -> int:
+        return self._members[name].size
+
     def read(self, name: str, limit: int) -> bytes:
         member = self._members[name]
         if member.size > limit or member.read is None:
@@ -98,15 +95,15 @@ class Archive:
         with ExitStack() as stack, _reading():
             file = stack.enter_context(open(path, "rb"))
             size = os.fstat(file.fileno()).st_size
-            self._most_bytes = max(limits.ARCHIVE_FREE_BYTES, limits.ARCHIVE_EXPANSION * size)
+            self._most_bytes = limits.unpacked_bytes(size)
             magic = file.read(2)
             file.seek(0)
             if magic == b"PK" or path.lower().endswith(".zip"):
                 self._index_zip(stack.enter_context(zipfile.ZipFile(file)))
             else:
-                opener = _DECOMPRESSORS.get(magic)
-                stream = stack.enter_context(opener(file)) if opener else file
-                self._index_tar(stream, stack.enter_context(tempfile.TemporaryFile()), wanted)
+                spool = stack.enter_context(tempfile.TemporaryFile())
+                with decompressed(file) as stream:
+                    self._index_tar(stream, spool, wanted)
             self._stack = stack.pop_all()
 
     def listing(self, path: str) -> tuple[list[str], list[str]]:

@@ -1,6 +1,5 @@
-"""Bytes to text and JSON, however an editor saved them."""
+"""Turning bytes into text and JSON values that a database can hold."""
 
-import codecs
 import json
 import math
 from collections.abc import Callable
@@ -12,51 +11,50 @@ from warehouse.errors import InputError
 from warehouse.files import limits
 
 TOO_DEEP = f"JSON is nested more than {limits.JSON_DEPTH} levels deep"
-_decode_fast = msgspec.json.Decoder().decode
-
-
-def encoding_of(head: bytes) -> str:
-    """The encoding of a file that starts with `head`, by its byte order mark or zero bytes."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if len(head) > 1 and (head[0] == 0) != (head[1] == 0):
-        return "utf-16-le" if head[0] else "utf-16-be"
-    return "utf-8-sig"
+_decode_standard_json = msgspec.json.Decoder().decode
 
 
 def decode_text(data: bytes) -> str:
-    if data.isascii() and 0 not in data:
-        return data.decode()
-    encoding = encoding_of(data)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        if encoding == "utf-8-sig" and error.reason != "unexpected end of data":
-            return data.decode("cp1252", "replace")  # what Windows editors call ANSI
-        raise InputError(f"text is cut off or damaged at byte {error.start}") from None
+    """Decode a file that an editor saved as UTF-8, UTF-16, UTF-32 or Windows' "ANSI"."""
+    from bs4.dammit import UnicodeDammit
+
+    encodings = [json.detect_encoding(data), "cp1252"]
+    return (data and UnicodeDammit(data, encodings).unicode_markup) or ""
 
 
-def decode_json(data: bytes) -> Any:
-    """JSON as Python writes it. Strings come back storable, and NaN and Infinity as None."""
+def decode_json(data: bytes, *, is_verbatim: bool = False) -> Any:
+    """Decode JSON as Python writes it, which may hold NaN, Infinity and lone surrogates.
+
+    These are made `storable`, unless the value is wanted verbatim.
+    """
     try:
-        return _decode_fast(data)
+        return _decode_standard_json(data)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        return storable(loads(decode_text(data)))
+        value = loads(decode_text(data))
+        return value if is_verbatim else storable(value)
     except RecursionError:
         raise InputError(TOO_DEEP) from None
 
 
+def is_cut_off(error: json.JSONDecodeError) -> bool:
+    """Return whether the text was valid JSON as far as it went."""
+    rest = error.doc[error.pos :].strip()
+    is_in_word = any(word.startswith(rest) for word in ("true", "false", "null", "-", ".", "e"))
+    return (
+        is_in_word
+        or error.msg.startswith("Unterminated")
+        or ("escape" in error.msg and len(rest) < 6)
+    )
+
+
 def loads(text: str) -> Any:
-    """`json.loads`, with errors for people."""
+    """Call `json.loads`, and word its errors for people."""
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
         if not text.strip():
             raise InputError("expected JSON, found nothing") from None
-        is_cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-        state = "cut off" if is_cut else "not valid"
+        state = "cut off" if is_cut_off(error) else "not valid"
         where = f"line {error.lineno}, " if "\n" in text.strip() else ""
         cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
         raise InputError(f"JSON is {state}: {cause} at {where}column {error.colno}") from None

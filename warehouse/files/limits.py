@@ -2,15 +2,20 @@
 
 MIB = 1024 * 1024
 
+HEAD_BYTES = 256 * 1024  # how much of a file is read to tell what it is
 SMALL_FILE_BYTES = MIB  # parameters, coordinates, box, termination
-LARGE_FILE_BYTES = 256 * MIB  # conversations, agent state, frames, a JSON file of payloads
-TEXT_BYTES = 32 * MIB  # an episode's JSON file less its images; one payload
+LARGE_FILE_BYTES = 256 * MIB  # conversations, agent state, frames, any file in an archive
+TEXT_BYTES = 32 * MIB  # an episode's JSON file without its images; one payload
 JSON_DEPTH = 100
+VALUES_BEFORE_PAYLOADS = 10_000  # how many other values at the start of a list are reported
 GLIMPSES = 10_000
 MESSAGES = 200_000
 ARCHIVE_MEMBERS = 2_000_000
-ARCHIVE_FREE_BYTES = 1024 * MIB  # any archive may expand to this,
-ARCHIVE_EXPANSION = 200  # and a larger one to this many times its size
+
+
+def unpacked_bytes(size: int) -> int:
+    """Return how far an archive or compressed file of this size may expand."""
+    return max(1024 * MIB, 200 * size)
 
 
 def too_large(size: int, limit: int) -> str:

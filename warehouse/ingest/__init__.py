@@ -1,1 +1,1 @@
-"""Finding what changed, parsing it (here or on workers), and loading it."""
+"""Bringing results into a warehouse: discover what is on disk, plan what it means, apply that."""

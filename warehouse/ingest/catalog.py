@@ -1,258 +1,168 @@
-"""The runs and their sources, held in memory during a write and saved where they changed."""
+"""What the warehouse holds, as values in memory. Planning reads them, and applying sets them."""
 
 import os
 from collections import defaultdict
-from collections.abc import Collection
-from fnmatch import fnmatchcase
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import Struct, field
 
-from warehouse.errors import WarehouseError
-from warehouse.files.decoding import clean
-from warehouse.ingest.labels import Labels
-from warehouse.sources.discovery import location_of
-from warehouse.sources.flysearch.inference import infer_model
-from warehouse.store.writer import Writer
+from warehouse.ingest.identity import Holding, lookup_marks
+from warehouse.ingest.labels import LABEL_COLUMNS, TAG, Labels
+from warehouse.ingest.places import Address, own_name
+from warehouse.sources.protocol import Item, ResultSource
+from warehouse.sources.registry import SOURCE_OF_KIND
+from warehouse.store.layout import RunRow, SourceFileRow, SourceRow
 
-EVALUATIONS = "evaluations"
-
-
-class Run(Struct):
-    run_id: int
-    kind: str
-    name: str
-    base_name: str
-    inferred_model: str
-    inferred_agent: str | None = None
-    inferred_version: str | None = None
-    saw_cheats: bool = False
-    is_synthetic: bool = False
-    fingerprint: int | None = None
-    model_label: str | None = None
-    agent_label: str | None = None
-    benchmark_version_label: str | None = None
-    suite_label: str | None = None
-    ablation_label: bool | None = None
-
-    def is_labelled_otherwise(self, labels: Labels) -> bool:
-        """Whether it has a label that these would change to another."""
-        pairs = ((getattr(self, column), label) for column, label in labels.columns().items())
-        return any(None not in pair and pair[0] != pair[1] for pair in pairs)
+HoldingKey = tuple[int, int | None]  # a run, and one of its files or None for the rest of it
 
 
-class Source(Struct):
-    source_id: int
-    run_id: int
-    path: str
-    member: str | None = None
-    series: int | None = None
-    is_default_run: bool = False
+class StoredEntry(NamedTuple):
+    """An entry as it was when it was last read."""
 
-    @property
-    def location(self) -> str:
-        return location_of(self.path, self.member)
-
-    @property
-    def replaced_path(self) -> str:
-        """A path that leads nowhere, for a source whose place another run has taken."""
-        parent, name = os.path.split(self.path)
-        return os.path.join(parent, f"replaced-{self.source_id}", name)
+    is_present: bool = True
+    name: str | None = None
+    stamp: int | None = None
+    content: int = 0
 
 
-def names_matching(pattern: str, names: Collection[str]) -> list[str]:
-    """The name that is `pattern`, or else those that match it as a glob."""
-    if pattern in names:
-        return [pattern]
-    return sorted({name for name in names if fnmatchcase(name, pattern)})
+class RunContents(Struct):
+    items: dict[int, Item] = field(default_factory=dict)  # by id, with those that are not scored
+    entries: dict[int, dict[int, StoredEntry]] = field(default_factory=dict)  # by source and id
 
-
-_LOOKED_UP_BY = ("run_id", "path", "series")
-_COLUMNS = {
-    "runs": Run.__struct_fields__,
-    "sources": Source.__struct_fields__,
-    "run_tags": ("run_id", "key", "value"),
-    "source_files": ("path", "stamp"),
-}
-
-_SUMMARY = """
-with folders as (
-    select run_id, count(*) filter (where state = 'template') > count(*) / 2 as is_mostly_templates
-    from episode_folders where run_id in (select unnest($1)) group by run_id
-), flights as (
-    select
-        run_id,
-        -- 'detection_driven...' sorts after 'detection_cheater', as which an episode without
-        -- detections looks.
-        max(inferred_agent) as agent,
-        if(count(distinct inferred_version) = 1, max(inferred_version), null) as version,
-        bool_or(saw_cheats) as saw_cheats,
-        bool_or(is_synthetic) as is_synthetic,
-        if(count(*) > 1, sum(flight_digest) % 9223372036854775807, null) as fingerprint
-    from episodes inner join scenario_parameters using (parameters_id)
-    where run_id in (select unnest($1)) group by run_id
-)
-select
-    run_id, if(is_mostly_templates and flights.run_id is null, 'scenario_set', 'flights'), agent,
-    version, coalesce(saw_cheats, false), coalesce(is_synthetic, false), fingerprint
-from folders full join flights using (run_id)
-"""
+    def present(self, source_id: int) -> dict[int, Item]:
+        """Return the items that a place held when it was last read, in their order."""
+        entries = self.entries.get(source_id, {})
+        return {id: self.items[id] for id, entry in entries.items() if entry.is_present}
 
 
 class Catalog:
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
-        self._saved = {
-            table: set()
-            if writer.is_new
-            else set(writer.fetch(f"select {', '.join(columns)} from {table}"))
-            for table, columns in _COLUMNS.items()
-        }
-        self.runs = {row[0]: Run(*row) for row in sorted(self._saved["runs"])}
-        self.sources = {row[0]: Source(*row) for row in sorted(self._saved["sources"])}
-        self.tags = {(run_id, key): value for run_id, key, value in self._saved["run_tags"]}
-        self.stamps: dict[str, int | None] = {row[0]: row[1] for row in self._saved["source_files"]}
-        self.changed_runs: set[int] = set()  # whose episodes changed since the last `save`
-        self.highest_run_id = max(self.runs, default=0)
-        if not writer.is_new:
-            [(given_out,)] = writer.fetch("select coalesce(max(highest_run_id), 0) from ingests")
-            self.highest_run_id = max(self.highest_run_id, given_out)
-        self._highest_source_id = max(self.sources, default=0)
-        self._highest_series = 0
-        # Fine-tuning leaves runs by the ten thousand, so no look-up goes through all of them.
-        self._run_ids: dict[str, set[int]] = defaultdict(set)
-        self._source_ids: dict[tuple[str, object], set[int]] = defaultdict(set)
-        for run in self.runs.values():
-            self._run_ids[run.base_name].add(run.run_id)
-        for source in self.sources.values():
-            self._index(source)
+    """All runs and their places, and the contents of the few runs that are being compared."""
 
-    def add_run(self, name: str, kind: str, location: str = "") -> Run:
-        self.highest_run_id += 1
-        run = Run(self.highest_run_id, kind, name, name, infer_model(name, location))
+    def __init__(self) -> None:
+        self.runs: dict[int, RunRow] = {}
+        self.sources: dict[int, SourceRow] = {}
+        self.tags: dict[int, dict[str, str]] = defaultdict(dict)
+        self.files: dict[str, SourceFileRow] = {}
+        self.contents: dict[int, RunContents] = {}
+        self.gone: set[int] = set()  # the sources of those runs that are no longer on disk
+        # A sweep leaves runs by the ten thousand, so no look-up may go through all of them.
+        self._at_path: dict[str, dict[Address, SourceRow]] = defaultdict(dict)
+        self._of_run: dict[int, dict[int, SourceRow]] = defaultdict(dict)
+        self._called: dict[str, set[int]] = defaultdict(set)
+        self._archives: dict[int, set[int]] = defaultdict(set)
+        self._marks: dict[int, tuple[HoldingKey, ...]] = {}
+        self._unmarked: set[HoldingKey] = set()
+
+    def source_of(self, run_id: int) -> ResultSource:
+        return SOURCE_OF_KIND[self.runs[run_id].kind]
+
+    def source_at(self, address: Address) -> SourceRow | None:
+        return self._at_path[address[0]].get(address)
+
+    def sources_at(self, path: str) -> list[SourceRow]:
+        return list(self._at_path[path].values())
+
+    def sources_of(self, run_id: int) -> list[SourceRow]:
+        return list(self._of_run[run_id].values())
+
+    def runs_called(self, name: str) -> set[int]:
+        """Return the runs that have this name, or came from a folder or file that has it."""
+        return self._called[name]
+
+    def archives_of(self, run_id: int) -> list[RunRow]:
+        return [self.runs[each] for each in sorted(self._archives[run_id] & self.runs.keys())]
+
+    def labels_of(self, run_id: int) -> Labels:
+        labels = {name: getattr(self.runs[run_id], each) for name, each in LABEL_COLUMNS.items()}
+        return labels | {f"{TAG}{key}": value for key, value in self.tags[run_id].items()}
+
+    def has_moved(self, run_id: int) -> bool:
+        sources = self._of_run[run_id]
+        return not sources or not self.gone.isdisjoint(sources)
+
+    def holdings(self, key: HoldingKey, file_name: str | None) -> Iterator[Holding]:
+        """Yield the lists of items that a place could be a copy of."""
+        run_id, source_id = key
+        contents = self.contents[run_id]
+        if file_name is None:
+            yield Holding(contents.items)
+        elif source_id is None:
+            placed = {id for entries in contents.entries.values() for id in entries}
+            yield Holding(
+                {id: item for id, item in contents.items.items() if id not in placed}, True
+            )
+        elif source_id in contents.entries:
+            present = contents.present(source_id)
+            yield Holding(present, source_id in self.gone or file_name == self._file_name(key))
+            if len(present) < len(entries := contents.entries[source_id]):
+                yield Holding({id: contents.items[id] for id in entries if id not in present}, True)
+
+    def holdings_like(self, items: list[Item], file_name: str | None) -> set[HoldingKey]:
+        """Return the holdings that may match these items, among those `mark_holdings` has seen."""
+        marks = lookup_marks(items, file_name, is_anywhere=True) if self._marks else ()
+        found = {key for mark in marks for key in self._marks.get(mark, ())}
+        return {key for key in found if key[0] in self.contents}
+
+    def mark_holdings(self) -> None:
+        """Bring the look-up of `holdings_like` up to date."""
+        for key in (each for each in self._unmarked if each[0] in self.contents):
+            file_name, alone = self._file_name(key), (key,)
+            for holding in self.holdings(key, None if file_name is None else ""):
+                items = list(holding.items.values())
+                for mark in set(lookup_marks(items, file_name, is_anywhere=holding.is_same_file)):
+                    self._marks[mark] = self._marks.get(mark, ()) + alone
+        self._unmarked.clear()
+
+    def note_change(self, run_id: int, source_ids: Iterable[int | None]) -> None:
+        """Say that these places of a run hold other items now, or have gone."""
+        is_one_holding = self.source_of(run_id).has_unique_keys
+        self._unmarked.update((run_id, None if is_one_holding else each) for each in source_ids)
+
+    def keep_contents_of(self, run_ids: set[int]) -> None:
+        """Forget the contents of all other runs, which bounds the memory of a long ingest."""
+        if self.contents.keys() - run_ids:
+            self.contents = {id: each for id, each in self.contents.items() if id in run_ids}
+            self._marks.clear()
+            for run_id, contents in self.contents.items():
+                self.note_change(run_id, [None, *contents.entries])
+
+    def add_run(self, run: RunRow) -> None:
         self.runs[run.run_id] = run
-        self._run_ids[name].add(run.run_id)
-        return run
-
-    def add_source(
-        self, run_id: int, path: str, member: str | None = None, series: int | None = None
-    ) -> Source:
-        self._highest_source_id += 1
-        source = Source(self._highest_source_id, run_id, path, member, series)
-        self.sources[source.source_id] = source
-        self._index(source)
-        return source
-
-    def new_series(self) -> int:
-        return self._highest_series + 1
-
-    def change_source(self, source: Source, **fields: object) -> None:
-        self._unindex(source)
-        for name, value in fields.items():
-            setattr(source, name, value)
-        self._index(source)
-
-    def drop_source(self, source: Source) -> None:
-        del self.sources[source.source_id]
-        self._unindex(source)
-        self.stamps.pop(source.path, None)
+        if run.archived_from:
+            self._archives[run.archived_from].add(run.run_id)
+        else:
+            self._called[run.base_name].add(run.run_id)
+            self._called[run.name].add(run.run_id)
 
     def drop_run(self, run_id: int) -> None:
-        self._run_ids[self.runs.pop(run_id).base_name].remove(run_id)
-        self.tags = {key: value for key, value in self.tags.items() if key[0] != run_id}
         for source in self.sources_of(run_id):
             self.drop_source(source)
+        del self.runs[run_id]
+        self.tags.pop(run_id, None)
+        self.contents.pop(run_id, None)
 
-    def sources_of(self, run_id: int) -> list[Source]:
-        return self._sources_with("run_id", run_id)
+    def add_source(self, source: SourceRow) -> None:
+        self.sources[source.source_id] = self._of_run[source.run_id][source.source_id] = source
+        self._at_path[source.path][source.path, source.member, source.part] = source
+        name = source.part or own_name(self.source_of(source.run_id), source.path, source.member)
+        self._called[name].add(source.run_id)
 
-    def sources_at(self, path: str) -> list[Source]:
-        return self._sources_with("path", path)
+    def drop_source(self, source: SourceRow) -> None:
+        del self.sources[source.source_id], self._of_run[source.run_id][source.source_id]
+        self._at_path[source.path].pop((source.path, source.member, source.part), None)
 
-    def sources_in(self, series: int | None) -> list[Source]:
-        return self._sources_with("series", series)
-
-    def runs_called(self, base_name: str) -> list[Run]:
-        return [self.runs[run_id] for run_id in sorted(self._run_ids.get(base_name, ()))]
-
-    def rename(self, run: Run, name: str, location: str = "") -> None:
-        self._run_ids[run.base_name].remove(run.run_id)
-        self._run_ids[name].add(run.run_id)
-        run.name = run.base_name = name
-        run.inferred_model = infer_model(name, location)
-
-    def matching(self, pattern: str) -> list[Run]:
-        runs = sorted(self.runs.values(), key=lambda run: run.name)
-        if found := set(names_matching(pattern, [run.name for run in runs])):
-            return [run for run in runs if run.name in found]
-        names = ", ".join(run.name for run in runs[:40]) or "none"
-        raise WarehouseError(f"No run matches {pattern!r}. The runs are: {names}.")
-
-    def label(self, run: Run, labels: Labels) -> None:
-        for column, label in labels.columns().items():
-            setattr(run, column, label)
-        for key, value in labels.tags.items():
-            self.tags[run.run_id, clean(key)] = clean(str(value))
-            if value == "":
-                del self.tags[run.run_id, clean(key)]
-
-    def save(self) -> None:
-        """Write the rows that differ from those stored."""
-        self._summarise()
-        self._name_runs()
-        current: dict[str, set[tuple[Any, ...]]] = {
-            "runs": set(map(structs.astuple, self.runs.values())),
-            "sources": set(map(structs.astuple, self.sources.values())),
-            "run_tags": {(*key, value) for key, value in self.tags.items()},
-            "source_files": set(self.stamps.items()),
-        }
-        for table, rows in current.items():
-            columns, saved = _COLUMNS[table], self._saved[table]
-            stale = {row[0] for row in saved - rows}
-            if stale:
-                self._writer.execute(
-                    f"delete from {table} where {columns[0]} in (select unnest($1))", [list(stale)]
-                )
-            fresh = [row for row in rows if row[0] in stale or row not in saved]
-            fresh.sort(key=lambda row: row[:2] if table == "run_tags" else row[:1])
-            self._writer.insert(table, [dict(zip(columns, row, strict=True)) for row in fresh])
-        self._saved = current
-
-    def _sources_with(self, field: str, value: object) -> list[Source]:
-        return [self.sources[key] for key in sorted(self._source_ids.get((field, value), ()))]
-
-    def _index(self, source: Source) -> None:
-        self._highest_series = max(self._highest_series, source.series or 0)
-        for field in _LOOKED_UP_BY:
-            self._source_ids[field, getattr(source, field)].add(source.source_id)
-
-    def _unindex(self, source: Source) -> None:
-        for field in _LOOKED_UP_BY:
-            self._source_ids[field, getattr(source, field)].remove(source.source_id)
-
-    def _summarise(self) -> None:
-        changed, self.changed_runs = self.changed_runs & self.runs.keys(), set()
-        for run_id, *summary in self._writer.fetch(_SUMMARY, [list(changed)]) if changed else ():
-            run = self.runs[run_id]
-            run.kind, run.inferred_agent, run.inferred_version = summary[:3]
-            run.saw_cheats, run.is_synthetic, run.fingerprint = summary[3:]
-
-    def _name_runs(self) -> None:
-        """Runs that share a folder name get as much of their paths as tells them apart."""
-        parents: dict[int, list[str]] = {}
-        for source in self.sources.values():
-            parents.setdefault(source.run_id, source.location.strip("/").split("/")[:-1])
-        namesakes = defaultdict(list)
-        for run in self.runs.values():
-            if run.kind != EVALUATIONS:
-                namesakes[run.base_name].append(run)
-        for name, runs in namesakes.items():
-            paths = [[*parents.get(run.run_id, ()), name] for run in runs]
-            for depth in range(1, max(map(len, paths)) + 1):
-                names = ["/".join(path[-depth:]) for path in paths]
-                if len(set(names)) == len(names):
-                    break
+    def set_labels(self, run_id: int, labels: Labels) -> None:
+        for name, value in labels.items():
+            if name in LABEL_COLUMNS:
+                setattr(self.runs[run_id], LABEL_COLUMNS[name], value)
+            elif value is None:
+                self.tags[run_id].pop(name.removeprefix(TAG), None)
             else:
-                names = [f"{name}#{run.run_id}" for run in runs]
-            for run, telling_name in zip(runs, names, strict=True):
-                run.name = telling_name
+                self.tags[run_id][name.removeprefix(TAG)] = str(value)
+
+    def _file_name(self, key: HoldingKey) -> str | None:
+        if self.source_of(key[0]).has_unique_keys:
+            return None
+        source = self.sources.get(key[1] or 0)
+        return os.path.basename(source.member or source.path) if source else "-"

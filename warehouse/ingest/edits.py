@@ -1,88 +1,149 @@
-"""Changes that read no logs: labelling runs, removing them, storing results directly."""
+"""Changes that read no logs: labelling runs, removing them, and storing results directly."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
-from warehouse.errors import UsageError
+from warehouse.errors import UsageError, WarehouseError
 from warehouse.files.decoding import clean
-from warehouse.ingest.catalog import Catalog, Run
-from warehouse.ingest.eval_rows import EvalStore, Incoming
-from warehouse.ingest.labels import Labels
+from warehouse.ingest.apply import Applier
+from warehouse.ingest.labels import labels_from
 from warehouse.ingest.options import RelabelOptions
-from warehouse.ingest.removal import Remover
-from warehouse.ingest.session import Session
+from warehouse.ingest.places import Place
+from warehouse.ingest.plan_items import plan_items
+from warehouse.ingest.plan_runs import run_given_by_name
+from warehouse.ingest.spool import Spool
+from warehouse.ingest.tables import tables_of
+from warehouse.sources.automata.entries import PayloadIds, scored_entry, text_of
 from warehouse.sources.automata.payloads import AgentEvalResult
+from warehouse.sources.registry import AUTOMATA
+from warehouse.store.layout import RunRow
 from warehouse.store.snapshot import open_snapshot
 from warehouse.store.writer import Writer
 
+_MOST_NAMES = 40
+
 
 @contextmanager
-def _editing(database: str, wait: float) -> Iterator[tuple[Writer, Catalog]]:
+def _editing(database: str, wait: float) -> Iterator[Applier]:
     open_snapshot(database, wait).close()  # an edit never creates a warehouse
-    with Writer(database, wait) as writer:
-        catalog = Catalog(writer)
-        yield writer, catalog
-        catalog.save()
+    with Writer(database, wait) as writer, closing(Spool()) as spool:
+        applier = Applier(writer, spool)
+        yield applier
+        applier.save()
         writer.publish()
 
 
-def _matching(catalog: Catalog, patterns: Sequence[str]) -> list[Run]:
+def _matching(applier: Applier, patterns: Sequence[str]) -> list[RunRow]:
     if not patterns:
         raise UsageError("Name at least one run, or a glob such as 'GPT4o-*'.")
-    runs = {run.run_id: run for pattern in patterns for run in catalog.matching(pattern)}
-    return list(runs.values())
+    runs = applier.catalog.runs
+    by_name: dict[str, list[int]] = {}
+    for run in runs.values():
+        by_name.setdefault(run.name, []).append(run.run_id)
+    chosen: dict[int, RunRow] = {}
+    for pattern in map(clean, patterns):
+        ids = by_name.get(pattern) or [
+            id for (id,) in applier.stored.fetch("from runs_matching($1)", pattern)
+        ]
+        if not ids:
+            names = ", ".join(sorted(by_name)[:_MOST_NAMES]) or "none"
+            raise WarehouseError(f"No run matches {pattern!r}. The runs are: {names}.")
+        chosen |= {id: runs[id] for id in sorted(ids, key=lambda id: runs[id].name)}
+    return list(chosen.values())
 
 
 def label(
     database: str, wait: float, patterns: Sequence[str], options: RelabelOptions
 ) -> list[str]:
-    """Label the runs that match, and give their names."""
-    labels = Labels(**options)  # type: ignore[misc]
-    if labels == Labels():
+    """Label, rename, archive or bring back the runs that match, and return their names."""
+    labels, name, archive = labels_from(options), options.get("name"), options.get("archive")
+    if not labels and name is None and archive is None:
         raise UsageError(
-            "Give a label: --model, --agent, --benchmark-version, --suite, --ablation or --tag."
+            "Give a label: --model, --agent, --benchmark-version, --suite, --ablation, --tag, "
+            "--name, --archive or --no-archive."
         )
-    with _editing(database, wait) as (_, catalog):
-        runs = _matching(catalog, patterns)
+    with _editing(database, wait) as applier:
+        runs = _matching(applier, patterns)
+        if name is not None:
+            _rename(applier, runs, clean(name))
         for run in runs:
-            catalog.label(run, labels)
+            applier.catalog.set_labels(run.run_id, labels)
+            if archive is not None:
+                run.is_archived, run.is_pruned = archive, False
+            if archive is False:
+                run.archived_from = None
     return [run.name for run in runs]
+
+
+def _rename(applier: Applier, runs: list[RunRow], name: str) -> None:
+    if not name.strip():
+        raise UsageError("--name needs a name.")
+    if runs[1:]:
+        names = ", ".join(run.name for run in runs[:_MOST_NAMES])
+        raise UsageError(f"--name renames one run at a time, and these match: {names}.")
+    [run] = runs
+    if any(other.name == name and other is not run for other in applier.catalog.runs.values()):
+        raise WarehouseError(
+            f"There is a run called {name!r} already. It may be archived: see `runs --archived`."
+        )
+    run.name, run.is_named = name, True
 
 
 def remove(
     database: str, wait: float, patterns: Sequence[str], confirm: Callable[[list[str]], bool]
 ) -> list[tuple[str, int]]:
-    """Remove the runs that match, and give each one's name and number of episodes or results."""
-    with _editing(database, wait) as (_, catalog):
-        chosen = _matching(catalog, patterns)
+    """Delete the runs that match, and return each one's name and number of episodes or results."""
+    with _editing(database, wait) as applier:
+        chosen = _matching(applier, patterns)
     if not confirm([run.name for run in chosen]):  # a person may take long, so no lock is held
         return []
-    with _editing(database, wait) as (writer, catalog):
-        remover = Remover(writer, catalog)
+    with _editing(database, wait) as applier:
+        catalog = applier.catalog
         runs = [run for run in chosen if run.run_id in catalog.runs]
-        files = {each.path for run in runs for each in catalog.sources_of(run.run_id)}
-        removed = [(run.name, remover.run(run.run_id)) for run in runs]
-        files -= {source.path for source in catalog.sources.values()}
-        writer.execute("delete from problems where origin in (select unnest($1))", [list(files)])
-        remover.orphans()
-    return removed
+        sizes: dict[int, int] = {}
+        for source, rows in applier.rows.items():
+            if ids := [run.run_id for run in runs if run.kind in source.run_kinds]:
+                sizes |= dict(
+                    applier.stored.fetch(
+                        f"select run_id, count(*) from {tables_of(source).items} group by run_id"
+                    )
+                )
+                rows.delete_runs(ids)
+                rows.delete_orphans()
+        paths = {each.path for run in runs for each in catalog.sources_of(run.run_id)}
+        for run in runs:
+            catalog.drop_run(run.run_id)
+        for path in paths:  # so that the next ingest reads the file again
+            catalog.files.pop(path, None)
+        unused = [path for path in paths if not catalog.sources_at(path)]
+        applier.writer.execute(
+            "delete from problems where origin in (select unnest($1::text[]))", [unused]
+        )
+    return [(run.name, sizes.get(run.run_id, 0)) for run in runs]
 
 
 def store_results(
     database: str, wait: float, results: Iterable[AgentEvalResult], run: str | None
 ) -> int:
     """Add results, each as a new one, and count them."""
-    by_run: dict[str, list[Incoming]] = {}
-    for result in [results] if isinstance(results, AgentEvalResult) else results:
-        checked = AgentEvalResult.from_payload(result.to_payload())
-        if not (name := checked.run_id or run):
-            raise UsageError("A result without a run_id needs the argument run=.")
-        by_run.setdefault(clean(name), []).append(Incoming(checked))
-    with Writer(database, wait) as writer:
-        session = Session(writer, [], Labels())
-        store = EvalStore(session)
-        for name, items in by_run.items():
-            store.add(store.run_for(name).run_id, None, items)
-            session.counts["added"] += len(items)
-        session.publish(is_complete=True)
-    return session.counts["added"]
+    with closing(Spool()) as spool:
+        places: dict[str, Place] = {}
+        for result in [results] if isinstance(results, AgentEvalResult) else results:
+            checked = AgentEvalResult.from_payload(result.to_payload())
+            if not (name := clean(checked.run_id or run or "")):
+                raise UsageError("A result without a run_id needs the argument run=.")
+            ids = PayloadIds(text_of(checked.session_id), None, text_of(checked.run_id or None))
+            place = places.setdefault(
+                name, Place(source=AUTOMATA, path="", given_name=name, missing=[])
+            )
+            place.entries.append(scored_entry(checked, ids, 0, spool, is_synthetic=False))
+        with Writer(database, wait) as writer:
+            applier = Applier(writer, spool)
+            for name, place in places.items():
+                run_id = run_given_by_name(applier.catalog, place) or applier.add_run(
+                    AUTOMATA, name, is_named=True
+                )
+                plan = plan_items(applier.catalog, place, run_id, None)
+                applier.counts += applier.apply_items(place, run_id, None, plan)
+            applier.publish([], is_complete=True)
+    return applier.counts["added"]

@@ -1,159 +1,163 @@
-"""Which stored run a folder is. `docs/ingest.md` has the rules."""
+"""When two items are the same, and which stored items those of a place are.
 
-from collections.abc import Callable
+Everything here is a pure function, and the same for every source. `docs/ingest.md` has the rules.
+"""
 
-from warehouse.files.decoding import clean
-from warehouse.ingest.catalog import EVALUATIONS, Catalog, Run, Source
-from warehouse.ingest.newcomer import Agreement, Newcomer
-from warehouse.ingest.reading import Opener
-from warehouse.sources.discovery import RunFolder, has_vanished, survey
-from warehouse.store.writer import Writer
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from operator import ge
+from typing import NamedTuple
 
-_SAMPLE = 200
-_FEW = 3
+from warehouse.sources.protocol import Item
 
 
-class Identities:
-    def __init__(self, writer: Writer, catalog: Catalog, drain: Callable[[], None]) -> None:
-        self._writer = writer
-        self._catalog = catalog
-        self._drain = drain  # waits until all that is under way is in the tables
-        self._at = {
-            (source.path, source.member): source
-            for source in catalog.sources.values()
-            if source.series is None
+def are_equal(one: Item, other: Item) -> bool:
+    """Return whether everything that both have logged is equal."""
+    return one.facts == other.facts or all(
+        a == b or a is None or b is None for a, b in zip(one.facts, other.facts, strict=False)
+    )
+
+
+def is_as_full(one: Item, other: Item) -> bool:
+    return all(map(ge, one.extent, other.extent))
+
+
+def is_shared(one: Item, other: Item) -> bool:
+    """Return whether both are one finished item, which is a sign that their runs are one."""
+    return (
+        one.digest == other.digest
+        and one.is_finished
+        and other.is_finished
+        and are_equal(one, other)
+    )
+
+
+def contradict(one: Item, other: Item) -> bool:
+    """Return whether they are two different finished items."""
+    return one.is_finished and other.is_finished and not are_equal(one, other)
+
+
+class Holding(NamedTuple):
+    """Stored items that lay together, in their order: a run of folders, or one file of a run."""
+
+    items: Mapping[int, Item]  # by id
+    is_same_file: bool = False  # whether it is gone, or has the name of the file it is held against
+
+
+def lookup_marks(
+    items: Sequence[Item], file_name: str | None, *, is_anywhere: bool
+) -> Iterator[int]:
+    """Yield numbers of which two lists of items have one in common if `Pairing` can match them.
+
+    `file_name` is None where keys are unique. `is_anywhere` is set for a list that may have come
+    from, or gone to, a file of any name.
+    """
+    if file_name is None:
+        yield from (hash((item.key, item.digest)) for item in items)
+        return
+    digests = [item.digest for item in items if item.is_scored] or [item.digest for item in items]
+    yield from (item.key for item in items if item.key is not None)
+    yield from (hash(pair) for pair in pairwise(digests) if pair[0] != pair[1])
+    yield from (hash((file_name, first)) for first in digests[:1])
+    if is_anywhere:
+        yield from digests
+
+
+class Pairing:
+    """Pairs the items found in a place with stored ones. Each is paired at most once."""
+
+    def __init__(self, found: Sequence[Item], *, has_unique_keys: bool) -> None:
+        self.found = found
+        self._has_unique_keys = has_unique_keys
+        self.ids: dict[int, int] = {}  # the stored item's id, by the index of the found one
+
+    def match(self, holding: Holding) -> dict[int, int]:
+        """Return the pairs with a holding of which this place is a copy, whole or in part.
+
+        The two must share a finished item, and no finished item that they share may differ.
+        """
+        if self._has_unique_keys:
+            return self._by_key(holding)
+        return self._by_order(holding) or self._by_key(holding)
+
+    def accept(self, pairs: Mapping[int, int]) -> bool:
+        """Keep the pairs of which neither side is paired yet, and return whether there were any."""
+        taken = set(self.ids.values())
+        new = {
+            index: id for index, id in pairs.items() if index not in self.ids and id not in taken
         }
-        self._is_gone: dict[int, bool] = {}
-        self._maybe_gone = list(self._at.values())
-        self._namelessness = {source.member == "" for source in self._at.values()}
-        self._parted: dict[str, int] = {}  # by location, the run that is no longer there
-        self.notes: list[str] = []
+        self.ids |= new
+        return bool(new)
 
-    def source_at(self, folder: RunFolder) -> Source | None:
-        return self._at.get((clean(folder.path), folder.member))
+    def pair_by(
+        self,
+        stored: Mapping[int, Item],
+        trait: Callable[[Item], Hashable],
+        fits: Callable[[Item, Item], bool] = lambda found, stored: True,
+    ) -> None:
+        """Pair, in their order, the remaining items that have the same trait."""
+        taken = set(self.ids.values())
+        waiting = _grouped(((id, item) for id, item in stored.items() if id not in taken), trait)
+        for index, item in enumerate(self.found if waiting else ()):
+            ids = None if index in self.ids else waiting.get(trait(item))
+            if ids and fits(item, stored[ids[-1]]):
+                self.ids[index] = ids.pop()
 
-    def known(self, folder: RunFolder) -> Source | None:
-        source = self.source_at(folder)
-        if source:
-            self._is_gone[source.source_id] = False
-        return source
+    def _by_key(self, holding: Holding) -> dict[int, int]:
+        waiting = _grouped(holding.items.items(), lambda item: item.key)
+        pairs, has_shared = {}, False
+        for index, item in enumerate(self.found):
+            if item.key is not None and (ids := waiting.get(item.key)):
+                pairs[index] = ids.pop()
+                stored = holding.items[pairs[index]]
+                if contradict(item, stored):
+                    return {}
+                has_shared = has_shared or is_shared(item, stored)
+        return pairs if has_shared else {}
 
-    def mark_gone(self, source: Source) -> None:
-        self._is_gone[source.source_id] = True
-        self._maybe_gone.append(source)
+    def _by_order(self, holding: Holding) -> dict[int, int]:
+        """Items without keys are the same if one list lies whole in the other, in the same order.
 
-    def is_gone(self, source: Source) -> bool:
-        if source.source_id not in self._is_gone:
-            is_gone = has_vanished(source.path)
-            if not is_gone and source.member is None and "\\udc" not in source.path:
-                found = survey(source.path)
-                is_gone = found.is_readable and not found.episodes
-            self._is_gone[source.source_id] = is_gone
-        return self._is_gone[source.source_id]
-
-    def part(self, source: Source) -> None:
-        """Treat a source as gone, because another run lies in its place."""
-        self._parted[source.location] = source.run_id
-        self._relocate(source, source.replaced_path, source.member)
-        self.mark_gone(source)
-
-    def adopt(self, folder: RunFolder, opener: Opener) -> Source:
-        """The source for a folder in a new place: of the run that it is, or of a new run."""
-        catalog, path = self._catalog, clean(folder.path)
-        run = self._recognise(folder, opener)
-        if run is None:
-            run = catalog.add_run(folder.name, "flights", folder.location)
-        elif run.base_name != folder.name and folder.member != "":
-            self.notes.append(f"Run {run.name} was renamed {folder.name}; its labels stay.")
-            catalog.rename(run, folder.name, folder.location)
-        source = next(filter(self.is_gone, catalog.sources_of(run.run_id)), None)
-        if source is None:
-            source = catalog.add_source(run.run_id, path, folder.member)
-            self._at[path, folder.member] = source
-        else:
-            self._relocate(source, path, folder.member)
-        self._namelessness.add(folder.member == "")
-        self._is_gone[source.source_id] = False
-        return source
-
-    def _relocate(self, source: Source, path: str, member: str | None) -> None:
-        del self._at[source.path, source.member]
-        self._catalog.stamps.pop(source.path, None)
-        self._catalog.change_source(source, path=path, member=member)
-        self._at[path, member] = source
-        self._writer.execute(
-            "update problems set origin = $2, path = $2 || path[length(origin) + 1:] "
-            "where source_id = $1",
-            [source.source_id, source.location],
-        )
-
-    def _recognise(self, folder: RunFolder, opener: Opener) -> Run | None:
-        namesakes = [
-            run
-            for run in self._catalog.runs_called(folder.name)
-            if run.kind != EVALUATIONS and run.run_id != self._parted.get(folder.location)
-        ]
-        self._maybe_gone = [source for source in self._maybe_gone if self.is_gone(source)]
-        is_nameless = folder.member == ""  # an archive without a top folder does not say its name
-        may_be_renamed = bool(self._maybe_gone) or (not is_nameless) in self._namelessness
-        if not namesakes and not may_be_renamed:
-            return None
-        self._drain()
-        newcomer = Newcomer(self._writer, folder, opener)
-        return self._namesake(newcomer, namesakes) or self._renamed(newcomer, is_nameless)
-
-    def _has_moved(self, run_id: int) -> bool:
-        return any(map(self.is_gone, self._catalog.sources_of(run_id)))
-
-    def _namesake(self, newcomer: Newcomer, runs: list[Run]) -> Run | None:
-        if len(runs) > _FEW:  # as in step-100/city, step-200/city, ...
-            sharing = newcomer.runs_sharing_a_flight()
-            runs = [run for run in runs if run.run_id in sharing or self._has_moved(run.run_id)]
-        scores, similar = {}, None
-        for found in newcomer.agreements([run.run_id for run in runs], _SAMPLE):
-            has_moved = self._has_moved(found.run_id)
-            if _is_namesake_same(found, has_moved):
-                scores[found.run_id] = (found.lead, has_moved)
-            elif found.lead > 0:
-                similar = self._catalog.sources_of(found.run_id)[0].location
-        if similar and not scores:
-            self.notes.append(
-                f"Warning: {newcomer.folder.location} has the name and most flights of {similar}, "
-                "but too many differ for a copy. Both are kept; `remove RUN` drops one."
-            )
-        return self._catalog.runs[max(scores, key=scores.__getitem__)] if scores else None
-
-    def _renamed(self, newcomer: Newcomer, is_nameless: bool) -> Run | None:
-        candidates = [
-            run_id
-            for run_id in newcomer.runs_sharing_a_sample()
-            if self._has_moved(run_id)
-            or any((each.member == "") != is_nameless for each in self._catalog.sources_of(run_id))
-        ]
-        for found in newcomer.agreements(candidates, None):
-            if _is_renamed(found, newcomer):
-                return self._catalog.runs[found.run_id]
-        return None
+        Equal items can be different results, so a list whose items are all equal has no order to
+        know it by. It matches only the same file, and only where the unpaired items begin.
+        """
+        indexes = [index for index, item in enumerate(self.found) if item.is_scored]
+        ids = [id for id, item in holding.items.items() if item.is_scored]
+        found = array("q", [self.found[index].digest for index in indexes])
+        stored = array("q", [holding.items[id].digest for id in ids])
+        is_inside_found = len(stored) <= len(found)
+        inner, outer = (stored, found) if is_inside_found else (found, stored)
+        starts: Iterable[int] = ()
+        if len(set(inner)) > 1:
+            starts = _occurrences(inner, outer)
+        elif holding.is_same_file:
+            unpaired = (start for start, index in enumerate(indexes) if index not in self.ids)
+            starts = [next(unpaired, len(found))]
+        for start in starts:
+            sides = (indexes[start:], ids) if is_inside_found else (indexes, ids[start:])
+            pairs = dict(zip(*sides, strict=False))
+            if len(pairs) == len(inner) and all(
+                self.ids.get(index, id) == id and are_equal(self.found[index], holding.items[id])
+                for index, id in pairs.items()
+            ):
+                return pairs
+        return {}
 
 
-def would_be(newcomer: Newcomer, run: Run) -> bool:
-    """Whether the folder would be taken for this run, were the run's own folder gone."""
-    is_namesake = newcomer.folder.name == run.base_name
-    [found] = newcomer.agreements([run.run_id], _SAMPLE if is_namesake else None)
-    return found.lead > 0 if is_namesake else _is_renamed(found, newcomer)
+def _grouped(
+    items: Iterable[tuple[int, Item]], trait: Callable[[Item], Hashable]
+) -> dict[Hashable, list[int]]:
+    """Return the ids that have each trait, last first."""
+    groups: dict[Hashable, list[int]] = defaultdict(list)
+    for id, item in reversed(list(items)):
+        groups[trait(item)].append(id)
+    return groups
 
 
-def _is_namesake_same(found: Agreement, has_moved: bool) -> bool:
-    equal, unequal = found.tally["equal"], found.tally["unequal"]
-    if not equal and not unequal:
-        return bool(found.tally["equally broken"] or (found.tally["unsure"] and has_moved))
-    if has_moved:
-        return equal >= unequal
-    # Both are there, and merging would drop the flights that differ. Checkpoints can fly alike.
-    return equal > unequal and unequal <= max(1, (equal + unequal) // 4)
-
-
-def _is_renamed(found: Agreement, newcomer: Newcomer) -> bool:
-    tally = found.tally
-    is_alike = tally["equal"] or tally["equally broken"] == newcomer.size
-    return bool(is_alike) and not tally["unequal"] and 2 * tally["equal"] >= found.whole
+def _occurrences(inner: "array[int]", outer: "array[int]") -> Iterator[int]:
+    needle, haystack, offset = inner.tobytes(), outer.tobytes(), -1
+    while (offset := haystack.find(needle, offset + 1)) >= 0:
+        if offset % inner.itemsize == 0:
+            yield offset // inner.itemsize

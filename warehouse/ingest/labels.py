@@ -1,42 +1,68 @@
-"""What the user says about a run, over what is inferred."""
+"""What the user says about a run, which counts for more than what is inferred."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from warehouse.errors import UsageError
 from warehouse.files.decoding import clean
+from warehouse.ingest.options import LabelOptions
 from warehouse.sources.flysearch.protocol import SUITES
 
+# Values by the name of their option: "model", "ablation", "tag.seed". None removes a label.
+Labels = Mapping[str, str | bool | None]
 
-@dataclass(frozen=True)
-class Labels:
-    """None leaves a label as it is; an empty text removes it, or the tag."""
+TAG = "tag."
+LABEL_COLUMNS = {
+    name: f"{name}_label" for name in sorted(LabelOptions.__optional_keys__ - {"tags"})
+}
 
-    model: str | None = None
-    agent: str | None = None
-    benchmark_version: str | None = None
-    suite: str | None = None
-    ablation: bool | None = None
-    tags: Mapping[str, str] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        if not all(self.tags):
-            raise UsageError("A tag needs a name, as in --tag temperature=0.")
+def labels_from(options: LabelOptions) -> Labels:
+    tags = options.get("tags") or {}
+    if not all(tags):
+        raise UsageError("A tag needs a name, as in --tag temperature=0.")
+    given: dict[str, object] = {name: options.get(name) for name in LABEL_COLUMNS}
+    given |= {f"{TAG}{clean(key)}": str(value) for key, value in tags.items()}
+    labels = {
+        name: bool(value) if name == "ablation" else clean(str(value)) or None
+        for name, value in given.items()
+        if value is not None
+    }
+    for suite in SUITES:
+        if str(labels.get("suite")).lower() == suite.lower():
+            labels["suite"] = suite
+    return labels
 
-    def columns(self) -> dict[str, str | bool | None]:
-        """The values to set, by column of `runs`."""
-        suites = {name.lower(): name for name in SUITES}
-        texts = {
-            "model": self.model,
-            "agent": self.agent,
-            "benchmark_version": self.benchmark_version,
-            "suite": self.suite and suites.get(self.suite.lower(), self.suite),
-        }
-        columns: dict[str, str | bool | None] = {
-            f"{name}_label": clean(str(text)) or None
-            for name, text in texts.items()
-            if text is not None
-        }
-        if self.ablation is not None:
-            columns["ablation_label"] = self.ablation
-        return columns
+
+def conflicts(one: Labels, other: Labels) -> list[str]:
+    """Return the names of the labels to which the two give different values."""
+    return [
+        name
+        for name, value in one.items()
+        if value is not None and other.get(name) not in (None, value)
+    ]
+
+
+class PathPattern:
+    """A pattern such as `seed{seed}-step{step}`, which reads labels from the end of a path."""
+
+    def __init__(self, text: str, given: Labels) -> None:
+        self.text = text
+        pieces = re.split(r"\{([^{}/]+)\}", text.rstrip("/"))
+        literals = pieces[::2]
+        self._names = [name if name == "model" else f"{TAG}{name}" for name in pieces[1::2]]
+        if not self._names or re.search(r"[{}]", "".join(literals)) or not all(literals[1:-1]):
+            raise UsageError(
+                "--tags-from needs names in braces with text between them, as in "
+                f"'seed{{seed}}-step{{step}}'. It was given {text!r}."
+            )
+        for name in self._names:
+            if name in given or self._names.count(name) > 1:
+                raise UsageError(f"--tags-from sets {name}, which is given a second time.")
+        escaped = (re.escape(literal).replace(r"\*", "[^/]*") for literal in literals)
+        self._pattern = re.compile("([^/]+)".join(escaped) + r"\Z")
+
+    def labels_of(self, path: str) -> Labels | None:
+        """Return the labels in a path, or None if it does not end like the pattern."""
+        match = self._pattern.search(path)
+        return dict(zip(self._names, match.groups(), strict=True)) if match else None

@@ -1,158 +1,262 @@
-"""One ingest, from paths to a published warehouse."""
+"""One ingest, from the paths that it was given to a published warehouse."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import chain
+
+from msgspec.structs import replace
 
 from warehouse.errors import WarehouseError
 from warehouse.files.decoding import clean
-from warehouse.files.names import archive_stem
-from warehouse.ingest.eval_identity import STDIN
-from warehouse.ingest.evaluations import EvalLoader
-from warehouse.ingest.flights import FlightLoader
-from warehouse.ingest.runners import Inline, Runner, run_all
-from warehouse.ingest.scan import Scan, scan
-from warehouse.ingest.session import COUNTS, Session
-from warehouse.ingest.settings import IngestSettings
-from warehouse.ingest.summary import IngestSummary, Problem
-from warehouse.sources.discovery import has_vanished, is_within, survey
+from warehouse.ingest import notes
+from warehouse.ingest.apply import Applier
+from warehouse.ingest.discover_files import FileDiscovery
+from warehouse.ingest.discover_folders import FolderDiscovery
+from warehouse.ingest.executors.local import Executor, Inline, run_all
+from warehouse.ingest.inventory import take_inventory
+from warehouse.ingest.labels import PathPattern, labels_from
+from warehouse.ingest.options import IngestOptions
+from warehouse.ingest.places import STDIN, Place
+from warehouse.ingest.problems import FileProblems
+from warehouse.ingest.settle import Settler
+from warehouse.ingest.spool import Spool
+from warehouse.ingest.summary import COUNTS, IngestProblem, IngestSummary
+from warehouse.sources.discovery import is_within, location_of, survey
 from warehouse.store.writer import Writer
 
+_ENTRIES_PER_BATCH = 2500
+_PUBLISH_EVERY_S = 5.0
+_WORK_PER_PUBLISH = 20  # so that publishing a large warehouse takes about 5% of the time
+_FILE_SETTINGS = ("run", "task_key")  # the options that a file is read with, and that it remembers
 
-def run(
-    database: str, paths: Sequence[str], options: IngestSettings, runner: Runner
+
+def run_ingest(
+    database: str,
+    wait: float,
+    paths: Sequence[str],
+    options: IngestOptions,
+    executor: Executor,
+    *,
+    allow_empty: bool,
 ) -> IngestSummary:
-    with Writer(database, options.wait, options.on_note) as writer:
-        surveyor = runner if options.scheduler else Inline()
-        places = [path for path in paths if path != "-"]
-        found = scan(places, lambda level: run_all(surveyor, survey, level))
-        session = Session(
-            writer, [p if p == "-" else os.path.abspath(p) for p in paths], options.labels
+    on_note = options.get("on_note", lambda text: None)
+    with Writer(database, wait, on_note) as writer, closing(Spool()) as spool:
+        return _Pipeline(Applier(writer, spool), spool, paths, options, executor).run(allow_empty)
+
+
+class _Pipeline:
+    def __init__(
+        self,
+        applier: Applier,
+        spool: Spool,
+        paths: Sequence[str],
+        options: IngestOptions,
+        executor: Executor,
+    ) -> None:
+        self._applier, self._catalog, self._spool = applier, applier.catalog, spool
+        self._paths, self._options = paths, options
+        self._labels = labels_from(options)
+        self._pattern = (
+            PathPattern(text, self._labels) if (text := options.get("tags_from")) else None
         )
-        flights = FlightLoader(session, runner, options.on_progress)
-        evaluations = EvalLoader(session, options.run, prune=options.prune)
+        surveyor = executor if options.get("scheduler") else Inline()
+        self._inventory = take_inventory(
+            [path for path in paths if path != "-"], partial(run_all, surveyor, survey)
+        )
+        self._problems = FileProblems()
+        on_progress = options.get("on_progress", lambda done, total: None)
+        self._folders = FolderDiscovery(
+            applier.stored, spool, self._problems, executor, on_progress
+        )
+        settings = {key: clean(str(value)) for key in _FILE_SETTINGS if (value := options.get(key))}
+        self._files = FileDiscovery(applier.stored, spool, self._problems, self._folders, settings)
+        self._settler = Settler(applier, self._read_whole)
+        self._paths_with_results: set[str] = set()
+        self._unmatched: set[str] = set()
+        self._has_file_results = False
+        self._names_to_come = Counter(folder.name for folder in self._inventory.runs.values())
 
-        flights.load_folders(list(found.runs.values()))
-        ours = set(found.runs)
-        ours.update(p for p in found.archives if flights.load_archive(p, must_read=options.prune))
-        for path, was_named in found.payload_files.items():
-            if evaluations.load_file(path, was_named=was_named):
-                ours.add(path)
-            session.publish_if_due()
-        if "-" in paths and evaluations.load_stdin():
-            ours.add(STDIN)
-        for path, message in found.problems.items():
-            session.report(path, path, message)
-        if not ours and not options.allow_empty:
-            raise _nothing_found(session, paths)
-
-        roots = [clean(root) for root in found.roots]
-        filled = [
-            clean(root) for root, inside in found.roots.items() if not ours.isdisjoint(inside)
-        ]
-        session.notes += flights.identities.notes
-        session.notes += [f"No logs in {root}." for root in roots if root not in filled]
-        if options.run and ours.isdisjoint([*found.payload_files, STDIN]):
-            session.notes.append(
+    def run(self, allow_empty: bool) -> IngestSummary:
+        self._settle_in_batches()
+        for path, message in self._inventory.problems.items():
+            self._problems.add(path, path, message)
+        if not self._paths_with_results and not allow_empty:
+            raise self._nothing_found()
+        filled = []
+        for root, inside in self._inventory.roots.items():
+            if self._paths_with_results.isdisjoint(map(clean, inside)):
+                self._settler.notes.add("No logs in {root}.", root=clean(root))
+            else:
+                filled.append(clean(root))
+        if self._options.get("run") and not self._has_file_results:
+            self._settler.notes.add(
                 "--run names an evaluation run, and there are no payloads here. "
-                "A FlySearch run is named by its folder."
+                "A FlySearch run is named by its folder, or by `label RUN --name NEW`."
             )
-        if options.prune:
-            _prune(session, flights, evaluations, filled)
-            evaluations.recover(ours.intersection(found.payload_files))
-        looked_at = {*map(clean, ours), *map(clean, found.archives), *session.problems}
-
-        def was_looked_at(origin: str) -> bool:
-            return origin in looked_at or any(is_within(origin, root) for root in roots)
-
-        session.save_problems(was_looked_at)
-        session.catalog.save()
-        summary = _summary(session, found, flights.grown_runs, was_looked_at)
-        session.publish(is_complete=True)
+        self._settler.prune(filled if self._options.get("prune") else [])
+        self._problems.save(self._applier.writer, self._applier.stored, self._was_looked_at)
+        self._applier.save()
+        summary = self._summary()
+        self._publish(is_complete=True)
         return summary
 
+    def _settle_in_batches(self) -> None:
+        """Settle places as they come, which bounds memory and overlaps loading with reading."""
+        batch: list[Place] = []
+        size, must_wait, publish_at = 0, False, time.monotonic() + _PUBLISH_EVERY_S
+        for places in self._discover():
+            batch += places
+            size += sum(len(place.entries) for place in places)
+            if (
+                size < _ENTRIES_PER_BATCH
+                or must_wait
+                or (must_wait := self._settler.must_wait(batch))
+            ):
+                continue
+            self._settle(batch)
+            batch, size = [], 0
+            if (started := time.monotonic()) >= publish_at:
+                self._publish(is_complete=False)
+                publish_at = started + max(
+                    _PUBLISH_EVERY_S, _WORK_PER_PUBLISH * (time.monotonic() - started)
+                )
+        self._settle(batch)
 
-def _nothing_found(session: Session, paths: Sequence[str]) -> WarehouseError:
-    problems = sorted(each for found in session.problems.values() for each in found)
-    lines = [f"{path}: {message}" for path, _, message in problems[:20]]
-    what = (
-        "Could take no episodes and no payloads from"
-        if lines
-        else "Found no episodes and no payloads in"
-    )
-    return WarehouseError("\n".join([f"{what} {', '.join(paths)}.", *lines]))
+    def _settle(self, batch: list[Place]) -> None:
+        catalog = self._catalog
+        self._settler.settle(batch, self._unmatched)
+        self._applier.flush()
+        self._spool.clear()
+        catalog.files |= {row.path: row for row in self._files.files_read}
+        self._files.files_read.clear()
+        self._names_to_come -= Counter(place.own_name for place in batch)
+        in_files = (catalog.source_at(place.address) for place in batch if not place.folder)
+        needed = {
+            id for id in catalog.contents if catalog.runs[id].base_name in self._names_to_come
+        }
+        catalog.keep_contents_of(needed | {source.run_id for source in in_files if source})
 
+    def _discover(self) -> Iterator[list[Place]]:
+        """Yield the places of each folder or file. Those that were ingested before come first."""
+        inventory, catalog = self._inventory, self._catalog
+        known = {
+            path
+            for path in chain(inventory.runs, inventory.files)
+            if catalog.sources_at(clean(path))
+        }
+        for is_known in (True, False):
+            folders = [each for path, each in inventory.runs.items() if (path in known) == is_known]
+            for place in self._folders.places(folders):
+                yield self._labelled([place], place.path)
+            for path in (each for each in inventory.files if (each in known) == is_known):
+                yield self._labelled(
+                    self._files.places(path, was_named=path in inventory.roots), path
+                )
+        if "-" in self._paths:
+            yield self._labelled(self._files.places_on_stdin(), STDIN)
 
-def _prune(
-    session: Session, flights: FlightLoader, evaluations: EvalLoader, roots: Collection[str]
-) -> None:
-    """Remove what has vanished from under roots that still hold logs."""
-    catalog, remover = session.catalog, session.remover
-    unread = [(archive_stem(path) or path, path) for path in flights.unreadable_archives]
-    shrunk = set()
-    for source_id, episodes in flights.vanished.items():
-        if episodes:
-            remover.folders(source_id, episodes)
-            shrunk.add(catalog.sources[source_id].run_id)
-    for source in list(catalog.sources.values()):
-        if source.source_id in session.visited:
-            continue
-        if source.series is None:
-            is_gone = flights.identities.is_gone(source)
-        else:
-            is_gone = source in evaluations.emptied or has_vanished(source.path)
-        if not is_gone or not any(is_within(source.path, root) for root in roots):
-            continue
-        if holders := [path for stem, path in unread if is_within(source.path, stem)]:
-            session.notes.append(
-                f"{source.path} is not pruned, since it may be in {holders[0]}, which cannot be "
-                "read."
+    def _labelled(self, places: list[Place], path: str) -> list[Place]:
+        """Add what the user has said about the places of one folder or file."""
+        for place in places:
+            is_given = (
+                path in self._inventory.roots
+                or path == STDIN
+                or bool(place.folder and place.folder.only)
             )
-        else:
-            remover.source(source)
-            shrunk.add(source.run_id)
-    if shrunk:
-        session.counts["removed"] += remover.what_no_source_holds(shrunk)
+            place.is_named_alone = is_given and len(places) == 1
+            place.labels = self._labels
+            if self._pattern:
+                path_labels = self._pattern.labels_of(
+                    os.path.join(os.path.dirname(place.location), place.own_name)
+                )
+                place.labels = {**self._labels, **(path_labels or {})}
+                if path_labels is None:
+                    self._unmatched.add(place.location)
+            if not place.source.has_unique_keys:
+                self._has_file_results = True
+                name = (
+                    place.part
+                    or self._options.get("run")
+                    or (place.own_name if path == STDIN else None)
+                )
+                place.given_name = name and clean(name)
+            if place.entries or place.missing is not None:
+                self._paths_with_results.add(place.path)
+        return places
 
+    def _read_whole(self, place: Place) -> Place:
+        if place.folder is None:
+            return place
+        [whole] = self._folders.places([place.folder], skips_unchanged=False)
+        return replace(place, entries=whole.entries, missing=whole.missing, unchanged=0)
 
-def _summary(
-    session: Session, found: Scan, grown: set[int], was_looked_at: Callable[[str], bool]
-) -> IngestSummary:
-    runs, writer = session.catalog.runs, session.writer
-    origins = {source.location for source in session.visited.values()}
-    asked = {
-        run.location: [f"{run.location}/{name}" for name in run.only]
-        for run in found.runs.values()
-        if run.only is not None
-    }
-    stored = "select origin, path, message, severity from ingest_problems"
-    problems = tuple(
-        Problem(path, message, severity)
-        for origin, path, message, severity in ([] if writer.is_new else writer.fetch(stored))
-        if origin in origins or was_looked_at(origin)
-        if origin not in asked or any(is_within(path, folder) for folder in asked[origin])
-    )
-    visited = [runs[run_id] for run_id in {source.run_id for source in session.visited.values()}]
-    notes = list(session.notes)
-    if sets := sorted(run.name for run in visited if run.kind == "scenario_set"):
-        notes.append(f"Scenario sets, which `check` compares runs with: {', '.join(sets)}.")
-    notes += _copy_warnings(writer, {runs[run_id].name for run_id in grown & runs.keys()})
-    added, updated, unchanged, removed = (session.counts[name] for name in COUNTS)
-    names_visited = tuple(sorted(run.name for run in visited))
-    return IngestSummary(
-        added, updated, unchanged, removed, len(problems), problems, tuple(notes), names_visited
-    )
+    def _publish(self, *, is_complete: bool) -> None:
+        paths = (clean(path if path == "-" else os.path.abspath(path)) for path in self._paths)
+        self._applier.publish(paths, is_complete=is_complete)
 
+    def _was_looked_at(self, origin: str) -> bool:
+        is_read = origin in self._paths_with_results or origin in self._problems.by_origin
+        return is_read or any(is_within(origin, clean(root)) for root in self._inventory.roots)
 
-def _copy_warnings(writer: Writer, grown: set[str]) -> Iterator[str]:
-    query = (
-        "select original_run, is_identical, list(run order by run_id) from run_copies "
-        "group by all order by all"
-    )
-    for original, is_identical, copies in writer.fetch(query) if grown else ():
-        if not grown.isdisjoint([original, *copies]):
-            looks = "look like copies" if copies[1:] else "looks like a copy"
-            every = "every" if is_identical else "nearly every"
-            yield (
-                f"Warning: {', '.join(copies)} {looks} of {original}: {every} episode is the "
-                "same. All are kept; `remove RUN` drops one."
+    def _nothing_found(self) -> WarehouseError:
+        lines = sorted(
+            f"{row.path}: {row.message}"
+            for rows in self._problems.by_origin.values()
+            for row in rows
+        )
+        what = (
+            "Could take no episodes and no payloads from"
+            if lines
+            else "Found no episodes and no payloads in"
+        )
+        return WarehouseError("\n".join([f"{what} {', '.join(self._paths)}.", *lines[:20]]))
+
+    def _summary(self) -> IngestSummary:
+        applier, settler = self._applier, self._settler
+        sources = [
+            source for source in settler.visited.values() if source.run_id in self._catalog.runs
+        ]
+        origins = {location_of(source.path, source.member) for source in sources}
+        asked = {
+            run.location: [f"{run.location}/{name}" for name in run.only]
+            for run in self._inventory.runs.values()
+            if run.only
+        }
+        problems = tuple(
+            IngestProblem(path, message, severity)
+            for origin, path, message, severity in applier.stored.fetch(
+                "select origin, path, message, severity from ingest_problems"
             )
+            if origin in origins or self._was_looked_at(origin)
+            if origin not in asked or any(is_within(path, folder) for folder in asked[origin])
+        )
+        runs = [self._catalog.runs[id] for id in {source.run_id for source in sources}]
+        for run in runs:
+            if run.kind == "scenario_set":
+                settler.notes.add_run(notes.SCENARIO_SETS, run.run_id)
+        sentences = (*settler.notes.sentences(applier.archived), *self._copy_warnings())
+        names = tuple(sorted(run.name for run in runs if not run.is_archived))
+        added, updated, unchanged, removed = (applier.counts[name] for name in COUNTS)
+        return IngestSummary(
+            added, updated, unchanged, removed, len(problems), problems, sentences, names
+        )
+
+    def _copy_warnings(self) -> Iterator[str]:
+        runs = self._catalog.runs
+        grown = {runs[id].name for id in self._settler.grown_runs & runs.keys()}
+        query = (
+            "select original_run, is_identical, list(run order by run_id) from run_copies "
+            "group by all order by all"
+        )
+        for original, is_identical, copies in self._applier.stored.fetch(query) if grown else ():
+            if not grown.isdisjoint([original, *copies]):
+                looks = "look like copies" if copies[1:] else "looks like a copy"
+                every = "every" if is_identical else "nearly every"
+                yield (
+                    f"Warning: {', '.join(copies)} {looks} of {original}: {every} result is "
+                    "the same. All are kept; `remove RUN` drops one."
+                )

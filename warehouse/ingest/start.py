@@ -6,11 +6,9 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from warehouse.errors import UsageError
-from warehouse.ingest.labels import Labels
-from warehouse.ingest.options import IngestOptions, LabelOptions
-from warehouse.ingest.runners import Inline, Runner, Workers, usual_jobs
-from warehouse.ingest.scan import holds_at_least, require
-from warehouse.ingest.settings import IngestSettings
+from warehouse.ingest.executors.local import Executor, Inline, Workers, usual_jobs
+from warehouse.ingest.inventory import holds_at_least, require
+from warehouse.ingest.options import IngestOptions
 
 if TYPE_CHECKING:
     from warehouse.ingest.summary import IngestSummary
@@ -22,28 +20,27 @@ def ingest(
     database: str,
     wait: float,
     paths: Sequence[str],
-    given: IngestOptions,
+    options: IngestOptions,
     *,
     allow_empty: bool = False,
 ) -> "IngestSummary":
-    rest = dict(given)
-    labels = Labels(**{k: rest.pop(k) for k in LabelOptions.__optional_keys__ & rest.keys()})  # type: ignore[arg-type]
-    options = IngestSettings(labels, allow_empty=allow_empty, wait=wait, **rest)  # type: ignore[arg-type]
+    """Ingest the paths. Finding no results at all is an error, unless `allow_empty` is set."""
     if not paths:
         raise UsageError("Name at least one log root, run, episode, archive or payload file.")
-    places = [path for path in paths if path != "-"]
-    require(places)
-    with closing(_runner([path for path in places if os.path.isdir(path)], options)) as runner:
-        from warehouse.ingest import pipeline
+    on_disk = [path for path in paths if path != "-"]
+    require(on_disk)
+    folders = [path for path in on_disk if os.path.isdir(path)]
+    with closing(_executor(folders, options, wait)) as executor:
+        from warehouse.ingest.pipeline import run_ingest
 
-        return pipeline.run(database, paths, options, runner)
+        return run_ingest(database, wait, paths, options, executor, allow_empty=allow_empty)
 
 
-def _runner(folders: list[str], options: IngestSettings) -> Runner:
-    if options.scheduler:
-        from warehouse.ingest.cluster import Cluster
+def _executor(folders: list[str], options: IngestOptions, wait: float) -> Executor:
+    if scheduler := options.get("scheduler"):
+        from warehouse.ingest.executors.cluster import Cluster
 
-        return Cluster(options.scheduler, list(map(os.path.realpath, folders)), options.wait)
-    jobs = usual_jobs() if options.jobs is None else options.jobs
+        return Cluster(scheduler, list(map(os.path.realpath, folders)), wait)
+    jobs = options.get("jobs") or usual_jobs()
     is_worth_it = jobs > 1 and holds_at_least(folders, _FEWEST_FOLDERS_FOR_WORKERS)
     return Workers(jobs) if is_worth_it else Inline()

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from warehouse.ingest.session import COUNTS
 from warehouse.output.table import Table
 
+COUNTS = ("added", "updated", "unchanged", "removed")
 
-class Problem(NamedTuple):
+
+class IngestProblem(NamedTuple):
     path: str
     message: str
     severity: str
@@ -15,15 +16,18 @@ class Problem(NamedTuple):
 
 @dataclass(frozen=True)
 class IngestSummary:
-    """Counts are of episodes and evaluation results. `problems` counts the `problem_list`:
-    all that stands under the paths, old or new."""
+    """The counts are of episodes and evaluation results.
+
+    `removed` counts those that were pruned, which archives them. `problems` counts the
+    `problem_list`, which has every problem under the paths, old or new.
+    """
 
     added: int
     updated: int
     unchanged: int
     removed: int
     problems: int
-    problem_list: tuple[Problem, ...] = field(default=(), repr=False)
+    problem_list: tuple[IngestProblem, ...] = field(default=(), repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
     runs: tuple[str, ...] = field(default=(), repr=False)  # the names of the runs under the paths
 

@@ -2,37 +2,9 @@
 
 from warehouse.errors import WarehouseError
 from warehouse.output.table import Table
+from warehouse.results.grouping import natural_order
 from warehouse.store import views
 from warehouse.store.snapshot import Snapshot
-
-_RUNS = """
-with flown as (
-    select
-        run_id, count(*) as episodes,
-        string_agg(distinct suite, ', ' order by suite) as suites,
-        string_agg(distinct environment, ', ' order by environment) as environments,
-        string_agg(distinct benchmark_version, ', ' order by benchmark_version) as versions
-    from episode_facts group by run_id
-)
-select
-    run, kind, model, agent, coalesce(versions, benchmark_version) as benchmark_version,
-    coalesce(suites, suite_label) as suites, environments,
-    case kind
-        when 'evaluations' then (select count(*) from eval_results where run_id = labels.run_id)
-        when 'scenario_set' then
-            (select count(distinct scenario_id) from episode_folders where run_id = labels.run_id)
-        else coalesce(episodes, 0)
-    end as n,
-    (select count(*) from unscored_episodes where run_id = labels.run_id) as unscored,
-    is_ablation, is_synthetic,
-    (select string_agg(key || '=' || value, ', ' order by key) from run_tags
-        where run_id = labels.run_id) as tags,
-    (select arg_min(concat_ws('/', path, nullif(member, '')), source_id) from sources
-        where run_id = labels.run_id) as path
-from all_run_labels as labels left join flown using (run_id)
-where is_archived = $1
-order by lower(run), kind
-"""
 
 _RELATIONS = """
 select * from (
@@ -45,8 +17,11 @@ order by kind, name
 
 
 def runs(snapshot: Snapshot, *, archived: bool = False) -> Table:
-    """One row per run. `n` counts its episodes, results or scenarios, by its kind."""
-    return snapshot.table(_RUNS, [archived])
+    """Return one row per run, or per archived run."""
+    table = snapshot.table(
+        "select * exclude (is_archived) from run_inventory where is_archived = $1", [archived]
+    )
+    return Table(table.columns, sorted(table.rows, key=lambda row: natural_order(row[:2])))
 
 
 def schema(snapshot: Snapshot, name: str | None = None) -> Table:

@@ -9,7 +9,7 @@ from warehouse.errors import InputError
 from warehouse.files.archives import Archive
 from warehouse.files.decoding import clean
 from warehouse.files.folders import unreadable
-from warehouse.files.names import REPORT_MARKER, archive_stem, is_litter, is_payload_name
+from warehouse.files.names import REPORT_MARKER, archive_stem, is_litter
 from warehouse.sources.flysearch.layout import episode_number, holds_episode
 
 Lister = Callable[[str], tuple[list[str], list[str]]]
@@ -105,11 +105,7 @@ def survey(path: str, list_folder: Lister = _list_disk) -> Survey:
         found.problem, files = _MISNAMED, []
     others = sorted(name for name in {*folders} - {*found.episodes} if not is_litter(name))
     found.folders = [os.path.join(path, name) for name in others]
-    found.files = [
-        os.path.join(path, name)
-        for name in sorted(files)
-        if not is_litter(name) and (archive_stem(name) or is_payload_name(name))
-    ]
+    found.files = [os.path.join(path, name) for name in sorted(files) if not is_litter(name)]
     return found
 
 
@@ -143,14 +139,14 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
-def has_vanished(path: str) -> bool:
-    """Whether nothing is at `path` any more. What cannot be looked at has not vanished."""
-    try:
-        os.stat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return (
-            "\\udc" not in path
-        )  # a name that is not UTF-8 is stored in a form that finds nothing
-    except OSError:
+def has_vanished(path: str, *, is_run_folder: bool) -> bool:
+    """Return whether a file, or all episodes of a folder, are gone. Unreadable is not gone."""
+    if "\\udc" in path:  # a name that is not UTF-8 is stored in a form that finds nothing
         return False
+    try:
+        if is_run_folder:
+            return not any(map(episode_number, os.listdir(path)))
+        os.stat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
     return False

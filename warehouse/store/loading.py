@@ -1,4 +1,4 @@
-"""Bulk loads through JSON Lines files, which DuckDB reads at a third of the appender's cost."""
+"""Inserting rows through JSON Lines files, which DuckDB reads faster than it takes parameters."""
 
 import glob
 import os
@@ -7,9 +7,6 @@ from typing import BinaryIO
 import duckdb
 
 from warehouse.store.sql import identifier, literal
-
-# Rows of these are named by their content, so one that is already there is the same row.
-SHARED_TABLES = frozenset({"scenarios", "scenario_parameters", "prompts", "eval_actions"})
 
 _USUAL_LINE_LIMIT = 16 * 1024 * 1024
 
@@ -37,9 +34,8 @@ class Staging:
         connection.execute("set threads = 1")
         for table, file in self._files.items():
             file.close()
-            verb = "insert or ignore" if table in SHARED_TABLES else "insert"
             connection.execute(
-                f"{verb} into {table} by name select * from read_json("
+                f"insert into {table} by name select * from read_json("
                 f"{literal(glob.escape(file.name))}, format = 'newline_delimited', "
                 f"columns = {self._columns_of(table, connection)}, hive_partitioning = false, "
                 f"maximum_object_size = {line_limit})"

@@ -1,172 +1,176 @@
-"""Files of payloads: one object, a list, JSON Lines, or Automata's SQLite database."""
+"""The forms that a file of payloads can have: JSON, JSON Lines, or Automata's SQLite database."""
 
-import codecs
-import io
 import json
 import os
 import re
 import shutil
 import sqlite3
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+import msgspec
+from xxhash import xxh3_64
+
 from warehouse.errors import InputError
 from warehouse.files import limits
-from warehouse.files.decoding import decode_text, encoding_of, loads
-from warehouse.files.folders import unreadable
-from warehouse.sources.automata.payloads import AgentEvalResult
+from warehouse.files.decoding import decode_json, decode_text, excerpt, is_cut_off
+from warehouse.files.json_stream import JsonCursor
 
 _SQLITE = b"SQLite format 3\0"
-_HEAD_BYTES = 256 * 1024
-_KEYS = re.compile(r'"match_results"\s*:')
-_COMPRESSED = (b"\x1f\x8b", b"\xfd7zXZ", b"BZh", b"\x28\xb5\x2f\xfd")  # gzip, xz, bzip2, zstd
+_MENTION = re.compile(r"""["']match_results\\?["']\s*:""")
 _LOG_TAG = re.compile(r'\[[^\[\]{}"\n]+\]')  # such as [INFO], which opens no list of payloads
-_SEPARATOR = re.compile(r"[\s,]*")
-_UNDECODABLE = re.compile("[\udc80-\udcff]")
+_PAYLOAD_FIELDS = ("match_results", "extra_actions")
 
 
-class Entry(NamedTuple):
-    """A payload, or why it is none."""
+class JsonValue(NamedTuple):
+    """A value that stands where a payload should, or the text of one that is not valid JSON."""
 
     where: str
-    result: AgentEvalResult | None
-    cause: str = ""
-    is_attempt: bool = True  # False for JSON that was never meant as a payload
+    value: Any
+    error: str | None = None
 
 
-def mentions_payloads(head: bytes) -> bool:
-    """Whether a file that starts like this is worth reading, when nobody named it."""
-    if head.startswith(_SQLITE):
-        return b"eval_results" in head
-    return bool(_KEYS.search(head.decode(encoding_of(head), "replace")))
+class LinesBookmark(msgspec.Struct):
+    """How much of a JSON Lines file has been read."""
+
+    size: int = 0
+    checksum: int = xxh3_64().intdigest()
+    lines: int = 0
 
 
-def may_hold_payloads(path: str) -> bool:
+def mentions_payloads(text: str) -> bool:
+    return _MENTION.search(text) is not None
+
+
+def may_hold_payloads(head: bytes) -> bool:
+    """A database's table of contents can be anywhere, so every database is worth a look."""
+    return head.startswith(_SQLITE) or b"match_results" in head.replace(b"\0", b"")
+
+
+class PayloadFile:
+    """An uncompressed file, which yields its values. A JSON Lines file goes on from a bookmark."""
+
+    def __init__(self, path: str, bookmark: LinesBookmark | None) -> None:
+        self._path = path
+        self.bookmark = bookmark  # after reading, where the next reading may go on
+        self.is_continuation = False
+
+    def __iter__(self) -> Iterator[JsonValue]:
+        known, self.bookmark = self.bookmark, None
+        with open(self._path, "rb") as file:
+            head = file.read(limits.HEAD_BYTES)
+            file.seek(0)
+            if head.startswith(_SQLITE):
+                yield from _read_sqlite(self._path, has_log=head[18:19] == b"\2")
+            elif _is_json_lines(head.decode("utf-8-sig", "replace").strip()):
+                yield from self._read_lines(file, known or LinesBookmark())
+            else:
+                yield from _read_document(JsonCursor(file))
+
+    def _read_lines(self, file: IO[bytes], known: LinesBookmark) -> Iterator[JsonValue]:
+        checksum = xxh3_64()
+        while block := file.read(min(limits.MIB, known.size - file.tell())):
+            checksum.update(block)
+        self.is_continuation = known.size > 0 and checksum.intdigest() == known.checksum
+        if not self.is_continuation:
+            file.seek(0)
+            checksum.reset()
+        number, is_line_start = (known.lines if self.is_continuation else 0), True
+        while line := file.readline(limits.TEXT_BYTES + 1):
+            checksum.update(line)
+            number += is_line_start
+            if is_line_start and not line.isspace():
+                yield _decoded(f"line {number}", line)
+            is_line_start = line.endswith(b"\n")  # the rest of a line that is too long is skipped
+        if is_line_start:
+            self.bookmark = LinesBookmark(file.tell(), checksum.intdigest(), number)
+
+
+def _decoded(where: str, data: bytes) -> JsonValue:
     try:
-        with open(path, "rb") as file:
-            head = file.read(_HEAD_BYTES)
-    except OSError as error:
-        raise unreadable(error) from None
-    # A database's table of contents can be anywhere, even in its write-ahead log.
-    return head.startswith(_SQLITE) or mentions_payloads(head)
-
-
-def read_file(path: str) -> Iterator[Entry]:
-    try:
-        with open(path, "rb") as file:
-            header = file.read(20)
-            if not header.startswith(_SQLITE):
-                file.seek(0)
-                yield from _read_json(file)
-                return
-        yield from _read_sqlite(path, has_log=header[18:19] == b"\2")
-    except OSError as error:
-        raise unreadable(error) from None
-
-
-def read_stream(stream: IO[bytes]) -> Iterator[Entry]:
-    with tempfile.NamedTemporaryFile() as spool:
-        shutil.copyfileobj(stream, spool)
-        spool.flush()
-        yield from read_file(spool.name)
-
-
-def _entry(where: str, payload: Any) -> Entry:
-    try:
-        return Entry(where, AgentEvalResult.from_payload(payload))
-    except ValueError as error:
-        is_attempt = isinstance(payload, dict) and {"match_results", "extra_actions"} <= {*payload}
-        return Entry(where, None, str(error), is_attempt)
-
-
-def _entry_from_text(where: str, text: Any, **ids: Any) -> Entry:
-    if not isinstance(text, str):
-        return Entry(where, None, "expected JSON text, found none")
-    if len(text) > limits.TEXT_BYTES:
-        return Entry(where, None, limits.too_large(len(text), limits.TEXT_BYTES))
-    if _UNDECODABLE.search(text):
-        text = decode_text(text.encode("utf-8", "surrogateescape") + b"\n")
-    try:
-        payload = loads(text.lstrip("\ufeff"))
+        if len(data) > limits.TEXT_BYTES:
+            raise InputError(limits.too_large(len(data), limits.TEXT_BYTES))
+        return JsonValue(where, decode_json(data, is_verbatim=True))
     except InputError as error:
-        return Entry(where, None, str(error), bool(_KEYS.search(text)))
-    if isinstance(payload, dict):
-        payload |= {key: value for key, value in ids.items() if value is not None}
-    return _entry(where, payload)
+        return JsonValue(where, decode_text(data[: limits.HEAD_BYTES]), str(error))
 
 
-def _read_json(file: io.BufferedReader) -> Iterator[Entry]:
-    head = file.read(_HEAD_BYTES)
-    file.seek(0)
-    if head.startswith(_COMPRESSED):
-        raise InputError("is compressed: unpack it, or pipe it to `ingest -`")
-    encoding = encoding_of(head)
-    if _is_one_a_line(codecs.decode(head, encoding, "replace").strip()):
-        errors = "surrogateescape" if encoding == "utf-8-sig" else "replace"
-        yield from _read_lines(io.TextIOWrapper(file, encoding, errors))
-        return
-    size = os.fstat(file.fileno()).st_size
-    if size > limits.LARGE_FILE_BYTES:
-        raise InputError(f"{limits.too_large(size, limits.LARGE_FILE_BYTES)}; JSON Lines has none")
-    yield from _read_document(decode_text(file.read()))
-
-
-def _is_one_a_line(start: str) -> bool:
-    """Whether a file that starts like this is JSON Lines, whose first lines may be broken."""
-    first_line = start.partition("\n")[0].strip()
-    if start.startswith("[") and not _LOG_TAG.match(start):
+def _is_json_lines(start: str) -> bool:
+    """Return whether a file that starts like this has a value on each line, valid or not."""
+    if "\n" not in start or (start.startswith("[") and not _LOG_TAG.match(start)):
         return False
-    with suppress(ValueError, RecursionError):
-        if "\n" in start[: json.JSONDecoder().raw_decode(start)[1]]:
-            return False
-    return first_line.endswith("}") or '\n{"' in start or len(first_line) > _HEAD_BYTES / 8
+    try:
+        return "\n" not in start[: json.JSONDecoder().raw_decode(start)[1]]
+    except json.JSONDecodeError as error:
+        return not is_cut_off(error) and '\n{"' in start
+    except (ValueError, RecursionError):
+        return True
 
 
-def _read_lines(lines: IO[str]) -> Iterator[Entry]:
-    number = 0
-    while line := lines.readline(limits.TEXT_BYTES + 1):
-        number += 1
-        if line.strip():
-            yield _entry_from_text(f"line {number}", line)
-        while line and not line.endswith("\n"):  # the rest of a line that was too long
-            line = lines.readline(limits.MIB)
+def _read_document(cursor: JsonCursor) -> Iterator[JsonValue]:
+    """Yield the values of the one list or object that holds payloads, as far as they are whole."""
+    holder: tuple[str, ...] | None = None
+    others: dict[tuple[str, ...], list[JsonValue]] = defaultdict(list)
+    try:
+        while cursor.peek():
+            for keys, found in _values_in(cursor, ()):
+                if keys != holder and mentions_payloads(repr(found.value)):
+                    if holder is not None:
+                        raise _SeveralHolders(holder, keys)
+                    holder = keys
+                    yield from others.pop(keys, ())
+                if keys == holder:
+                    yield found
+                elif len(others[keys]) < limits.VALUES_BEFORE_PAYLOADS:
+                    others[keys].append(found)
+    except _SeveralHolders as error:
+        first, second = (excerpt(".".join(keys) or "the top") for keys in error.args)
+        raise InputError(
+            f"has payloads under both {first} and {second}, which may or may not be one run. "
+            "Give each run a file of its own, or each payload a run_id in one list"
+        ) from None
+    except InputError as error:
+        where = f"line {cursor.line}"
+        yield JsonValue(where, '"match_results":', f"{error}; nothing after it can be read")
 
 
-def _read_document(text: str) -> Iterator[Entry]:
-    """Payload after payload, so that a list that is cut off gives all before the cut."""
-    decode = json.JSONDecoder().raw_decode
-    is_list = False
-    position, line, counted_to, item = 0, 1, 0, 0
-    while True:
-        position = _SEPARATOR.match(text, position).end()  # type: ignore[union-attr]
-        if not is_list and text.startswith("[", position):
-            is_list, position, item = True, position + 1, 0
-            continue
-        line += text.count("\n", counted_to, position)
-        counted_to, item = position, item + 1
-        where = f"line {line}, item {item}" if is_list else f"line {line}"
-        if is_list and text.startswith("]", position):
-            is_list, position = False, position + 1
-            continue
-        if position == len(text) and not is_list:
-            return
-        try:
-            payload, position = decode(text, position)
-        except (ValueError, RecursionError):
-            cause = "JSON is not valid"
-            try:
-                loads(text)
-            except InputError as error:
-                cause = str(error)
-            yield Entry(where, None, f"{cause}; nothing after it can be read")
-            return
-        yield _entry(where, payload)
+class _SeveralHolders(Exception):
+    """Payloads were found under two different keys of a document."""
 
 
-def _read_sqlite(path: str, *, has_log: bool) -> Iterator[Entry]:
+def _values_in(
+    cursor: JsonCursor, keys: tuple[str, ...]
+) -> Iterator[tuple[tuple[str, ...], JsonValue]]:
+    """Yield list items and payload objects, each with the keys that lead to what holds it."""
+    if len(keys) > limits.JSON_DEPTH:
+        cursor.value()
+    elif cursor.take("["):
+        number = 0
+        while not cursor.take("]"):
+            number += 1
+            yield keys, JsonValue(f"line {cursor.line}, item {number}", cursor.value())
+    elif cursor.take("{"):
+        where, fields = f"line {cursor.line}", {}
+        while not cursor.take("}"):
+            key = str(cursor.value())
+            if key in _PAYLOAD_FIELDS or cursor.peek() not in ("[", "{"):
+                fields[key] = cursor.value()
+            else:
+                yield from _values_in(cursor, (*keys, key))
+        if keys and fields.get("session_id") is None:  # an object that is keyed by session
+            fields["session_id"] = keys[-1]
+            where += f", key {excerpt(keys[-1])}"
+        if not fields.keys().isdisjoint(_PAYLOAD_FIELDS):
+            yield keys[:-1], JsonValue(where, fields)
+    else:
+        yield keys, JsonValue(f"line {cursor.line}", cursor.value())
+
+
+def _read_sqlite(path: str, *, has_log: bool) -> Iterator[JsonValue]:
     with ExitStack() as stack:
         if has_log:  # even a reader of such a database makes files beside it, so read a copy
             copy = os.path.join(stack.enter_context(tempfile.TemporaryDirectory()), "copy")
@@ -179,13 +183,15 @@ def _read_sqlite(path: str, *, has_log: bool) -> Iterator[Entry]:
             database = stack.enter_context(closing(sqlite3.connect(uri, uri=True)))
             database.text_factory = lambda data: data.decode("utf-8", "surrogateescape")
             if not database.execute("pragma table_info(eval_results)").fetchall():
-                yield Entry("database", None, "has no table eval_results", is_attempt=False)
                 return
-            rows = database.execute(
-                "select rowid, session_id, run_id, cast(eval_result as text) from eval_results "
-                "order by rowid"
-            )
-            for row, session, run, text in rows:
-                yield _entry_from_text(f"row {row}", text, session_id=session, run_id=run)
+            for row, session_id, run_id, text in database.execute(
+                "select rowid, session_id, run_id, coalesce(cast(eval_result as text), '') "
+                "from eval_results order by rowid"
+            ):
+                found = _decoded(f"row {row}", text.encode("utf-8", "surrogateescape"))
+                fields = found.value if isinstance(found.value, dict) else {"match_results": text}
+                ids = {"session_id": session_id, "run_id": run_id}
+                fields |= {key: value for key, value in ids.items() if value is not None}
+                yield found._replace(value=fields)
         except sqlite3.Error as error:
             raise InputError(f"SQLite cannot read it: {error}", may_pass=True) from None

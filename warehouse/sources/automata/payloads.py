@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Self
 
 from warehouse.errors import InputError
@@ -114,7 +115,15 @@ def _unwrapped(value: Any, what: str) -> Any:
 
 
 def _action(value: Any) -> Action:
+    if isinstance(value, str) and len(value) < 10_000:
+        return _action_from_text(value)
     return value if isinstance(value, Action) else Action.from_payload(_unwrapped(value, "action"))
+
+
+@lru_cache(maxsize=4096)
+def _action_from_text(text: str) -> Action:
+    """The same few actions recur throughout a run, so each is parsed once."""
+    return Action.from_payload(_unwrapped(text, "action"))
 
 
 def _truth(value: object) -> bool:

@@ -1,11 +1,12 @@
 """Images written as base64 text: recognising them, and skipping them without decoding."""
 
+import json
 import re
 from typing import Any
 
 from warehouse.errors import InputError
 from warehouse.files import limits
-from warehouse.files.decoding import decode_text, encoding_of
+from warehouse.files.decoding import decode_text
 
 # How JPEG, PNG, GIF, WebP, TIFF and BMP files begin in base64; Python's repr of the first two
 # as bytes; and a data URL.
@@ -50,7 +51,7 @@ def skip_images(data: bytes) -> bytes:
     """JSON bytes with each image string cut to a stand-in, at the speed of a memory scan."""
     if len(data) < _WORTH_SKIPPING:
         return data
-    if encoding_of(data) != "utf-8-sig":
+    if not json.detect_encoding(data).startswith("utf-8"):
         data = decode_text(data).encode()
     kept: list[bytes] = []
     kept_to = position = 0

@@ -18,7 +18,7 @@ from warehouse.sources.flysearch.base64_images import (
     without_images,
 )
 from warehouse.sources.flysearch.numbers import parse_move
-from warehouse.sources.flysearch.records import Message, Prompt
+from warehouse.sources.flysearch.records import MessageRecord, PromptRecord
 
 _ROLES = {"user": "user", "system": "system", "assistant": "assistant", "model": "assistant"}
 _USUAL_ROLES = _ROLES | {f"Role.{name.upper()}": role for name, role in _ROLES.items()}
@@ -32,9 +32,9 @@ class Conversation:
 
     def __init__(self, *, is_human: bool = False) -> None:
         self.is_human = is_human
-        self.messages: list[Message] = []
-        self.prompt: Prompt | None = None
-        self.last_reply: Message | None = None
+        self.messages: list[MessageRecord] = []
+        self.prompt: PromptRecord | None = None
+        self.last_reply: MessageRecord | None = None
         self.last_move_has_decimals = False
         self.has_example = False
         self.collisions = self.corrections = self.last_corrections = 0
@@ -55,13 +55,13 @@ class Conversation:
         position = len(self.messages)
         if inner and not is_claim and (move := parse_move(inner)):
             x, y, z = move
-            reply = Message(
+            reply = MessageRecord(
                 position, glimpse, "assistant", "reply", text, "move", says_found, x, y, z
             )
             self.last_move_has_decimals = "." in inner
         else:
             action = "claim" if is_claim else "invalid"
-            reply = Message(position, glimpse, "assistant", "reply", text, action, says_found)
+            reply = MessageRecord(position, glimpse, "assistant", "reply", text, action, says_found)
             self.last_move_has_decimals = False
         self.messages.append(reply)
         self.last_reply = reply
@@ -90,7 +90,7 @@ def parse_conversation(entries: Any, *, is_human: bool) -> Conversation:
             talk.add_reply(content, glimpse if glimpse > 0 else 0)
             turn_start = position + 1
             continue
-        message = Message(position, glimpse if glimpse >= 0 else None, role, "image")
+        message = MessageRecord(position, glimpse if glimpse >= 0 else None, role, "image")
         messages.append(message)
         if content != "image" and type(content) is str and content.startswith(protocol.ALTITUDE):
             message.kind, message.text = "altitude", content
@@ -119,7 +119,7 @@ def parse_conversation(entries: Any, *, is_human: bool) -> Conversation:
     return talk
 
 
-def _classify_text(talk: Conversation, message: Message, text: str) -> None:
+def _classify_text(talk: Conversation, message: MessageRecord, text: str) -> None:
     message.text = text
     if text.startswith(protocol.COLLISION):
         message.kind = "collision"
@@ -146,13 +146,13 @@ def _classify_text(talk: Conversation, message: Message, text: str) -> None:
             message.kind, message.text = "text", without_images(text)
 
 
-def _outranks(text: str, prompt: Prompt | None) -> bool:
+def _outranks(text: str, prompt: PromptRecord | None) -> bool:
     return prompt is None or (not _TASK.search(prompt.text) and bool(_TASK.search(text)))
 
 
-def _prompt(text: str) -> Prompt:
+def _prompt(text: str) -> PromptRecord:
     text = without_images(text)
-    return Prompt(digest(text), digest(_TASK.sub("", text).split()), text)
+    return PromptRecord(digest(text), digest(_TASK.sub("", text).split()), text)
 
 
 _prompt_cached = lru_cache(maxsize=256)(_prompt)

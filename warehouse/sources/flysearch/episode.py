@@ -15,18 +15,18 @@ from warehouse.sources.flysearch.layout import Listing, listing_of
 from warehouse.sources.flysearch.numbers import parse_box, parse_position
 from warehouse.sources.flysearch.parameters import Setup, parse_parameters
 from warehouse.sources.flysearch.records import (
-    Episode,
-    ExtraImage,
+    EpisodeRecord,
+    ExtraImageRecord,
     Facts,
-    Glimpse,
-    Problem,
+    GlimpseRecord,
     StateEntry,
 )
+from warehouse.sources.protocol import EntryProblem
 
 T = TypeVar("T")
 
 
-def read_episode(folder: Folder, name: str, listing: Listing | None = None) -> Episode:
+def read_episode(folder: Folder, name: str, listing: Listing | None = None) -> EpisodeRecord:
     """Read the episode folder called `name`.
 
     Raises InputError unless it has parameters, a box and a last position. Whatever else is
@@ -53,14 +53,21 @@ def _line(data: bytes) -> str:
     return " ".join(decode_text(data).split())[:1000]
 
 
+def _termination(data: bytes) -> str | None:
+    """Return the ending in today's spelling."""
+    return protocol.TERMINATIONS.get(data) or protocol.TERMINATIONS.get(
+        (text := _line(data).lower()).encode(), text or None
+    )
+
+
 class _EpisodeReader:
     def __init__(self, folder: Folder, listing: Listing) -> None:
         self.folder = folder
         self.listing = listing
-        self.problems: list[Problem] = []
+        self.problems: list[EntryProblem] = []
         self.is_damaged = self.may_improve = False
 
-    def read(self, name: str) -> Episode:
+    def read(self, name: str) -> EpisodeRecord:
         listing = self.listing
         self._require_files()
         setup = read_setup(self.folder)
@@ -71,7 +78,7 @@ class _EpisodeReader:
         talk, replies_file = self._conversation(info, glimpses[-1].glimpse)
         suite = infer_suite(setup, talk)
         extras = [
-            ExtraImage(file.rpartition("_")[0], number, file)
+            ExtraImageRecord(file.rpartition("_")[0], number, file)
             for file, number in listing.extras.items()
         ]
         agent = agent_info.infer_agent(info, {each.key for each in extras}) if info else None
@@ -123,7 +130,7 @@ class _EpisodeReader:
         )
         has_fuller_file = set(layout.CONVERSATIONS).issubset(listing.files)
         image_count = len(listing.frames) or len(talk.embedded) or has_fuller_file * len(glimpses)
-        return Episode(
+        return EpisodeRecord(
             facts, setup.scenario, setup.parameters, talk.prompt, glimpses, talk.messages, state,
             extras, self.problems, image_count, self.may_improve,
         )  # fmt: skip
@@ -142,7 +149,7 @@ class _EpisodeReader:
             raise InputError(f"has more glimpses than the limit, {limits.GLIMPSES:,}")
 
     def _note(self, error: InputError, *, is_damage: bool) -> None:
-        self.problems.append(Problem(error.file, error.cause))
+        self.problems.append(EntryProblem(error.file, error.cause))
         self.is_damaged |= is_damage
         self.may_improve |= error.may_pass
 
@@ -162,14 +169,14 @@ class _EpisodeReader:
             self._note(error, is_damage=is_needed)
             return None
 
-    def _glimpses(self) -> list[Glimpse]:
+    def _glimpses(self) -> list[GlimpseRecord]:
         coords = self.listing.coords
         last = max(coords)
         glimpses = []
         for number, file in coords.items():
             try:
                 x, y, z = parse_file(self.folder, file, parse_position)
-                glimpses.append(Glimpse(number, x, y, z))
+                glimpses.append(GlimpseRecord(number, x, y, z))
             except InputError as error:
                 if number == last:
                     raise
@@ -181,8 +188,7 @@ class _EpisodeReader:
         return glimpses
 
     def _termination(self) -> str | None:
-        text = self._optional(layout.TERMINATION, _line, is_needed=True)
-        return protocol.OLD_TERMINATIONS.get(text.lower(), text.lower()) if text else None
+        return self._optional(layout.TERMINATION, _termination, is_needed=True)
 
     def _agent_state(self) -> tuple[dict[str, Any], list[StateEntry]]:
         files = self.listing.files
@@ -192,7 +198,7 @@ class _EpisodeReader:
         def parse(data: bytes) -> tuple[dict[str, Any], list[StateEntry]]:
             info, damage = agent_info.parse_agent_info(data)
             if damage:
-                self.problems.append(Problem(layout.AGENT_INFO, damage))
+                self.problems.append(EntryProblem(layout.AGENT_INFO, damage))
             return info, agent_info.state_entries(info)
 
         def parse_complaints(data: bytes) -> list[StateEntry]:
@@ -220,7 +226,7 @@ class _EpisodeReader:
             try:
                 talk = parse_conversation(info[agent_info.HISTORY], is_human=is_human)
             except InputError as error:
-                self.problems.append(Problem(layout.AGENT_INFO, error.cause))
+                self.problems.append(EntryProblem(layout.AGENT_INFO, error.cause))
         talk = talk or Conversation(is_human=is_human)
         archive = info.get(agent_info.ACTIONS)
         if isinstance(archive, list) and not talk.last_reply:

@@ -12,7 +12,8 @@ from warehouse.sources.flysearch.base64_images import without_images
 from warehouse.sources.flysearch.layout import PARAMETERS
 from warehouse.sources.flysearch.numbers import parse_numbers, parse_triple
 from warehouse.sources.flysearch.protocol import UNKNOWN
-from warehouse.sources.flysearch.records import Parameters, Problem, Scenario
+from warehouse.sources.flysearch.records import ParametersRecord, ScenarioRecord
+from warehouse.sources.protocol import EntryProblem
 
 T = TypeVar("T")
 
@@ -30,9 +31,9 @@ _NOWHERE = (None, None, None)
 
 
 class Setup(NamedTuple):
-    scenario: Scenario
-    parameters: Parameters
-    problems: tuple[Problem, ...]
+    scenario: ScenarioRecord
+    parameters: ParametersRecord
+    problems: tuple[EntryProblem, ...]
 
 
 def parse_parameters(data: bytes) -> Setup:
@@ -64,12 +65,12 @@ def _parse(data: bytes) -> Setup:
     environment = _environment(raw)
     scenario_id = digest(environment, str(seed), object_type, place, start)
     seed = None if seed is None else get("seed", _bigint)
-    scenario = Scenario(
+    scenario = ScenarioRecord(
         scenario_id, environment, seed, object_type, *(place[0], place[1], place[2]),
         *(start[0], start[1], start[2]),
     )  # fmt: skip
     pitch, yaw, roll = get("object_rot", parse_triple) or _NOWHERE
-    parameters = Parameters(
+    parameters = ParametersRecord(
         parameters_id=digest(str(sorted(raw.items()))),
         scenario_id=scenario_id,
         parameters=raw,
@@ -86,7 +87,7 @@ def _parse(data: bytes) -> Setup:
     )
     for key in _DECIMALS:
         setattr(parameters, key, get(key, _decimal))
-    return Setup(scenario, parameters, tuple(Problem(PARAMETERS, cause) for cause in causes))
+    return Setup(scenario, parameters, tuple(EntryProblem(PARAMETERS, cause) for cause in causes))
 
 
 _parse_cached = lru_cache(maxsize=2048)(_parse)

@@ -16,7 +16,12 @@ FOUND = "found claimed"
 OUT_OF_GLIMPSES = "glimpses ran out"
 OUT_OF_CORRECTIONS = "validation forgiveness ran out"
 AGENT_ERROR = "unknown error during agent action sampling"
-OLD_TERMINATIONS = {"found": FOUND, "error during agent action sampling": AGENT_ERROR}
+# What termination.txt can hold, with today's spelling of it.
+TERMINATIONS = {
+    **{text.encode(): text for text in (FOUND, OUT_OF_GLIMPSES, OUT_OF_CORRECTIONS, AGENT_ERROR)},
+    b"found": FOUND,
+    b"error during agent action sampling": AGENT_ERROR,
+}
 
 
 class Suite(NamedTuple):

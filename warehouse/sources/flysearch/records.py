@@ -4,24 +4,14 @@ from typing import Any
 
 from msgspec import Struct
 
+from warehouse.sources.protocol import EntryProblem
+
 
 class Record(Struct, omit_defaults=True, gc=False):
     """Plain data without cycles."""
 
 
-class Part(Record, kw_only=True):
-    """One of an episode's many rows."""
-
-    episode_id: int | None = None  # given when the episode is stored
-
-
-class Problem(Record):
-    file: str
-    message: str
-    severity: str = "warning"
-
-
-class Scenario(Record):
+class ScenarioRecord(Record):
     scenario_id: int
     environment: str
     seed: int | None
@@ -34,7 +24,7 @@ class Scenario(Record):
     start_z_m: float | None
 
 
-class Parameters(Record):
+class ParametersRecord(Record):
     parameters_id: int
     scenario_id: int
     parameters: dict[str, Any]
@@ -56,13 +46,13 @@ class Parameters(Record):
     is_synthetic: bool | None = None
 
 
-class Prompt(Record):
+class PromptRecord(Record):
     prompt_id: int
     template_id: int
     text: str
 
 
-class Glimpse(Part):
+class GlimpseRecord(Record):
     glimpse: int
     x_m: float
     y_m: float
@@ -70,7 +60,7 @@ class Glimpse(Part):
     image_file: str | None = None
 
 
-class Message(Part):
+class MessageRecord(Record):
     position: int
     glimpse: int | None
     role: str
@@ -84,12 +74,12 @@ class Message(Part):
     correction_kind: str | None = None
 
 
-class StateEntry(Part):
+class StateEntry(Record):
     key: str
     value: Any
 
 
-class ExtraImage(Part):
+class ExtraImageRecord(Record):
     key: str
     number: int
     image_file: str
@@ -131,16 +121,16 @@ class Facts(Record, kw_only=True):
     example_image_file: str | None
 
 
-class Episode(Record):
+class EpisodeRecord(Record):
     facts: Facts
-    scenario: Scenario
-    parameters: Parameters
-    prompt: Prompt | None
-    glimpses: list[Glimpse]
-    messages: list[Message]
+    scenario: ScenarioRecord
+    parameters: ParametersRecord
+    prompt: PromptRecord | None
+    glimpses: list[GlimpseRecord]
+    messages: list[MessageRecord]
     state: list[StateEntry]
-    extra_images: list[ExtraImage]
-    problems: list[Problem]
+    extra_images: list[ExtraImageRecord]
+    problems: list[EntryProblem]
     image_count: int  # frames to be had from this folder, as files or as base64
     may_improve: bool  # a file was unreadable for a reason that can pass
 

@@ -99,7 +99,7 @@ class EpisodeFolder(Base):
     stamp: Mapped[Long | None] = column("Digest of file sizes and times; NULL to read it again.")
     flight_digest: Mapped[Long] = column("Digest of the scenario, prompt, path and replies.")
     content_digest: Mapped[Long] = column("Digest of all that was read.")
-    is_present: Mapped[bool | None] = column("Whether the folder held the stored flight when read.")
+    is_present: Mapped[bool | None] = column("Whether the folder was still there at the last look.")
 
     source: Mapped["Source"] = related()
 
@@ -113,7 +113,7 @@ class Problem(Base):
 
     origin: Mapped[str] = column("The run folder, archive or file whose reading found it.")
     source_id: Mapped[int | None] = column("The copy of the run.", refers_to="sources.source_id")
-    episode_id: Mapped[Long | None] = column("The episode, stored or not.")
+    episode_id: Mapped[Long | None] = column("The episode or evaluation result, stored or not.")
     path: Mapped[str] = column("The file or folder at fault.")
     severity: Mapped[str] = column("error if something is not scored or stored, else warning.")
     message: Mapped[str] = column("The cause and the consequence.")

@@ -26,6 +26,7 @@ class EvalResult(Base):
     payload_digest: Mapped[Long] = column("Digest of the match results and extra actions.")
     task_name: Mapped[str | None] = column("The task, if the payload names it.")
     logged_run_id: Mapped[str | None] = column("The payload's own run_id.")
+    is_synthetic: Mapped[bool | None] = column("Whether the payload says that it is synthetic.")
 
     run: Mapped["Run"] = related()
     expected_actions: Mapped[list["EvalExpectedAction"]] = related("EvalExpectedAction.position")
@@ -38,7 +39,7 @@ class EvalEntry(Base):
     __mapper_args__ = mapper_key("source_id", "result_id")
 
     source_id: Mapped[int] = column("The file.", refers_to="sources.source_id")
-    position: Mapped[int] = column("The payload's place among those of its run in the file.")
+    position: Mapped[int] = column("The payload's place in the file.")
     run_id: Mapped[int] = column("The evaluation run.", refers_to="runs.run_id")
     result_id: Mapped[Long] = column("The result. One that cannot be scored has no other row.")
     is_present: Mapped[bool] = column("Whether the file still held it when last read.")

@@ -21,7 +21,7 @@ T = TypeVar("T")
 _MOST_WORKERS_BY_DEFAULT = 8  # one loading process cannot keep up with more
 
 
-class Runner(Protocol):
+class Executor(Protocol):
     window: int  # how many results may wait to be loaded
 
     def submit(self, function: Callable[[A], T], argument: A) -> Callable[[], T]:
@@ -30,11 +30,11 @@ class Runner(Protocol):
     def close(self) -> None: ...
 
 
-def run_all(runner: Runner, function: Callable[[A], T], arguments: Iterable[A]) -> Iterator[T]:
+def run_all(executor: Executor, function: Callable[[A], T], arguments: Iterable[A]) -> Iterator[T]:
     pending: deque[Callable[[], T]] = deque()
     for argument in arguments:
-        pending.append(runner.submit(function, argument))
-        if len(pending) >= runner.window:
+        pending.append(executor.submit(function, argument))
+        if len(pending) >= executor.window:
             yield pending.popleft()()
     while pending:
         yield pending.popleft()()
@@ -101,7 +101,7 @@ class Workers:
     def _start(self) -> "subprocess.Popen[bytes]":
         program = (
             "import sys; sys.path[:] = sys.argv[1:]; "
-            "from warehouse.ingest.worker import serve; serve()"
+            "from warehouse.ingest.executors.worker import serve; serve()"
         )
         process = subprocess.Popen(
             [sys.executable, "-c", program, *sys.path],

@@ -10,7 +10,7 @@ from importlib import import_module
 def serve() -> None:
     gc.set_threshold(100_000)  # parsing makes many small objects and no cycles
     os.nice(5)  # workers can wait; the one loading process is what the ingest waits for
-    import_module("warehouse.ingest.tasks")  # now, while the parent is still starting too
+    import_module("warehouse.ingest.executors.tasks")  # now, while the parent is still starting too
     calls, answers = sys.stdin.buffer, sys.stdout.buffer
     try:
         while True:

@@ -1,0 +1,66 @@
+-- One row per run and thing about it that could make a number wrong, as the command check lists it.
+with doubtful_trials as (
+    select
+        run,
+        case when success is null then 'unscored' else 'unfinished' end as finding,
+        case when source = 'flysearch' then 'episode' else 'result' end as noun,
+        count(*) as findings,
+        list(
+            concat(episode, case when source = 'flysearch' and repeat > 0 then '_r' || repeat end)
+            order by trial_id
+        ) as numbers
+    from trials
+    where success is null or is_unfinished
+    group by run, finding, noun
+),
+
+prompt_wordings as (
+    select
+        episode_facts.run,
+        case when episode_facts.suite = 'FS-2' then 'FS-2' else 'FS-1' end as prompt_suite,
+        count(distinct prompts.template_id) as wordings
+    from episode_facts
+    inner join prompts on episode_facts.prompt_id = prompts.prompt_id
+    group by episode_facts.run, prompt_suite
+)
+
+select
+    finding,
+    run,
+    findings,
+    concat(
+        noun,
+        case when findings > 1 then 's ' else ' ' end,
+        array_to_string(numbers[1:10], ', '),
+        case when findings > 10 then ', ...' end
+    ) as detail
+from doubtful_trials
+union all
+select
+    'problems' as finding,
+    run,
+    count(*) as findings,
+    concat(
+        min(path || ': ' || message),
+        case when count(*) > 1 then ' The view ingest_problems has the rest.' end
+    ) as detail
+from ingest_problems
+group by run
+union all
+select
+    'mixed_prompts' as finding,
+    run,
+    max(wordings) as findings,
+    'prompts worded differently within '
+    || string_agg(prompt_suite, ', ' order by prompt_suite) as detail
+from prompt_wordings
+where wordings > 1
+group by run
+union all
+select
+    'copy' as finding,
+    run,
+    1 as findings,
+    case when is_identical then 'every' else 'nearly every' end
+    || ' result is the same as in ' || original_run as detail
+from run_copies

@@ -1,0 +1,217 @@
+"""Discovering the runs in archives, in files of results and on standard input."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+
+from warehouse.errors import InputError
+from warehouse.files import limits, names
+from warehouse.files.archives import Archive
+from warehouse.files.compression import read_head
+from warehouse.files.decoding import clean
+from warehouse.files.digest import digest
+from warehouse.files.folders import file_stamp, unreadable
+from warehouse.ingest.discover_folders import FolderDiscovery
+from warehouse.ingest.places import STDIN, Place
+from warehouse.ingest.problems import FileProblems
+from warehouse.ingest.spool import Spool
+from warehouse.ingest.stored import StoredCatalog
+from warehouse.sources.discovery import RunFolder, location_of, walk_archive
+from warehouse.sources.flysearch.layout import is_text_file
+from warehouse.sources.protocol import FileContents, FileSource
+from warehouse.sources.registry import FILE_SOURCES
+from warehouse.store.layout import SourceFileRow, SourceRow
+
+_MOST_SKIPPED_MEMBERS_NAMED = 100
+
+
+class FileDiscovery:
+    def __init__(
+        self,
+        stored: StoredCatalog,
+        spool: Spool,
+        problems: FileProblems,
+        folders: FolderDiscovery,
+        settings: Mapping[str, str],
+    ) -> None:
+        self._stored = stored
+        self._catalog = stored.catalog
+        self._spool = spool
+        self._problems = problems
+        self._folders = folders
+        self._settings = settings  # the options that change how a file is read
+        self._entry_counts = cache(stored.entry_counts)
+        self.files_read: list[SourceFileRow] = []  # to be stored together with their places
+
+    def places(self, path: str, *, was_named: bool) -> list[Place]:
+        """Return the places in a file, with an empty one for each that it has lost."""
+        known = self._catalog.files.get(clean(path))
+        sources = self._catalog.sources_at(clean(path))
+        is_ours, is_archive = was_named or bool(sources), names.archive_stem(path) is not None
+        if not (is_ours or is_archive or _is_worth_a_look(os.path.basename(path))):
+            return []
+        settings = {**json.loads((known and known.settings) or "{}"), **self._settings}
+        row = SourceFileRow(path=clean(path), settings=json.dumps(settings, sort_keys=True))
+        if known and known.settings != row.settings:
+            known = None
+        try:
+            row.stamp = _stamp(path)
+            if known and known.stamp is not None and known.stamp == row.stamp:
+                self._problems.not_read_again.add(row.path)
+                return [self._unchanged(each) for each in sources if self._is_filled(each)]
+            if is_archive:
+                found = self._in_archive(path, settings)
+            else:
+                found = self._in_file(
+                    path, row, settings, known.bookmark if known else None, is_ours=is_ours
+                )
+        except (InputError, OSError) as error:
+            cause = unreadable(error) if isinstance(error, OSError) else error
+            self._problems.add(path, path, f"{cause}. Nothing is taken from it.")
+            return []
+        if found or sources or is_archive:
+            self.files_read.append(row)
+        addresses = {place.address for place in found}
+        for source in sources:
+            place = self._unchanged(source)
+            if place.address not in addresses and self._is_filled(source):
+                if row.path not in self._problems.not_read_again:
+                    place.missing, place.unchanged = None, 0
+                found.append(place)
+        return found
+
+    def places_on_stdin(self) -> list[Place]:
+        self._problems.by_origin.setdefault(STDIN, [])
+        with tempfile.NamedTemporaryFile() as copy:
+            shutil.copyfileobj(sys.stdin.buffer, copy)
+            copy.flush()
+            try:
+                return self._in_file(
+                    copy.name, SourceFileRow(path=STDIN), self._settings, None, is_ours=True
+                )
+            except InputError as error:
+                self._problems.add(STDIN, STDIN, f"{error}. Nothing is taken from it.")
+                return []
+
+    def _counts(self, source: SourceRow) -> Counter[str]:
+        return self._entry_counts(self._catalog.source_of(source.run_id))[source.source_id]
+
+    def _is_filled(self, source: SourceRow) -> bool:
+        return self._counts(source)["scored"] + self._counts(source)["unscored"] > 0
+
+    def _unchanged(self, source: SourceRow) -> Place:
+        return Place(
+            source=self._catalog.source_of(source.run_id),
+            path=source.path,
+            member=source.member,
+            part=source.part,
+            missing=[],
+            unchanged=self._counts(source)["scored"],
+        )
+
+    def _in_file(
+        self,
+        path: str,
+        row: SourceFileRow,
+        settings: Mapping[str, str],
+        bookmark: str | None,
+        *,
+        is_ours: bool,
+        member: str | None = None,
+    ) -> list[Place]:
+        """Read the file at `path`, which is the one of `row`, or a copy of it or of its member."""
+        location = location_of(row.path, member)
+        name, head = os.path.basename(location), read_head(path, limits.HEAD_BYTES)
+        report = partial(self._problems.add, row.path, location)
+        if names.is_unsupported_archive(name):
+            report(
+                "is a kind of archive that cannot be read. If it holds results, unpack it.",
+                "warning",
+            )
+            return []
+        for source in (each for each in FILE_SOURCES if each.recognises(head)):
+            contents = source.read_file(path, settings, bookmark, self._spool)
+            if contents and (is_ours or source.has_fitting_name(name)):
+                row.bookmark = contents.bookmark if member is None else None
+                for problem in contents.problems:
+                    report(problem)
+                return list(self._places_of(source, contents, row.path, member))
+            if contents:
+                report(
+                    "seems to hold results, but its name does not say so. To read it, name it.",
+                    "warning",
+                )
+                return []
+        if is_ours and not self._catalog.sources_at(row.path):
+            report("holds no results in a form that can be read.")
+        return []
+
+    def _places_of(
+        self, source: FileSource, contents: FileContents, path: str, member: str | None
+    ) -> Iterator[Place]:
+        if contents.is_continuation:
+            self._problems.not_read_again.add(path)
+        for part, entries in contents.entries.items():
+            known = self._catalog.source_at((path, member, part))
+            place = Place(source=source, path=path, member=member, part=part)
+            if known and contents.is_continuation:
+                place = self._unchanged(known)
+            place.entries = entries
+            yield place
+
+    def _in_archive(self, path: str, settings: Mapping[str, str]) -> list[Place]:
+        found: list[Place] = []
+        with Archive(path, lambda name: is_text_file(name) or _is_worth_a_look(name)) as archive:
+            for folder in walk_archive(archive):
+                if folder.problem:
+                    self._problems.add(path, location_of(path, folder.path), folder.problem)
+                if folder.episodes:
+                    run = RunFolder(path, folder.path, folder.episodes)
+                    found.append(self._folders.place_in_archive(run, archive))
+                for member in folder.files:
+                    found += self._in_member(archive, clean(path), member, settings)
+            for cause in archive.skipped[:_MOST_SKIPPED_MEMBERS_NAMED] if found else ():
+                self._problems.add(path, path, f"{cause}.", "warning")
+        return found
+
+    def _in_member(
+        self, archive: Archive, path: str, member: str, settings: Mapping[str, str]
+    ) -> list[Place]:
+        parent, name = os.path.split(member)
+        if names.archive_stem(name) is not None:
+            message = "is an archive inside an archive, which is not read. Unpack the outer one."
+            self._problems.add(path, location_of(path, member), message, "warning")
+        elif _is_worth_a_look(name):
+            try:
+                with tempfile.NamedTemporaryFile() as copy:
+                    copy.write(archive.folder(parent).read(name, limits.LARGE_FILE_BYTES))
+                    copy.flush()
+                    return self._in_file(
+                        copy.name,
+                        SourceFileRow(path=path),
+                        settings,
+                        None,
+                        is_ours=False,
+                        member=member,
+                    )
+            except InputError as error:
+                self._problems.add(
+                    path, location_of(path, member), f"{error.cause}. It is not read."
+                )
+        return []
+
+
+def _is_worth_a_look(name: str) -> bool:
+    is_expected = any(source.has_fitting_name(name) for source in FILE_SOURCES)
+    return is_expected or names.may_hide_results(name) or names.is_unsupported_archive(name)
+
+
+def _stamp(path: str) -> int | None:
+    companions = (each for source in FILE_SOURCES for each in source.companions(path))
+    stamps = [file_stamp(each) for each in (path, *filter(os.path.exists, companions))]
+    return None if None in stamps else digest(stamps)

@@ -1,0 +1,71 @@
+"""What an ingest says it did. Runs are named at the end, when new ones have their final names."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from warehouse.ingest.catalog import Catalog
+
+_MOST_NAMES = 20
+
+# Notes about all the runs to which something happened.
+KEPT_LABELS = (
+    "These runs keep the labels that they were given earlier: {runs}. To change those, use "
+    "`label`, or ingest one run by its own path."
+)
+UNMATCHED = "The paths of these runs do not end like the pattern of --tags-from: {runs}."
+PRUNED = (
+    "Archived, because their logs are gone: {runs}. They return when their logs do, or with "
+    "`label RUN --no-archive`."
+)
+RETURNED = "Back from the archive, because their logs have returned: {runs}."
+STAYS_ARCHIVED = "These runs stay archived until `label RUN --no-archive`: {runs}."
+KEPT_STORED = (
+    "Some results on disk now hold less than is stored of them, or are being made again. "
+    "The stored ones stay whole in: {runs}."
+)
+VANISHED = (
+    "Results that are no longer on disk still count in: {runs}. `ingest --prune` archives them."
+)
+COPIED = "These runs were found in one more place, and count once: {runs}."
+SCENARIO_SETS = "Scenario sets, which `check` compares runs with: {runs}."
+
+
+class IngestNotes:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._notes: list[tuple[str, tuple[int, ...], dict[str, str]]] = []
+        self._runs_by_note: dict[str, set[int]] = defaultdict(set)
+        self._names: dict[int, str] = {}  # for the runs that are gone by the end
+
+    def add(self, template: str, *run_ids: int, **texts: str) -> None:
+        """Add a note. In it {0}, {1} and so on stand for the runs, and {runs} for all of them."""
+        self._names |= {id: self._catalog.runs[id].name for id in run_ids}
+        self._notes.append((template, run_ids, texts))
+
+    def add_run(self, template: str, run_id: int) -> None:
+        """Add a run to those that one of the notes above lists."""
+        self._names[run_id] = self._catalog.runs[run_id].name
+        self._runs_by_note[template].add(run_id)
+
+    def sentences(self, archived: Mapping[int, Counter[str]]) -> Iterator[str]:
+        runs = self._catalog.runs
+        self._names |= {id: runs[id].name for id in self._names.keys() & runs.keys()}
+        for template, run_ids, texts in self._notes:
+            yield template.format(
+                *map(self._names.get, run_ids), runs=self._listed(run_ids), **texts
+            )
+        for archive_id in archived.keys() & runs.keys():
+            archive, noun = runs[archive_id], self._catalog.source_of(archive_id).noun
+            what = " and ".join(
+                f"{count} {cause} {noun}{'s' * (count != 1)}"
+                for cause, count in archived[archive_id].items()
+            )
+            run = archive.name.rpartition("@")[0]
+            yield f"Archived {what} of {run} as {archive.name}, which `runs --archived` lists."
+        for template, listed in self._runs_by_note.items():
+            yield template.format(runs=self._listed(listed))
+
+    def _listed(self, run_ids: Iterable[int]) -> str:
+        names = [self._names[id] for id in sorted(run_ids)]
+        more = f" and {len(names) - _MOST_NAMES} more" if names[_MOST_NAMES:] else ""
+        return ", ".join(names[:_MOST_NAMES]) + more

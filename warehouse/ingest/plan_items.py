@@ -1,0 +1,151 @@
+"""What becomes of the items of a run. These functions are pure, and never plan to lose an item."""
+
+import os
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from warehouse.ingest.catalog import Catalog, RunContents
+from warehouse.ingest.identity import Pairing, are_equal, is_as_full
+from warehouse.ingest.places import Place
+from warehouse.sources.protocol import Item
+
+
+class Fate(Enum):
+    """What happens to an item that was found."""
+
+    ADD = auto()  # there is no stored result for it
+    UPDATE = auto()  # it is a fuller version of the stored item, and takes its place
+    REPLACE = auto()  # it is a different finished item, so the stored one is archived
+    SAME = auto()  # it is stored as it is
+    KEEP_STORED = auto()  # it holds less than the stored item, or is not finished
+    UNSCORED = auto()  # neither it nor anything stored in its place can be scored
+
+
+class ItemPlan(NamedTuple):
+    fates: list[Fate]  # one for each entry of the place
+    stored_ids: dict[int, int]  # the run's item that an entry stands for, by the entry's index
+    restored: dict[int, tuple[int, int]]  # for an entry that was pruned, its archive and id there
+    vanished: list[int]  # the ids of the entries that the place no longer has
+
+
+class PrunePlan(NamedTuple):
+    is_whole_run: bool
+    entries: dict[int, list[int]]  # the ids of those to forget, by source
+    item_ids: list[int]  # those that no place has any more, to be archived
+
+
+def fate_of(found: Item, stored: Item | None) -> Fate:
+    """A stored item gives way only to a fuller version of itself or to another finished item."""
+    if stored is None or not stored.is_scored:
+        return Fate.ADD if found.is_scored else Fate.UNSCORED
+    if not found.is_scored:
+        return Fate.KEEP_STORED
+    is_equal = are_equal(found, stored)
+    if is_equal and is_as_full(found, stored):
+        is_same = found.content == stored.content and (
+            found.content or found.extent == stored.extent
+        )
+        return Fate.SAME if is_same else Fate.UPDATE
+    is_another = found.is_finished and not (is_equal and stored.is_finished)
+    return Fate.REPLACE if is_another else Fate.KEEP_STORED
+
+
+def plan_items(catalog: Catalog, place: Place, run_id: int, source_id: int | None) -> ItemPlan:
+    contents = catalog.contents.get(run_id, RunContents())
+    ids = pair_with_run(catalog, place, run_id, source_id)
+    stored = {index: contents.items[id] for index, id in ids.items()}
+    restored = {}
+    for archive in catalog.archives_of(run_id):
+        if archive.is_pruned and archive.run_id in catalog.contents:
+            pruned = catalog.contents[archive.run_id].items
+            pairing = Pairing([entry.item for entry in place.entries], has_unique_keys=False)
+            pairing.ids = {index: -1 for index, item in stored.items() if item.is_scored}
+            pairing.pair_by(pruned, lambda item: (item.key, item.digest), are_equal)
+            for index, id in pairing.ids.items():
+                if id in pruned:
+                    restored[index], stored[index] = (archive.run_id, id), pruned[id]
+    fates = [fate_of(entry.item, stored.get(index)) for index, entry in enumerate(place.entries)]
+    held = contents.present(source_id or 0)
+    vanished = held.keys() - ids.values() if place.missing is None else place.missing
+    return ItemPlan(fates, ids, restored, sorted(vanished))
+
+
+def pair_with_run(
+    catalog: Catalog, place: Place, run_id: int, source_id: int | None
+) -> dict[int, int]:
+    """Return the id of the run's item that each entry stands for, by the entry's index."""
+    contents = catalog.contents.get(run_id)
+    if not contents or not contents.items:
+        return {}
+    found = [entry.item for entry in place.entries]
+    if place.source.has_unique_keys:
+        return pair_by_key(found, contents)
+    # Entries that were appended to a file are compared together with those before them.
+    earlier = contents.present(source_id or 0) if place.missing is not None else {}
+    pairing = Pairing([*earlier.values(), *found], has_unique_keys=False)
+    pairing.ids = dict(enumerate(earlier))
+    pair_with_files(catalog, pairing, run_id, source_id, file_name_of(place) or "")
+    if place.missing is None:
+        own = {id: contents.items[id] for id in contents.entries.get(source_id or 0, ())}
+        pairing.pair_by(own, lambda item: item.facts)
+        pairing.pair_by(own, lambda item: item.digest, are_equal)
+        pairing.pair_by(own, lambda item: item.task if item.key is None else item.key, _has_a_slot)
+        pairing.pair_by(own, lambda item: (item.key, item.digest))
+    return {index - len(earlier): id for index, id in pairing.ids.items() if index >= len(earlier)}
+
+
+def _has_a_slot(found: Item, stored: Item) -> bool:
+    """Nothing tells which result an unreadable payload without a session was meant to be."""
+    return found.key is not None or found.is_scored
+
+
+def pair_by_key(found: Sequence[Item], contents: RunContents) -> dict[int, int]:
+    ids = {item.key: id for id, item in contents.items.items()}
+    return {index: ids[item.key] for index, item in enumerate(found) if item.key in ids}
+
+
+def pair_with_files(
+    catalog: Catalog, pairing: Pairing, run_id: int, first: int | None, file_name: str
+) -> None:
+    """Pair items with those of each of the run's files of which they are a copy, or hold one."""
+    keys = {
+        key for key in catalog.holdings_like(list(pairing.found), file_name) if key[0] == run_id
+    }
+    for key in sorted(keys, key=lambda key: (key[1] != first, key[1] or 0)):
+        for holding in catalog.holdings(key, file_name):
+            if pairs := pairing.match(holding):
+                pairing.accept(pairs)
+                unscored = {id: item for id, item in holding.items.items() if not item.is_scored}
+                pairing.pair_by(unscored, lambda item: item.digest)
+
+
+def plan_join(catalog: Catalog, run_id: int, into: int) -> dict[int, int]:
+    """Return, for each item of a run that the run it joins has too, that run's id for it."""
+    items = catalog.contents[run_id].items
+    if catalog.source_of(run_id).has_unique_keys:
+        pairs = pair_by_key(list(items.values()), catalog.contents[into])
+    else:
+        pairing = Pairing(list(items.values()), has_unique_keys=False)
+        pair_with_files(catalog, pairing, into, None, "")
+        pairs = pairing.ids
+    ids = list(items)
+    return {ids[index]: id for index, id in pairs.items()}
+
+
+def plan_prune(contents: RunContents, gone: Collection[int], visited: Collection[int]) -> PrunePlan:
+    """Plan to archive what lay only in sources that are gone, or has left those that were read."""
+    lost: dict[int, list[int]] = {}
+    kept: set[int] = set()
+    for source_id, entries in contents.entries.items():
+        for id, entry in entries.items():
+            if source_id in gone or (source_id in visited and not entry.is_present):
+                lost.setdefault(source_id, []).append(id)
+            else:
+                kept.add(id)
+    orphans = {id for ids in lost.values() for id in ids} - kept
+    return PrunePlan(bool(lost) and orphans == contents.items.keys(), lost, sorted(orphans))
+
+
+def file_name_of(place: Place) -> str | None:
+    return None if place.source.has_unique_keys else os.path.basename(place.location)

@@ -1,0 +1,254 @@
+"""Which run a place is. These functions are pure, and follow the four rules in `docs/ingest.md`."""
+
+import os
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from warehouse.ingest.catalog import Catalog, HoldingKey
+from warehouse.ingest.identity import Holding, Pairing, contradict, is_shared
+from warehouse.ingest.labels import Labels, conflicts
+from warehouse.ingest.places import Place
+from warehouse.ingest.plan_items import file_name_of, pair_with_run
+from warehouse.sources.discovery import location_of
+from warehouse.sources.protocol import Item
+from warehouse.store.layout import SourceRow
+
+
+class Departure(NamedTuple):
+    """A place that was ingested before, and can no longer be assumed to be the same run."""
+
+    place: Place
+    source: SourceRow
+    lies_at: str | None  # where the run's items are now, or None if a label tells the runs apart
+
+
+class Membership(NamedTuple):
+    """The stored runs that a place belongs to. The first stays, and the others join it."""
+
+    run_ids: list[int]
+    moved_sources: list[int]  # the places, now gone, whose items lie here
+    unjoinable: tuple[int, ...] = ()  # set if it holds the items of runs that must stay apart
+
+
+def lost_items(catalog: Catalog, place: Place, source: SourceRow) -> set[int]:
+    """Return the run's finished items that a known place no longer has, or contradicts."""
+    contents = catalog.contents.get(source.run_id)
+    if contents is None or not place.has_changed:
+        return set()
+    held = contents.present(source.source_id)
+    lost = set(held if place.missing is None else place.missing)
+    for index, id in pair_with_run(catalog, place, source.run_id, source.source_id).items():
+        found, stored = place.entries[index].item, contents.items[id]
+        if is_shared(found, stored):
+            lost.discard(id)
+        elif id in held or contradict(found, stored):
+            lost.add(id)
+    return {id for id in lost if contents.items[id].is_finished}
+
+
+def plan_departures(catalog: Catalog, places: Sequence[Place]) -> list[Departure]:
+    """Apply rules 1 and 2 to the places that were ingested before."""
+    known = [(place, source) for place in places if (source := catalog.source_at(place.address))]
+    losses = {source.source_id: lost_items(catalog, place, source) for place, source in known}
+    holders: dict[HoldingKey, list[Place]] = {}
+    for place in places if any(losses.values()) else ():
+        for key in catalog.holdings_like(_items_of(place), file_name_of(place)):
+            holders.setdefault(key, []).append(place)
+    departures = []
+    for place, source in known:
+        lost = losses[source.source_id]
+        if _is_told_apart(catalog, place, source, lost):
+            departures.append(Departure(place, source, None))
+        elif lost and (
+            other := _known_copy(catalog, source, losses) or _new_copy(catalog, source, holders)
+        ):
+            departures.append(Departure(place, source, other))
+    return departures
+
+
+def _is_told_apart(catalog: Catalog, place: Place, source: SourceRow, lost: set[int]) -> bool:
+    run = catalog.runs[source.run_id]
+    has_other_name = place.given_name not in (None, run.name, run.base_name, source.part)
+    if has_other_name and run.is_named:
+        return True
+    if not lost or not (has_other_name or conflicts(place.labels, catalog.labels_of(run.run_id))):
+        return False
+    contents = catalog.contents[run.run_id]
+    held = {id for id, item in contents.present(source.source_id).items() if item.is_finished}
+    pairs = pair_with_run(catalog, place, run.run_id, source.source_id)
+    return held <= lost or any(
+        contradict(place.entries[index].item, contents.items[id]) for index, id in pairs.items()
+    )
+
+
+def _known_copy(catalog: Catalog, source: SourceRow, losses: dict[int, set[int]]) -> str | None:
+    """Return another place of the run that still has an item that this one has lost."""
+    contents = catalog.contents[source.run_id]
+    for other in catalog.sources_of(source.run_id):
+        if other.source_id not in catalog.gone:
+            entries = contents.entries.get(other.source_id, {})
+            still_there = losses[source.source_id] - losses.get(other.source_id, set())
+            if any(id in entries and entries[id].is_present for id in still_there):
+                return location_of(other.path, other.member)
+    return None
+
+
+def _new_copy(
+    catalog: Catalog, source: SourceRow, holders: dict[HoldingKey, list[Place]]
+) -> str | None:
+    """Return a place in this ingest to which all that this one held has moved."""
+    run_id, has_unique_keys = source.run_id, catalog.source_of(source.run_id).has_unique_keys
+    held = catalog.contents[run_id].present(source.source_id)
+    finished = {id for id, item in held.items() if item.is_finished}
+    for other in holders.get((run_id, None if has_unique_keys else source.source_id), ()):
+        if catalog.source_at(other.address) is not source and _may_be(catalog, other, run_id):
+            pairing = Pairing(_items_of(other), has_unique_keys=has_unique_keys)
+            if finished <= set(pairing.match(Holding(held, True)).values()):
+                return other.location
+    return None
+
+
+def could_belong(catalog: Catalog, place: Place, run_id: int) -> bool:
+    """Return whether rule 1, and what rule 3 says about names, let a place be this run."""
+    is_namesake = run_id in catalog.runs_called(place.name) or run_id in catalog.runs_called(
+        place.own_name
+    )
+    needs_no_name = place.member == "" or is_known_by_any_name(catalog, run_id)
+    return (is_namesake or needs_no_name) and _may_be(catalog, place, run_id)
+
+
+def is_known_by_any_name(catalog: Catalog, run_id: int) -> bool:
+    """Return whether a run has moved, or lies at the top of an archive, which gives it no name."""
+    return catalog.has_moved(run_id) or any(
+        each.member == "" for each in catalog.sources_of(run_id)
+    )
+
+
+def _may_be(catalog: Catalog, place: Place, run_id: int) -> bool:
+    run = catalog.runs[run_id]
+    return (
+        run.kind in place.source.run_kinds
+        and not run.archived_from
+        and not (
+            run.is_named
+            and place.given_name
+            and run_id not in catalog.runs_called(place.given_name)
+        )
+        and not conflicts(place.labels, catalog.labels_of(run_id))
+    )
+
+
+def run_given_by_name(catalog: Catalog, place: Place) -> int | None:
+    """Return the run to which a place adds its items because it was given that run's name."""
+    name = place.given_name
+    runs = [catalog.runs[id] for id in catalog.runs_called(name or "") & catalog.runs.keys()]
+    fitting = [
+        (run.name == name, run.run_id)
+        for run in runs
+        if (run.name == name or (run.is_named and run.base_name == name))
+        and _may_be(catalog, place, run.run_id)
+    ]
+    return max(fitting)[1] if fitting else None
+
+
+def plan_membership(
+    catalog: Catalog, place: Place, items: list[Item], besides: int | None = None
+) -> Membership:
+    """Apply rule 3 to a place with these items. No run at all means a new run, by rule 4."""
+    named = None if besides else run_given_by_name(catalog, place)
+    file_name = file_name_of(place)
+    keys = catalog.holdings_like(items, file_name)
+    fitting = {
+        id for id in {key[0] for key in keys} - {besides} if could_belong(catalog, place, id)
+    }
+    pairing = Pairing(items, has_unique_keys=place.source.has_unique_keys)
+    matches = [
+        (key, holding)
+        for key in keys
+        if key[0] in fitting
+        for holding in catalog.holdings(key, file_name)
+        if pairing.match(holding)
+        or key[1] in catalog.gone
+        or _is_same_unfinished(catalog, place, items, key[0], holding)
+    ]
+    matches.sort(key=lambda match: _preference(catalog, place, named, match[0]))
+    run_ids = dict.fromkeys([named] if named else [])
+    moved: list[int] = []
+    for (run_id, source_id), holding in matches:
+        pairs = pairing.match(holding)
+        is_first_match = not pairing.ids and not moved
+        if pairing.accept({index: id + (run_id << 64) for index, id in pairs.items()}) or (
+            is_first_match and _is_same_unfinished(catalog, place, items, run_id, holding)
+        ):
+            run_ids[run_id] = None
+            entries = catalog.contents[run_id].entries
+            moved += [
+                each
+                for each in ([source_id] if file_name else entries)
+                if each in catalog.gone
+                and (not pairs or not entries[each].keys().isdisjoint(pairs.values()))
+            ]
+    if not can_join(catalog, list(run_ids), place.labels):
+        return Membership([named] if named else [], [], tuple(run_ids))
+    oldest_first = sorted(run_ids, key=lambda id: (id != named, not catalog.runs[id].is_named, id))
+    return Membership(oldest_first, list(dict.fromkeys(moved)))
+
+
+def _is_same_unfinished(
+    catalog: Catalog, place: Place, items: list[Item], run_id: int, holding: Holding
+) -> bool:
+    """A run that has no finished item is known again only if it has moved, whole and by name."""
+    return (
+        not any(item.is_finished for item in holding.items.values())
+        and run_id in catalog.runs_called(place.name)
+        and catalog.has_moved(run_id)
+        and [(item.key, item.digest) for item in items]
+        == [(item.key, item.digest) for item in holding.items.values()]
+    )
+
+
+def _preference(
+    catalog: Catalog, place: Place, named: int | None, key: HoldingKey
+) -> tuple[int, ...]:
+    """Of several runs with equal items, a place is the one whose path ended most like its own."""
+    run_id, source_id = key
+    sources = [catalog.sources[source_id]] if source_id else catalog.sources_of(run_id)
+    likeness = max(
+        (_common_ending(place.location, location_of(each.path, each.member)) for each in sources),
+        default=0,
+    )
+    return run_id != named, -likeness, not catalog.has_moved(run_id), run_id, source_id or 0
+
+
+def _common_ending(one: str, other: str) -> int:
+    names = zip(reversed(one.split(os.sep)), reversed(other.split(os.sep)), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], names)))
+
+
+def can_join(catalog: Catalog, run_ids: Iterable[int], labels: Labels) -> bool:
+    """Return whether runs differ in no name, label or finished item that would keep them apart."""
+    runs = [catalog.runs[run_id] for run_id in run_ids]
+    if len(runs) < 2:
+        return True
+    if sum(bool(run.is_named) for run in runs) > 1:
+        return False
+    if len({bool(run.is_archived and not run.is_pruned) for run in runs}) > 1:
+        return False
+    by_key: dict[int | None, Item] = {}
+    for run in runs:
+        own = catalog.labels_of(run.run_id)
+        if conflicts(own, labels):
+            return False
+        labels = {**labels, **{name: value for name, value in own.items() if value is not None}}
+        if catalog.source_of(run.run_id).has_unique_keys:
+            finished = (
+                item for item in catalog.contents[run.run_id].items.values() if item.is_finished
+            )
+            if any(contradict(item, by_key.setdefault(item.key, item)) for item in finished):
+                return False
+    return True
+
+
+def _items_of(place: Place) -> list[Item]:
+    return [entry.item for entry in place.entries]

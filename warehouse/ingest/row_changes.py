@@ -1,0 +1,142 @@
+"""Changes to the rows of one source's results. They are collected, and then made in bulk."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping
+
+from warehouse.ingest.loading import line_for, load_lines
+from warehouse.ingest.spool import Spool
+from warehouse.ingest.tables import numbers, tables_of
+from warehouse.sources.protocol import ResultSource
+from warehouse.store.layout import ProblemRow
+from warehouse.store.writer import Writer
+
+_LOAD_EVERY_BYTES = 12 * 1024 * 1024
+
+
+class RowChanges:
+    def __init__(self, writer: Writer, source: ResultSource, spool: Spool) -> None:
+        self._writer = writer
+        self._tables = tables_of(source)
+        self._spool = spool
+        self.may_leave_orphans = False
+        self._reset()
+
+    def _reset(self) -> None:
+        self._moves: list[tuple[int, int, int]] = []
+        self._deleted_items: list[int] = []
+        self._deleted_entries: list[tuple[int, int]] = []
+        self._vanished: list[tuple[int, int]] = []
+        self._problems: list[ProblemRow] = []
+        self._lines = io.BytesIO()
+        self._unsettled_ids: set[int] = set()  # of items whose rows are not in place yet
+
+    def insert(
+        self, rows: int, id: int, run_id: int, source_id: int | None, *, with_item: bool
+    ) -> None:
+        """Add the entry whose rows are at this place of the spool, and perhaps its item."""
+        self._lines.write(line_for(self._spool.line_at(rows), id, run_id, source_id, with_item))
+        if with_item:
+            self._unsettled_ids.add(id)
+        else:
+            self.may_leave_orphans = True
+        if self._lines.tell() > _LOAD_EVERY_BYTES:
+            self.flush()
+
+    def add_problem(self, problem: ProblemRow) -> None:
+        self._problems.append(problem)
+
+    def move_item(self, id: int, new_id: int, run_id: int) -> None:
+        if id in self._unsettled_ids:
+            self.flush()
+        self._moves.append((id, new_id, run_id))
+        self._unsettled_ids.add(new_id)
+
+    def delete_item(self, id: int) -> None:
+        if id in self._unsettled_ids:
+            self.flush()
+        self._deleted_items.append(id)
+        self.may_leave_orphans = True
+
+    def delete_entries(self, source_id: int, ids: Iterable[int]) -> None:
+        """Delete entries and their problems. They must not be newer than the last flush."""
+        self._deleted_entries += ((source_id, id) for id in ids)
+
+    def mark_vanished(self, source_id: int, ids: Iterable[int]) -> None:
+        self._vanished += ((source_id, id) for id in ids)
+
+    def move_entries(
+        self, source_id: int, new_source_id: int, run_id: int, new_ids: Mapping[int, int]
+    ) -> None:
+        """Hand a source's entries to another source or run, at once."""
+        self.flush()
+        tables = self._tables
+        moves = _rows(("old_id", "new_id"), new_ids.items())
+        for table, id, more in (
+            (tables.entries, tables.id, f", run_id = {run_id}"),
+            ("problems", "episode_id", ""),
+        ):
+            self._writer.execute(
+                f"update {table} set {id} = new_id, source_id = {new_source_id}{more} from {moves} "
+                f"where source_id = {source_id} and {id} = old_id"
+            )
+
+    def delete_runs(self, run_ids: Iterable[int]) -> None:
+        self.flush()
+        tables, chosen = self._tables, f"run_id in (select {numbers(run_ids)})"
+        items = f"{tables.id} in (select {tables.id} from {tables.items} where {chosen})"
+        sources = f"source_id in (select source_id from {tables.entries} where {chosen})"
+        conditions = dict.fromkeys(tables.parts, items) | {"problems": sources}
+        for table, condition in (
+            conditions | {tables.items: chosen, tables.entries: chosen}
+        ).items():
+            self._writer.execute(f"delete from {table} where {condition}")
+        self.may_leave_orphans = True
+
+    def delete_orphans(self) -> None:
+        """Delete the shared rows, such as prompts, that nothing refers to any more."""
+        self.flush()
+        for table, users in self._tables.shared.items() if self.may_leave_orphans else ():
+            used = " union all ".join(
+                f"select {column} from {user} where {column} is not null" for user, column in users
+            )
+            self._writer.execute(f"delete from {table} where {users[0][1]} not in ({used})")
+
+    def flush(self) -> None:
+        """Make the changes. Items move first and new rows come last, so ids can be used again."""
+        for sql in self._statements():
+            self._writer.execute(sql)
+        if self._lines.tell():
+            load_lines(self._writer, self._tables, self._spool, self._lines.getbuffer())
+        self._writer.insert("problems", self._problems)
+        self._reset()
+
+    def _statements(self) -> Iterator[str]:
+        items, entries, id, parts, _ = self._tables
+        if self._moves:
+            moves = (
+                f"from {_rows(('old_id', 'new_id', 'new_run_id'), self._moves)} where {id} = old_id"
+            )
+            yield f"update {items} set {id} = new_id, run_id = new_run_id {moves}"
+            yield from (
+                f"update {part} set {id} = new_id {moves} and new_id != old_id" for part in parts
+            )
+        if ids := self._deleted_items:
+            bounds = f"{id} between {min(ids)} and {max(ids)}"  # they let DuckDB skip most rows
+            for table in (items, *parts):
+                yield f"delete from {table} where {bounds} and {id} in (select {numbers(ids)})"
+        if self._deleted_entries:
+            chosen = (
+                f"using {_rows(('source', 'id'), self._deleted_entries)} where source_id = source"
+            )
+            yield f"delete from {entries} {chosen} and {id} = id"
+            yield f"delete from problems {chosen} and episode_id = id"
+        if self._vanished:
+            chosen = f"from {_rows(('source', 'id'), self._vanished)} where source_id = source"
+            yield f"update {entries} set is_present = false {chosen} and {id} = id"
+
+
+def _rows(columns: tuple[str, ...], rows: Iterable[tuple[int, ...]]) -> str:
+    """Return a subquery with these rows of whole numbers."""
+    lists = list(zip(*rows, strict=True)) or [()] * len(columns)
+    selected = (f"{numbers(each)} as {name}" for name, each in zip(columns, lists, strict=True))
+    return f"(select {', '.join(selected)})"

@@ -1,0 +1,59 @@
+"""Rows wait on disk between being read and being loaded, so that memory stays small."""
+
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import IO
+
+_SHARED_KEYS_REMEMBERED = 100_000
+
+
+class Spool:
+    """Temporary files of JSON Lines: the rows of entries, and the rows that they share."""
+
+    def __init__(self) -> None:
+        self._entries: IO[bytes] = tempfile.TemporaryFile(buffering=1 << 18)  # noqa: SIM115
+        self._shared: dict[str, IO[bytes]] = defaultdict(tempfile.TemporaryFile)
+        self._size = 0
+        self._is_reading = False
+        self._shared_keys: set[tuple[str, int]] = set()
+        self.longest_line = 0
+
+    def keep(self, rows: bytes) -> int:
+        if self._is_reading:
+            self._entries.seek(self._size)
+            self._is_reading = False
+        offset = self._size
+        self._size += self._entries.write(rows + b"\n")
+        self.longest_line = max(self.longest_line, len(rows))
+        return offset
+
+    def share(self, table: str, key: int, row: bytes) -> None:
+        if (table, key) not in self._shared_keys:
+            if len(self._shared_keys) >= _SHARED_KEYS_REMEMBERED:
+                self._shared_keys.clear()
+            self._shared_keys.add((table, key))
+            self._shared[table].write(b'{"%s":%s}\n' % (table.encode(), row))
+            self.longest_line = max(self.longest_line, len(row))
+
+    def line_at(self, offset: int) -> bytes:
+        self._is_reading = True
+        self._entries.seek(offset)
+        return self._entries.readline()
+
+    def move_shared_to(self, file: IO[bytes], tables: Iterable[str]) -> None:
+        for table in self._shared.keys() & tables:
+            with self._shared.pop(table) as rows:
+                rows.seek(0)
+                shutil.copyfileobj(rows, file)
+
+    def clear(self) -> None:
+        """Forget the rows of entries. They must all have been dealt with."""
+        self._size, self._is_reading = 0, True
+
+    def close(self) -> None:
+        for file in (self._entries, *self._shared.values()):
+            with suppress(OSError):  # rows that could not be written are no longer wanted
+                file.close()

@@ -1,0 +1,144 @@
+"""Automata as a source: a run is a file or a `run_id`, and an item is a payload."""
+
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import msgspec
+
+from warehouse.files.compression import plain_file
+from warehouse.files.names import split_ending
+from warehouse.sources.automata import entries, files
+from warehouse.sources.automata.entries import PayloadIds, text_of
+from warehouse.sources.automata.payloads import AgentEvalResult
+from warehouse.sources.protocol import Entry, FileContents, Item, RowSpool
+
+_ENDINGS = (".json", ".jsonl", ".ndjson", ".sqlite3", ".sqlite", ".db")
+_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
+_DEFAULT_TASK_KEY = "task_id"
+
+
+class _Bookmark(msgspec.Struct):
+    lines: files.LinesBookmark
+    run_ids: list[str]
+
+
+class AutomataSource:
+    name: ClassVar[str] = "automata"
+    noun: ClassVar[str] = "result"
+    run_kinds: ClassVar[tuple[str, ...]] = ("evaluations",)
+    item_table: ClassVar[str] = "eval_results"
+    entry_table: ClassVar[str] = "eval_entries"
+    has_unique_keys: ClassVar[bool] = False
+
+    def item_id(self, run_id: int, key: int | None) -> None:
+        return None
+
+    def stored_item(self, *columns: Any) -> Item:
+        payload_digest, task_id, *ids = columns
+        return entries.payload_item(payload_digest, task_id, PayloadIds(*ids))
+
+    def infer_model(self, run_name: str, location: str) -> None:
+        return None
+
+    def consequence(self, entry: Entry, *, is_kept: bool) -> str:
+        return "Its stored result stays." if is_kept else "This payload counts as unscored."
+
+    def has_fitting_name(self, name: str) -> bool:
+        return split_ending(name)[1] in _ENDINGS
+
+    def recognises(self, head: bytes) -> bool:
+        return files.may_hold_payloads(head)
+
+    def companions(self, path: str) -> Sequence[str]:
+        return [f"{path}-wal"]  # SQLite's write-ahead log
+
+    def read_file(
+        self, path: str, settings: Mapping[str, str], bookmark: str | None, spool: RowSpool
+    ) -> FileContents | None:
+        known = msgspec.json.decode(bookmark, type=_Bookmark) if bookmark else None
+        reader = _PayloadReader(settings.get("task_key", _DEFAULT_TASK_KEY), spool)
+        with plain_file(path) as plain:
+            file = files.PayloadFile(plain, known.lines if known else None)
+            for number, found in enumerate(file):
+                reader.add(
+                    found, number + (known.lines.lines if known and file.is_continuation else 0)
+                )
+        if not reader.has_seen_payloads and not file.is_continuation:
+            return None
+        earlier = known.run_ids if known and file.is_continuation else []
+        one_offs = reader.one_off_ids() - {*earlier}
+        if len(reader.entries) == 1 and not file.is_continuation and "run" not in settings:
+            one_offs = set()  # a single result may as well be the first of a harness's run
+        by_run: dict[str | None, list[Entry]] = defaultdict(list)
+        for run_id, entry in zip(reader.run_ids, reader.entries, strict=True):
+            by_run[None if run_id in one_offs else run_id].append(entry)
+        contents = FileContents(by_run, reader.problems, None, file.is_continuation)
+        if "task_key" in settings and reader.entries and not reader.has_seen_task:
+            contents.problems.append(f"no payload has the field {settings['task_key']!r}.")
+        elif file.bookmark and not one_offs:
+            run_ids = sorted({*earlier, *filter(None, by_run)})
+            contents.bookmark = msgspec.json.encode(_Bookmark(file.bookmark, run_ids)).decode()
+        return contents
+
+
+class _PayloadReader:
+    """Turns the values of one file into entries and problems."""
+
+    def __init__(self, task_key: str, spool: RowSpool) -> None:
+        self._task_key = task_key
+        self._spool = spool
+        self.entries: list[Entry] = []
+        self.run_ids: list[str | None] = []
+        self.problems: list[str] = []
+        self.has_seen_payloads = self.has_seen_task = False
+
+    def add(self, found: files.JsonValue, position: int) -> None:
+        fields = found.value if isinstance(found.value, dict) else {}
+        run_id, task_name = text_of(fields.get("run_id")), text_of(fields.get(self._task_key))
+        ids = PayloadIds(
+            text_of(fields.get("session_id")),
+            sys.intern(task_name) if task_name else None,
+            sys.intern(run_id) if run_id else None,
+        )
+        self.has_seen_task |= ids.task_name is not None
+        try:
+            if found.error:
+                raise ValueError(found.error)
+            result = AgentEvalResult.from_payload(_with_text_ids(found.value))
+        except ValueError as error:
+            cause, is_payload = f"{found.where}: {error}", _is_meant_as_payload(found.value)
+            self.has_seen_payloads |= is_payload
+            if not is_payload and ids == (None, None, None):
+                self.problems.append(f"{cause}. It is passed over.")
+                return
+            entry = entries.unscored_entry(found.value, cause, ids, position, self._spool)
+        else:
+            self.has_seen_payloads = True
+            is_synthetic = fields.get("synthetic") is True
+            entry = entries.scored_entry(
+                result, ids, position, self._spool, is_synthetic=is_synthetic
+            )
+        self.entries.append(entry)
+        self.run_ids.append(ids.run_id)
+
+    def one_off_ids(self) -> set[str]:
+        """Automata gives a fresh UUID to each result that is made without a run id."""
+        counts = Counter(filter(None, self.run_ids))
+        return {each for each, count in counts.items() if count == 1 and _UUID.fullmatch(each)}
+
+
+def _with_text_ids(value: Any) -> Any:
+    for key in ("session_id", "run_id") if isinstance(value, dict) else ():
+        if type(value.get(key)) in (int, float):
+            value = value | {key: str(value[key])}
+    return value
+
+
+def _is_meant_as_payload(value: Any) -> bool:
+    """Other programs use the key match_results too, for instance for a list of football scores."""
+    if isinstance(value, dict) and "match_results" in value:
+        return "extra_actions" in value or isinstance(value["match_results"], dict | str)
+    return files.mentions_payloads(value if isinstance(value, str) else repr(value))

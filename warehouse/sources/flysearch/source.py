@@ -1,0 +1,46 @@
+"""FlySearch as a source: a run is a folder, and an item is the flight in an episode folder."""
+
+from typing import Any, ClassVar
+
+from warehouse.sources.flysearch import inference, items
+from warehouse.sources.protocol import Entry, Item
+
+
+class FlySearchSource:
+    name: ClassVar[str] = "flysearch"
+    noun: ClassVar[str] = "episode"
+    run_kinds: ClassVar[tuple[str, ...]] = ("flights", "scenario_set")
+    item_table: ClassVar[str] = "episodes"
+    entry_table: ClassVar[str] = "episode_folders"
+    has_unique_keys: ClassVar[bool] = True
+
+    def item_id(self, run_id: int, key: int | None) -> int:
+        return items.episode_id(run_id, key or 0)
+
+    def stored_item(self, *columns: Any) -> Item:
+        key, flight, content, scenario_id, parameters_id, box, *rest = columns
+        if parameters_id is None:
+            return items.unscored_item(key, flight, scenario_id)
+        layout, termination, has_prompt, positions, counts = rest
+        return items.flight_item(
+            key,
+            flight,
+            content,
+            setup=(scenario_id, parameters_id, *box),
+            layout=layout,
+            termination=termination,
+            has_prompt=has_prompt,
+            positions=positions,
+            counts=counts,
+        )
+
+    def infer_model(self, run_name: str, location: str) -> str:
+        return inference.infer_model(run_name, location)
+
+    def consequence(self, entry: Entry, *, is_kept: bool) -> str:
+        episode = f"Episode {(entry.name or '').strip()}"
+        if is_kept:
+            return f"{episode} keeps the rows that were stored earlier."
+        if entry.item.is_scored:
+            return f"{episode} is scored from its other files."
+        return f"{episode} is not scored; it is read again when its files change."

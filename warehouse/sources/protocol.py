@@ -1,0 +1,108 @@
+"""What a source of results gives to ingest. `docs/architecture.md` explains how to add a source."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, ClassVar, Protocol
+
+import msgspec
+from msgspec import Struct
+
+encode_json = msgspec.json.Encoder().encode
+
+
+class Item(Struct, gc=False, array_like=True):
+    """What ingest must know of one result, such as a flight or a payload, to compare it."""
+
+    key: int | None  # what the logs call it: an episode's number, or a digest of a session id
+    digest: int  # a quick summary, by which runs that may hold the same item are looked up
+    facts: tuple[Any, ...] = ()  # what was logged, in a fixed order, with None for what was not
+    extent: tuple[int, ...] = ()  # counts, none of which is lower in a fuller version of the item
+    is_finished: bool = False
+    is_scored: bool = False  # False if too little could be read to store a result
+    content: int = 0  # a digest of whatever else is stored, so that a change of it is noticed
+    task: int = 0  # an item without a key replaces one that attempted the same task
+
+
+class EntryProblem(Struct, gc=False, array_like=True):
+    """Something that is wrong with an entry. Ingest adds what follows from it."""
+
+    file: str  # the file within the entry's folder, or ""
+    cause: str
+
+
+class Entry(Struct, gc=False, array_like=True):
+    """An item as it lies in one place: an episode folder, or a payload in a file."""
+
+    item: Item
+    rows: bytes | int  # its rows by table (see `encode_rows`), or where the spool keeps them
+    name: str | None = None  # the folder's name
+    stamp: int | None = None  # it changes when the folder's files do; None to read them again
+    problems: tuple[EntryProblem, ...] = ()
+
+
+def encode_rows(rows: Mapping[str, object]) -> bytes:
+    """Encode an entry's rows, without the ids that ingest gives out.
+
+    The item table and the entry table each have one object. A table with many rows for an item has
+    an object of lists, one list for each column, which DuckDB loads fastest.
+    """
+    return encode_json(rows)
+
+
+class RowSpool(Protocol):
+    """Holds rows on disk until ingest has decided what to do with them."""
+
+    def keep(self, rows: bytes) -> int:
+        """Keep an entry's encoded rows, and return the value for `Entry.rows`."""
+
+    def share(self, table: str, key: int, row: bytes) -> None:
+        """Keep an encoded row that many items refer to, such as a prompt."""
+
+
+class ResultSource(Hashable, Protocol):
+    """A kind of input. Its statements are the files `queries/ingest/NAME_*.sql`."""
+
+    name: ClassVar[str]
+    noun: ClassVar[str]  # what messages call one item
+    run_kinds: ClassVar[tuple[str, ...]]  # its values of `runs.kind`; a new run gets the first
+    item_table: ClassVar[str]  # has one row for each scored item
+    entry_table: ClassVar[str]  # has one row for each entry
+    has_unique_keys: ClassVar[bool]  # whether a run has room for only one item with a given key
+
+    def item_id(self, run_id: int, key: int | None) -> int | None:
+        """Return the id that an item must have in a run, or None if any unused id will do."""
+
+    def stored_item(self, *columns: Any) -> Item:
+        """Build an item from a row of `NAME_items.sql`, without its first two columns."""
+
+    def infer_model(self, run_name: str, location: str) -> str | None:
+        """Return the model of a run that has no label, or None to go by the run's name."""
+
+    def consequence(self, entry: Entry, *, is_kept: bool) -> str:
+        """Say what follows from an entry's problems. `is_kept` means that stored rows stay."""
+
+
+class FileContents(Struct):
+    """What one file holds."""
+
+    entries: dict[str | None, list[Entry]]  # by the name that the file gives their run, or None
+    problems: list[str]  # those that belong to no entry
+    bookmark: str | None = None  # lets the next reading go on from here if the file only grew
+    is_continuation: bool = False  # whether reading went on from a bookmark
+
+
+class FileSource(ResultSource, Protocol):
+    """A source whose runs are files, or parts of files."""
+
+    def has_fitting_name(self, name: str) -> bool:
+        """Return whether a file with this name is worth a look when nobody has named it."""
+
+    def recognises(self, head: bytes) -> bool:
+        """Return whether a file that starts with these bytes may hold this source's results."""
+
+    def companions(self, path: str) -> Sequence[str]:
+        """Return the other files whose content belongs to this one."""
+
+    def read_file(
+        self, path: str, settings: Mapping[str, str], bookmark: str | None, spool: RowSpool
+    ) -> FileContents | None:
+        """Read a file, or raise InputError. Return None if it is about something else."""

@@ -1,0 +1,368 @@
+"""The tables as the models describe them. `make generate` writes this file."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+COLUMN_TYPES = {
+    "agent_state": {
+        "episode_id": "BIGINT",
+        "key": "VARCHAR",
+        "value": "JSON",
+    },
+    "episode_folders": {
+        "source_id": "INTEGER",
+        "folder": "VARCHAR",
+        "run_id": "INTEGER",
+        "episode_id": "BIGINT",
+        "state": "VARCHAR",
+        "is_whole": "BOOLEAN",
+        "scenario_id": "BIGINT",
+        "inferred_suite": "VARCHAR",
+        "image_count": "INTEGER",
+        "stamp": "BIGINT",
+        "flight_digest": "BIGINT",
+        "content_digest": "BIGINT",
+        "is_present": "BOOLEAN",
+    },
+    "episodes": {
+        "episode_id": "BIGINT",
+        "run_id": "INTEGER",
+        "episode": "INTEGER",
+        "repeat": "INTEGER",
+        "scenario_id": "BIGINT",
+        "parameters_id": "BIGINT",
+        "prompt_id": "BIGINT",
+        "layout": "VARCHAR",
+        "inferred_suite": "VARCHAR",
+        "inferred_version": "VARCHAR",
+        "inferred_agent": "VARCHAR",
+        "saw_cheats": "BOOLEAN",
+        "username": "VARCHAR",
+        "termination": "VARCHAR",
+        "is_abandoned": "BOOLEAN",
+        "is_damaged": "BOOLEAN",
+        "is_whole": "BOOLEAN",
+        "box_min_x_cm": "DOUBLE",
+        "box_min_y_cm": "DOUBLE",
+        "box_min_z_cm": "DOUBLE",
+        "box_max_x_cm": "DOUBLE",
+        "box_max_y_cm": "DOUBLE",
+        "box_max_z_cm": "DOUBLE",
+        "end_x_m": "DOUBLE",
+        "end_y_m": "DOUBLE",
+        "end_z_m": "DOUBLE",
+        "glimpses": "INTEGER",
+        "collisions": "INTEGER",
+        "corrections": "INTEGER",
+        "last_corrections": "INTEGER",
+        "last_action": "VARCHAR",
+        "last_says_found": "BOOLEAN",
+        "last_move_has_decimals": "BOOLEAN",
+        "is_last_glimpse_answered": "BOOLEAN",
+        "replies_file": "VARCHAR",
+        "example_image_file": "VARCHAR",
+        "flight_digest": "BIGINT",
+        "content_digest": "BIGINT",
+    },
+    "eval_actions": {
+        "action_id": "BIGINT",
+        "action_type": "VARCHAR",
+        "action_name": "VARCHAR",
+        "action": "VARCHAR",
+    },
+    "eval_entries": {
+        "source_id": "INTEGER",
+        "position": "INTEGER",
+        "run_id": "INTEGER",
+        "result_id": "BIGINT",
+        "is_present": "BOOLEAN",
+        "session_id": "VARCHAR",
+        "task_name": "VARCHAR",
+        "payload_digest": "BIGINT",
+    },
+    "eval_expected_actions": {
+        "result_id": "BIGINT",
+        "position": "INTEGER",
+        "action_id": "BIGINT",
+        "is_matched": "BOOLEAN",
+    },
+    "eval_extra_actions": {
+        "result_id": "BIGINT",
+        "position": "INTEGER",
+        "action_id": "BIGINT",
+    },
+    "eval_results": {
+        "result_id": "BIGINT",
+        "run_id": "INTEGER",
+        "series": "INTEGER",
+        "session_id": "VARCHAR",
+        "has_run_id": "BOOLEAN",
+        "task_id": "BIGINT",
+        "payload_digest": "BIGINT",
+        "task_name": "VARCHAR",
+        "logged_run_id": "VARCHAR",
+        "is_synthetic": "BOOLEAN",
+    },
+    "extra_images": {
+        "episode_id": "BIGINT",
+        "key": "VARCHAR",
+        "number": "INTEGER",
+        "image_file": "VARCHAR",
+    },
+    "glimpses": {
+        "episode_id": "BIGINT",
+        "glimpse": "INTEGER",
+        "x_m": "DOUBLE",
+        "y_m": "DOUBLE",
+        "z_m": "DOUBLE",
+        "image_file": "VARCHAR",
+    },
+    "ingests": {
+        "ingest_id": "INTEGER",
+        "started_at": "TIMESTAMP",
+        "product_version": "VARCHAR",
+        "paths": "VARCHAR",
+        "is_complete": "BOOLEAN",
+        "added": "INTEGER",
+        "updated": "INTEGER",
+        "unchanged": "INTEGER",
+        "removed": "INTEGER",
+        "highest_run_id": "INTEGER",
+    },
+    "installed_queries": {
+        "name": "VARCHAR",
+        "kind": "VARCHAR",
+        "checksum": "BIGINT",
+    },
+    "messages": {
+        "episode_id": "BIGINT",
+        "position": "INTEGER",
+        "glimpse": "INTEGER",
+        "role": "VARCHAR",
+        "kind": "VARCHAR",
+        "text": "VARCHAR",
+        "action": "VARCHAR",
+        "says_found": "BOOLEAN",
+        "move_x_m": "DOUBLE",
+        "move_y_m": "DOUBLE",
+        "move_z_m": "DOUBLE",
+        "correction_kind": "VARCHAR",
+    },
+    "problems": {
+        "origin": "VARCHAR",
+        "source_id": "INTEGER",
+        "episode_id": "BIGINT",
+        "path": "VARCHAR",
+        "severity": "VARCHAR",
+        "message": "VARCHAR",
+    },
+    "prompts": {
+        "prompt_id": "BIGINT",
+        "template_id": "BIGINT",
+        "text": "VARCHAR",
+    },
+    "run_tags": {
+        "run_id": "INTEGER",
+        "key": "VARCHAR",
+        "value": "VARCHAR",
+    },
+    "runs": {
+        "run_id": "INTEGER",
+        "kind": "VARCHAR",
+        "name": "VARCHAR",
+        "base_name": "VARCHAR",
+        "inferred_model": "VARCHAR",
+        "inferred_agent": "VARCHAR",
+        "inferred_version": "VARCHAR",
+        "saw_cheats": "BOOLEAN",
+        "is_synthetic": "BOOLEAN",
+        "fingerprint": "BIGINT",
+        "model_label": "VARCHAR",
+        "agent_label": "VARCHAR",
+        "benchmark_version_label": "VARCHAR",
+        "suite_label": "VARCHAR",
+        "ablation_label": "BOOLEAN",
+        "is_named": "BOOLEAN",
+        "is_archived": "BOOLEAN",
+        "is_pruned": "BOOLEAN",
+        "archived_from": "INTEGER",
+    },
+    "scenario_parameters": {
+        "parameters_id": "BIGINT",
+        "scenario_id": "BIGINT",
+        "object_name": "VARCHAR",
+        "difficulty": "VARCHAR",
+        "object_pitch_deg": "DOUBLE",
+        "object_yaw_deg": "DOUBLE",
+        "object_roll_deg": "DOUBLE",
+        "sun_y": "DOUBLE",
+        "sun_z": "DOUBLE",
+        "forest_live_trees_density": "DOUBLE",
+        "forest_dead_trees_density": "DOUBLE",
+        "forest_stones": "DOUBLE",
+        "forest_cliffs": "DOUBLE",
+        "scenario_index": "BIGINT",
+        "throws": "BIGINT",
+        "cansee_restarts": "BIGINT",
+        "is_dropped": "BOOLEAN",
+        "is_synthetic": "BOOLEAN",
+        "parameters": "JSON",
+    },
+    "scenarios": {
+        "scenario_id": "BIGINT",
+        "environment": "VARCHAR",
+        "seed": "BIGINT",
+        "object_type": "VARCHAR",
+        "object_x_cm": "DOUBLE",
+        "object_y_cm": "DOUBLE",
+        "object_z_cm": "DOUBLE",
+        "start_x_m": "DOUBLE",
+        "start_y_m": "DOUBLE",
+        "start_z_m": "DOUBLE",
+    },
+    "source_files": {
+        "path": "VARCHAR",
+        "stamp": "BIGINT",
+        "settings": "VARCHAR",
+        "bookmark": "VARCHAR",
+    },
+    "sources": {
+        "source_id": "INTEGER",
+        "run_id": "INTEGER",
+        "path": "VARCHAR",
+        "member": "VARCHAR",
+        "series": "INTEGER",
+        "is_default_run": "BOOLEAN",
+        "part": "VARCHAR",
+    },
+}
+
+KEYS = {
+    "agent_state": ["episode_id", "key"],
+    "episode_folders": ["source_id", "episode_id"],
+    "episodes": ["episode_id"],
+    "eval_actions": ["action_id"],
+    "eval_entries": ["source_id", "result_id"],
+    "eval_expected_actions": ["result_id", "position"],
+    "eval_extra_actions": ["result_id", "position"],
+    "eval_results": ["result_id"],
+    "extra_images": ["episode_id", "image_file"],
+    "glimpses": ["episode_id", "glimpse"],
+    "ingests": ["ingest_id"],
+    "installed_queries": ["name"],
+    "messages": ["episode_id", "position"],
+    "problems": ["origin", "path", "message"],
+    "prompts": ["prompt_id"],
+    "run_tags": ["run_id", "key"],
+    "runs": ["run_id"],
+    "scenario_parameters": ["parameters_id"],
+    "scenarios": ["scenario_id"],
+    "source_files": ["path"],
+    "sources": ["source_id"],
+}
+
+# A table and its column, and the table and column that it refers to.
+RELATIONS = [
+    ("agent_state", "episode_id", "episodes", "episode_id"),
+    ("episode_folders", "source_id", "sources", "source_id"),
+    ("episode_folders", "run_id", "runs", "run_id"),
+    ("episode_folders", "scenario_id", "scenarios", "scenario_id"),
+    ("episodes", "run_id", "runs", "run_id"),
+    ("episodes", "scenario_id", "scenarios", "scenario_id"),
+    ("episodes", "parameters_id", "scenario_parameters", "parameters_id"),
+    ("episodes", "prompt_id", "prompts", "prompt_id"),
+    ("eval_entries", "source_id", "sources", "source_id"),
+    ("eval_entries", "run_id", "runs", "run_id"),
+    ("eval_expected_actions", "result_id", "eval_results", "result_id"),
+    ("eval_expected_actions", "action_id", "eval_actions", "action_id"),
+    ("eval_extra_actions", "result_id", "eval_results", "result_id"),
+    ("eval_extra_actions", "action_id", "eval_actions", "action_id"),
+    ("eval_results", "run_id", "runs", "run_id"),
+    ("extra_images", "episode_id", "episodes", "episode_id"),
+    ("glimpses", "episode_id", "episodes", "episode_id"),
+    ("messages", "episode_id", "episodes", "episode_id"),
+    ("problems", "source_id", "sources", "source_id"),
+    ("run_tags", "run_id", "runs", "run_id"),
+    ("scenario_parameters", "scenario_id", "scenarios", "scenario_id"),
+    ("sources", "run_id", "runs", "run_id"),
+]
+
+
+class RunRow(Struct, kw_only=True):
+    """One row per run, scenario set or agent evaluation run."""
+
+    run_id: int
+    kind: str
+    name: str
+    base_name: str
+    inferred_model: str
+    inferred_agent: str | None = None
+    inferred_version: str | None = None
+    saw_cheats: bool
+    is_synthetic: bool
+    fingerprint: int | None = None
+    model_label: str | None = None
+    agent_label: str | None = None
+    benchmark_version_label: str | None = None
+    suite_label: str | None = None
+    ablation_label: bool | None = None
+    is_named: bool | None = None
+    is_archived: bool | None = None
+    is_pruned: bool | None = None
+    archived_from: int | None = None
+
+
+class RunTagRow(Struct, kw_only=True):
+    """One row per run and tag that the user gave it."""
+
+    run_id: int
+    key: str
+    value: str
+
+
+class SourceRow(Struct, kw_only=True):
+    """One row per run and place where a copy of it was read."""
+
+    source_id: int
+    run_id: int
+    path: str
+    member: str | None = None
+    series: int | None = None
+    is_default_run: bool
+    part: str | None = None
+
+
+class SourceFileRow(Struct, kw_only=True):
+    """One row per archive or payload file, to skip it while unchanged."""
+
+    path: str
+    stamp: int | None = None
+    settings: str | None = None
+    bookmark: str | None = None
+
+
+class ProblemRow(Struct, kw_only=True):
+    """One row per thing that could not be read in full. It goes once mended."""
+
+    origin: str
+    source_id: int | None = None
+    episode_id: int | None = None
+    path: str
+    severity: str
+    message: str
+
+
+class IngestRow(Struct, kw_only=True):
+    """One row per ingest that changed the warehouse."""
+
+    ingest_id: int
+    started_at: datetime
+    product_version: str
+    paths: str
+    is_complete: bool
+    added: int
+    updated: int
+    unchanged: int
+    removed: int
+    highest_run_id: int
