@@ -23,5 +23,9 @@ def test_the_demo_shows_results_and_spares_users_warehouses(wh, logs):
     assert sizes(own) == {"synthetic-baseline": 40, "synthetic-tuned": 40}
     assert "Agent evaluations (synthetic)" in output
     assert "run=synthetic-tuned against run=synthetic-baseline (synthetic)" in output
+    assert set(own.table("trials").column("is_synthetic")) == {True}
+    shown = own.show("synthetic-baseline/2")
+    assert "synthetic data" in shown
+    assert "Task      fix-module-2\n" in shown
     own.ingest(logs)
     assert "holds real results" in cli("demo", code=1).stderr

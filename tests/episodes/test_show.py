@@ -1,6 +1,5 @@
 """`show` for evaluations, and how the name of a trial is looked up."""
 
-import duckdb
 import pytest
 from support import cli, payload, write_lines, write_run
 
@@ -82,8 +81,20 @@ def test_a_run_can_be_named_by_a_path_to_its_folder(wh, logs):
 
 def test_an_archived_run_says_how_to_bring_it_back(wh, logs):
     wh.ingest(write_run(logs / "old run", [True]), write_run(logs / "older", [False]))
-    with duckdb.connect(wh.path) as connection:
-        connection.execute("update runs set is_archived = true where name = 'old run'")
+    cli("label", "old run", "--archive")
     with pytest.raises(WarehouseError, match=r"is archived.*label 'old run' --no-archive"):
         wh.show("old run/0")
     assert wh.show("old*/0").startswith("older/0")
+    cli("label", "old run", "--no-archive")
+    assert "Success" in wh.show("old run/0")
+
+
+def test_an_unscored_evaluation_keeps_its_number_and_gives_the_cause(wh, logs):
+    bad = [{"match_results": {'{"type": "read"}': word}} for word in ("maybe", "perhaps")]
+    wh.ingest(write_lines(logs / "run.jsonl", payload(False), *bad, payload(True)))
+    error = cli("show", "run/1", code=1).stderr
+    assert "run/1 cannot be scored" in error
+    assert "run.jsonl" in error
+    assert "maybe" in error
+    assert "perhaps" not in error
+    assert "Success" in wh.show("run/3")
