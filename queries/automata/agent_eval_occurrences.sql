@@ -2,12 +2,14 @@
 with occurrences as (
     select
         result_id,
+        position,
         action_id,
         case when is_matched then 'matched' else 'missed' end as status
     from eval_expected_actions
     union all
     select
         result_id,
+        position,
         action_id,
         'extra' as status
     from eval_extra_actions
@@ -20,7 +22,8 @@ select
     occurrences.status,
     eval_actions.action_type,
     eval_actions.action_name,
-    eval_actions.action
+    eval_actions.action,
+    occurrences.position
 from occurrences
 inner join eval_actions on occurrences.action_id = eval_actions.action_id
 inner join eval_results on occurrences.result_id = eval_results.result_id

@@ -78,6 +78,7 @@ select
     all_results.task_id,
     all_results.task_name is null as is_task_inferred,
     coalesce(all_results.first_of_session != all_results.result_id, false) as is_session_repeated,
+    all_results.first_of_session,
     all_results.session_id,
     all_results.result_id,
     all_results.actions,

@@ -1,12 +1,6 @@
 -- FlySearch's part of trials, for any threshold and criterion: one row per episode, scored or not,
 -- with the columns of episode_outcomes as well. The task is the scenario.
 create macro flysearch_trials_at(threshold := 10, criterion := 'official') as table
-    with all_episodes as (
-        select * from episode_outcomes_at(threshold := threshold, criterion := criterion)  -- noqa
-        union all by name
-        select * from unscored_episodes
-    )
-
     select
         *,  -- noqa: AM04
         'flysearch' as source,  -- noqa: RF04
@@ -14,4 +8,8 @@ create macro flysearch_trials_at(threshold := 10, criterion := 'official') as ta
         scenario_id as task_id,
         cast(scenario_id as varchar) as task,  -- noqa: RF04
         cast(success as double) as score
-    from all_episodes
+    from (
+        select * from episode_outcomes_at(threshold := threshold, criterion := criterion)  -- noqa
+        union all by name
+        select * from unscored_episodes
+    ) as all_episodes

@@ -1,15 +1,15 @@
 -- One row per run, suite, environment and object class: the official success rate.
-select
-    run,
-    model,
-    suite,
-    environment,
-    object_class,
-    count(*) as n,
-    count(*) filter (where success) as successes,
-    successes / n as rate,
-    wilson_bound(successes, n, -1) as ci_low,
-    wilson_bound(successes, n, 1) as ci_high
-from episode_outcomes
-group by run, model, suite, environment, object_class
+with grouped_episodes as (  -- noqa: ST03
+    select
+        run,
+        model,
+        suite,
+        environment,
+        object_class,
+        success,
+        is_unfinished
+    from episode_outcomes
+)
+
+select * from success_rates('grouped_episodes')  -- noqa: AM04
 order by run, suite, environment, object_class

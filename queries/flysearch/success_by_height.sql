@@ -1,15 +1,15 @@
 -- One row per run, suite, environment and bin of start altitude: the official success rate.
-select
-    run,
-    model,
-    suite,
-    environment,
-    height_bin,
-    count(*) as n,
-    count(*) filter (where success) as successes,
-    successes / n as rate,
-    wilson_bound(successes, n, -1) as ci_low,
-    wilson_bound(successes, n, 1) as ci_high
-from episode_outcomes
-group by run, model, suite, environment, height_bin
-order by run, suite, environment, min(start_altitude_m)
+with grouped_episodes as (  -- noqa: ST03
+    select
+        run,
+        model,
+        suite,
+        environment,
+        height_bin,
+        success,
+        is_unfinished
+    from episode_outcomes
+)
+
+select * from success_rates('grouped_episodes')  -- noqa: AM04
+order by run, suite, environment, try_cast(split_part(height_bin, ' ', 1) as bigint)

@@ -1,14 +1,14 @@
 -- One row per run, suite and environment: the official success rate.
-select
-    run,
-    model,
-    suite,
-    environment,
-    count(*) as n,
-    count(*) filter (where success) as successes,
-    successes / n as rate,
-    wilson_bound(successes, n, -1) as ci_low,
-    wilson_bound(successes, n, 1) as ci_high
-from episode_outcomes
-group by run, model, suite, environment
+with grouped_episodes as (  -- noqa: ST03
+    select
+        run,
+        model,
+        suite,
+        environment,
+        success,
+        is_unfinished
+    from episode_outcomes
+)
+
+select * from success_rates('grouped_episodes')  -- noqa: AM04
 order by run, suite, environment

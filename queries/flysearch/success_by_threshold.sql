@@ -22,22 +22,20 @@ episode_thresholds as (
         *,
         unnest(generate_series(0, 50, 5)) as threshold_m
     from judged_episodes
+),
+
+grouped_episodes as (  -- noqa: ST03
+    select
+        run,
+        model,
+        suite,
+        environment,
+        criterion,
+        threshold_m,
+        is_success_within(threshold_m, is_in_view, is_claimed, end_z_m, object_top_m) as success,
+        is_unfinished
+    from episode_thresholds
 )
 
-select
-    run,
-    model,
-    suite,
-    environment,
-    criterion,
-    threshold_m,
-    count(*) as n,
-    count(*) filter (
-        where is_success_within(threshold_m, is_in_view, is_claimed, end_z_m, object_top_m)
-    ) as successes,
-    successes / n as rate,
-    wilson_bound(successes, n, -1) as ci_low,
-    wilson_bound(successes, n, 1) as ci_high
-from episode_thresholds
-group by run, model, suite, environment, criterion, threshold_m
+select * from success_rates('grouped_episodes')  -- noqa: AM04
 order by run, suite, environment, criterion, threshold_m

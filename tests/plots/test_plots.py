@@ -125,7 +125,7 @@ def test_the_command_writes_each_format(demo_wh, tmp_path):
         ("compare", {}, "needs two sides"),
         ("class", {"model": "nobody"}, "No episode matches"),
         ("success", {"by": "episode_id"}, "too many to plot"),
-        ("pairwise", {"model": "synthetic-sparrow"}, "flown by two models"),
+        ("pairwise", {"model": "synthetic-sparrow"}, "results of two models"),
         ("versions", {"model": "synthetic-sparrow", "suite": "FS-1"}, "second suite"),
     ],
 )

@@ -106,7 +106,8 @@ def test_only_agent_evaluations(wh, tmp_path):
     (tmp_path / "evals.jsonl").write_text(PAYLOAD)
     wh.ingest(tmp_path / "evals.jsonl")
     index = wh.report(tmp_path / "site")
-    assert all("no scored episode" in sections(index)[name] for name in OF_EPISODES)
+    assert list(sections(index)) == ["leaderboard", "evaluations", "health", "method"]
+    assert [(row["model"], row["n"]) for row in rows(index, "leaderboard")] == [("tuned", "1")]
     assert [(row["run"], row["results"]) for row in rows(index, "evaluations")] == [("tuned", "1")]
     assert rows(index, "missed-actions")[0]["action_type"] == "read"
     assert 'href="#episodes' not in index.read_text()
@@ -154,3 +155,14 @@ def test_the_reference_first_page_is_under_2_mb(reference_wh, tmp_path):
     assert sum(int(row["successes"]) for row in rows(index, "leaderboard")) == 793
     chunks = "".join(path.read_text() for path in index.parent.glob("data/episodes-*.js"))
     assert (chunks.count('"reason":'), chunks.count('"position":')) == (4600, 28102)
+
+
+def test_evaluations_beside_flights_get_their_own_leaderboard(wh, logs, tmp_path):
+    write_run(logs / "m-City", [True, False])
+    (logs / "evals.jsonl").write_text(PAYLOAD)
+    wh.ingest(logs)
+    index = wh.report(tmp_path / "site")
+    assert [row["model"] for row in rows(index, "leaderboard")] == ["m"]
+    assert [row["model"] for row in rows(index, "leaderboard-automata")] == ["tuned"]
+    index = wh.report(tmp_path / "site", where="glimpses > 0")
+    assert holding(index, "tuned") == []

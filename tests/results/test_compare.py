@@ -72,7 +72,7 @@ def test_discordant_scenarios_point_at_episodes(reference_wh):
 @pytest.mark.parametrize(
     ("a", "b", "options", "message"),
     [
-        ("gpt4o", "Gemini", {}, "Did you mean GPT4o\\?\nModels: Claude35, GPT4o"),
+        ("gpt4o", "Gemini", {}, "Did you mean GPT4o\\?\nModels: Claude35, Gemini, GPT4o"),
         ("model=GPT4o,version=9", "Gemini", {}, "Values of benchmark_version: 1.0, unknown"),
         ("model=Nobody", "Gemini", {}, "Values of model: Claude35"),
         ("colour=red", "Gemini", {}, "a selector's keys are run, model"),

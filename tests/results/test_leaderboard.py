@@ -118,7 +118,7 @@ def test_a_run_without_a_scored_episode_is_shown_and_spoils_no_overall(wh, logs)
     table = wh.leaderboard()
     found = [(row["model"], row["n"], row["unscored"], row["overall"]) for row in table]
     assert found == [("apart", 2, 0, 1), ("m", 2, 0, 0.5), ("broken", 0, 1, None)]
-    assert any("Not every model flew the same scenarios" in note for note in table.notes)
+    assert any("Not every model has the same scenarios" in note for note in table.notes)
     assert json.loads(table.render("published"))[2]["fs-1-city"] is None
 
 

@@ -15,20 +15,14 @@ everything = click.option(
     is_flag=True,
     help="Also show synthetic runs and ablations, apart from real runs.",
 )
-compare_by = click.option(
-    "--by",
-    multiple=True,
-    metavar="KEY,...",
-    help="class, height, tag.NAME or columns of episode_outcomes; '' for one row.  "
-    "[default: suite,environment]",
-)
+compare_by = options.by("suite,environment")
 
 
 @click.command()
 @click.argument("a")
 @click.argument("b")
 @compare_by
-@click.option("--discordant", is_flag=True, help="List the scenarios that only one side solved.")
+@click.option("--discordant", is_flag=True, help="List the tasks that only one side solved.")
 @click.option(
     "--fail-if-worse", is_flag=True, help="Exit 1 if A is significantly worse than B in some row."
 )
@@ -45,7 +39,7 @@ def compare(
     format: str,
     **selection: Any,
 ) -> None:
-    """Test whether A beats B, paired by scenario.
+    """Test whether A beats B, paired by task, which for flights is the scenario.
 
     A side is a model, a run or a selector. Differences are A minus B, and verdicts rest on
     p-values after Holm's correction. Agent evaluation runs compare by full matches.

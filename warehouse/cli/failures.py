@@ -9,13 +9,7 @@ from warehouse.cli import options
 if TYPE_CHECKING:
     from warehouse.api import Warehouse
 
-failures_by = click.option(
-    "--by",
-    multiple=True,
-    metavar="KEY,...",
-    help="class, height, tag.NAME or columns of episode_outcomes; '' for one row.  "
-    "[default: model,suite]",
-)
+failures_by = options.by("model,suite")
 
 
 @click.command()
@@ -25,7 +19,7 @@ failures_by = click.option(
 @options.output_format
 @options.database
 def failures(wh: "Warehouse", by: tuple[str, ...], format: str, **selection: Any) -> None:
-    """Why episodes failed: each has exactly one outcome.
+    """Why flights failed: each episode has exactly one outcome.
 
     csv and json give counts, the other formats shares of n.
 

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
-FORMATS = ("table", "csv", "json", "markdown", "latex")
+FORMATS = ("table", "csv", "json", "json-safe", "markdown", "latex")
 
 
 def stacked(*decorators: Decorator) -> Decorator:
-    """One decorator for several, with the options in the order given."""
+    """Combine decorators into one, which lists their options in the order given."""
     return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
 
 
@@ -66,6 +66,15 @@ def _tags(help: str) -> Decorator:
     )
 
 
+def by(default: str) -> Decorator:
+    """Return the option --by of a command that groups trials by these keys unless told to."""
+    help = (
+        "class, height, tag.NAME, or columns of trials or episode_outcomes; '' for one row.  "
+        f"[default: {default}]"
+    )
+    return click.option("--by", multiple=True, metavar="KEY,...", help=help)
+
+
 output_format = click.option(
     "--format", type=click.Choice(FORMATS), default="table", show_default=True, help="How to print."
 )
@@ -73,6 +82,13 @@ output_format = click.option(
 # These pass the keywords of `results.selection.Options`.
 filters = stacked(
     *map(_filter, ("run", "model", "agent", "suite", "environment", "benchmark-version")),
+    click.option(
+        "--source",
+        multiple=True,
+        metavar="GLOB",
+        help="Only this source, such as flysearch or automata; repeatable.  "
+        "[default: flights, if any are selected]",
+    ),
     _tags("Only runs with this tag; repeatable."),
     click.option("--where", metavar="SQL", help="Only rows for which this condition holds."),
 )
@@ -82,7 +98,7 @@ criterion = stacked(
         type=click.Choice(["official", "strict", "unclaimed"]),
         default="official",
         show_default=True,
-        help="What counts as claiming the target.",
+        help="What counts as claiming the target. For flights only.",
     ),
     click.option(
         "--threshold",
@@ -90,7 +106,7 @@ criterion = stacked(
         default=10.0,
         show_default=True,
         metavar="M",
-        help="Greatest height above the target, in metres.",
+        help="Greatest height above the target, in metres. For flights only.",
     ),
 )
 intervals = stacked(
@@ -132,6 +148,6 @@ def print_notes(notes: Iterable[str]) -> None:
 
 
 def print_table(table: "Table", format: str) -> None:
-    """Rows to standard output, notes to standard error."""
+    """Print the rows to standard output and the notes to standard error."""
     sys.stdout.write(table.render(format))
     print_notes(table.notes)

@@ -44,12 +44,7 @@ def _add(kind: str, summary: str, example: str, *own: options.Decorator) -> None
         click.echo(terminal(out))
 
 
-_success_by = click.option(
-    "--by",
-    multiple=True,
-    metavar="KEY,...",
-    help="class, height, run, tag.NAME or columns of episode_outcomes.  [default: model]",
-)
+_success_by = options.by("model")
 _sides = (click.argument("a"), click.argument("b"))
 
 _add("class", "Success by object class.", "--suite FS-1", everything)

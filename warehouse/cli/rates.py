@@ -11,21 +11,15 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option(
-    "--by",
-    multiple=True,
-    metavar="KEY,...",
-    help="class, height, tag.NAME or columns of episode_outcomes; '' for one row.  "
-    "[default: run,suite,environment]",
-)
+@options.by("run,suite,environment")
 @options.selection
 @options.output_format
 @options.database
 def success(wh: "Warehouse", by: tuple[str, ...], format: str, **selection: Any) -> None:
     """Success rates with intervals.
 
-    The defaults give FlySearch's published figures. Where a row holds a scenario more than once,
-    its interval is clustered by scenario.
+    The defaults give FlySearch's published figures. An agent evaluation succeeds if it is a full
+    match. Where a row holds a task more than once, its interval is clustered by task.
 
     \b
       flysearch-wh success --model 'GPT4o*' --suite FS-1 --by model,height
@@ -39,7 +33,7 @@ def success(wh: "Warehouse", by: tuple[str, ...], format: str, **selection: Any)
     default="run",
     show_default=True,
     metavar="KEY,...",
-    help="run, model, agent, benchmark_version, suite, action_type, action_name or tag.NAME.",
+    help="run, model, agent, benchmark_version, suite, task, action_type, action_name or tag.NAME.",
 )
 @click.option(
     "--actions",

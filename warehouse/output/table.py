@@ -1,11 +1,9 @@
-"""The answer to any question."""
+"""The table in which every question is answered."""
 
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-
-from warehouse.errors import WarehouseError
 
 if TYPE_CHECKING:
     import pandas
@@ -15,7 +13,8 @@ if TYPE_CHECKING:
 class Table:
     """Rows with named columns. Indexing and iterating give each row as a dict.
 
-    `notes` are things a reader should know before quoting the numbers.
+    `notes` say what a reader should know before quoting the numbers. Each is a string, and those
+    of results are also a `Note`, with a `kind`, `values` and a `severity`.
     """
 
     columns: tuple[str, ...]
@@ -38,14 +37,13 @@ class Table:
         return [row[index] for row in self.rows]
 
     def to_pandas(self) -> "pandas.DataFrame":
-        try:
-            import pandas
-        except ImportError:
-            raise WarehouseError("A DataFrame needs pandas: pip install pandas") from None
-        return pandas.DataFrame(self.rows, columns=list(self.columns))
+        """Return the rows as a DataFrame, in which integers with NULLs stay exact."""
+        from warehouse.output.dataframes import to_dataframe
+
+        return to_dataframe(self.columns, self.rows)
 
     def render(self, format: str = "table") -> str:
-        """The text that `--format` would print: table, csv, json, markdown or latex."""
+        """Return the text that `--format` would print: table, csv, json, markdown or latex."""
         from warehouse.output.formats import write_rows
 
         if self.readable is not None and format in ("table", "markdown", "latex"):

@@ -54,8 +54,11 @@ _MOST_PIXELS = 40e6
 
 
 def model_colour(model: str, among: Iterable[str] = ()) -> str:
-    """The colour that a model's name picks, or the next free one if a model before it in `among`
-    has that. Pass `stored_models`, and it is the same in every plot of a warehouse."""
+    """Return a model's colour: the one that its name picks, or else the next that is free.
+
+    The models before it in `among` choose first. With `stored_models` as `among`, a model has the
+    same colour in every plot of a warehouse.
+    """
     taken: set[str] = set()
     for name in dict.fromkeys([*among, model]):
         start = zlib.crc32(name.encode(errors="replace")) % len(_FIRST_COLOURS)
@@ -67,16 +70,20 @@ def model_colour(model: str, among: Iterable[str] = ()) -> str:
     return colour
 
 
-def stored_models(snapshot: Snapshot) -> list[str]:
-    """The models that flew, oldest first, so that a new one changes no other's colour."""
+def stored_models(snapshot: Snapshot, *, of_flights: bool = True) -> list[str]:
+    """Return the models that have flights, or else those that have other trials.
+
+    The oldest comes first, so that a new model does not change the colour of any other.
+    """
     rows = snapshot.fetch(
-        "select model from run_labels where kind = 'flights' group by model order by min(run_id)"
+        f"select model from run_labels where (kind = 'flights') = {of_flights} "
+        "and kind != 'scenario_set' group by model order by min(run_id)"
     )
     return [model for (model,) in rows]
 
 
 def marker(colour: str) -> str:
-    """The shape that goes with a model's colour, for print in grey."""
+    """Return the shape that goes with a colour, so that models differ in a grey print too."""
     return _MARKERS.get(colour, "o")
 
 
@@ -93,7 +100,7 @@ class StyledFigure(Figure):
 
 
 def figure(width: float, height: float) -> StyledFigure:
-    """An empty figure of this many inches, which lays itself out."""
+    """Return an empty figure of this size in inches, which lays itself out."""
     return StyledFigure(figsize=(width, height), layout="constrained", facecolor="white")
 
 
@@ -125,7 +132,7 @@ def save(figure: Figure, path: str | os.PathLike[str]) -> Path:
 
 
 def set_fonts(artist: Artist) -> None:
-    """Keep text away from TeX, and give any beyond ASCII the fonts that `plain` counted on."""
+    """Turn TeX off for all text, and set the fallback fonts on text that is not ASCII."""
     for text in artist.findobj(Text):
         text.set_usetex(False)
         if not text.get_text().isascii():
@@ -133,12 +140,12 @@ def set_fonts(artist: Artist) -> None:
 
 
 def plain(text: str) -> str:
-    """Text that matplotlib will not parse. What no installed font can draw reads [U+4E2D]."""
+    """Escape text for matplotlib. A character that no installed font has becomes [U+4E2D]."""
     return "\n".join(map(_drawable, text.split("\n"))).replace("$", r"\$")
 
 
 def wrapped(text: str, width: int = 34, most_lines: int = 3) -> str:
-    """`plain` text in a few lines. One too long for them loses its middle."""
+    """Escape and wrap text. If it needs more than `most_lines`, its middle is cut out."""
     text = _drawable(text)
     width = width if all(sign < "\u2e80" for sign in text) else width * 3 // 5
     lines = textwrap.wrap(text, width) or [""]

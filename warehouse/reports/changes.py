@@ -16,7 +16,7 @@ class Changes:
     sections: list[tuple[str, Table]]
 
     def markdown(self, title: str) -> str:
-        """The same for mail or chat, with long tables cut short."""
+        """Return the changes as Markdown for mail or chat, with long tables cut short."""
         parts = [f"# {escape.markdown(title)}", escape.markdown(self.summary)]
         for heading, table in self.sections:
             shown = table.readable or table

@@ -1,14 +1,11 @@
-"""Two sides' results on their scenarios, and the test that fits them."""
+"""The test of one side against another, which is paired by task wherever it can be."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from warehouse.output.rounding import percent
+from warehouse.results.tallies import PairedTally
 from warehouse.stats import Difference, compare_paired, compare_unpaired
-
-Tally = Mapping[tuple[int, int, int, int], int]
-"""(successes_a, episodes_a, successes_b, episodes_b) -> scenarios. A side may have no episodes."""
+from warehouse.stats.sample import summarise
 
 CONTRAST_COLUMNS = (
     *("paired", "n", "only_a", "only_b", "rate_a", "rate_b"),
@@ -16,9 +13,17 @@ CONTRAST_COLUMNS = (
 )
 CONTRAST_PERCENT = frozenset({"rate_a", "rate_b", "difference", "ci_low", "ci_high"})
 
+# Sides are paired if they share at least one in this many of the smaller side's tasks. With fewer,
+# pairing would discard nearly all of the data.
+_PAIRED_FROM_ONE_IN = 10
+_ROUNDING_ERROR = 1e-12
+
 
 class Contrast(NamedTuple):
-    """Paired, `n` counts the shared scenarios and the others are left out; else it counts all."""
+    """A minus B. If paired, only the `n` shared tasks are used; otherwise `n` counts all tasks.
+
+    `overall_a` and `overall_b` are the rates over all of a side's trials, as `success` gives them.
+    """
 
     paired: bool
     n: int
@@ -29,59 +34,58 @@ class Contrast(NamedTuple):
     unshared_b: int
     episodes_a: int
     episodes_b: int
+    overall_a: float
+    overall_b: float
 
-    def figures(self) -> tuple[object, ...]:
-        """The values of `CONTRAST_COLUMNS`."""
-        return (self.paired, self.n, self.only_a, self.only_b, *self.test[:6])
+    def columns(self) -> dict[str, Any]:
+        """Return its figures and those of its test, by the names of their columns."""
+        return {**self._asdict(), **self.test._asdict()}
+
+    @property
+    def is_reversed(self) -> bool:
+        """Whether one side leads task by task while the other has the higher overall rate."""
+        lead = self.test.difference
+        return abs(lead) > _ROUNDING_ERROR and lead * (self.overall_a - self.overall_b) < 0
 
 
-def has_both_sides(tally: Tally) -> bool:
-    return any(key[1] for key in tally) and any(key[3] for key in tally)
-
-
-def contrast(tally: Tally, confidence: float) -> Contrast:
-    """A minus B, paired unless that would discard nearly all of both sides."""
-    shared = {key: count for key, count in tally.items() if key[1] and key[3]}
-    alone_a = Counter({key[:2]: count for key, count in tally.items() if not key[3]})
-    alone_b = Counter({key[2:]: count for key, count in tally.items() if not key[1]})
-    pairs = sum(shared.values())
-    smaller_side = pairs + min(alone_a.total(), alone_b.total())
-    is_paired = pairs > 0 and 10 * pairs >= smaller_side
-    used = shared if is_paired else tally
+def contrast(tally: PairedTally, confidence: float) -> Contrast:
+    """Test A against B. Each side must have a scored trial."""
+    shared: PairedTally = Counter()
+    all_a: Counter[tuple[int, int]] = Counter()
+    all_b: Counter[tuple[int, int]] = Counter()
+    for (successes_a, n_a, successes_b, n_b), tasks in sorted(tally.items()):
+        if n_a:
+            all_a[successes_a, n_a] += tasks
+        if n_b:
+            all_b[successes_b, n_b] += tasks
+        if n_a and n_b:
+            shared[successes_a, n_a, successes_b, n_b] += tasks
+    is_paired = _PAIRED_FROM_ONE_IN * shared.total() >= min(all_a.total(), all_b.total())
     only_a = only_b = None
     if is_paired:
         test = compare_paired(shared, confidence)
-        only_a = sum(count for (a, m, b, n), count in shared.items() if a * n > b * m)
-        only_b = sum(count for (a, m, b, n), count in shared.items() if a * n < b * m)
+        only_a = sum(tasks for (a, n_a, b, n_b), tasks in shared.items() if a * n_b > b * n_a)
+        only_b = sum(tasks for (a, n_a, b, n_b), tasks in shared.items() if a * n_b < b * n_a)
     else:
-        all_a, all_b = alone_a.copy(), alone_b.copy()
-        for key, count in shared.items():
-            all_a[key[:2]] += count
-            all_b[key[2:]] += count
         test = compare_unpaired(all_a, all_b, confidence)
+    used = shared if is_paired else tally
     return Contrast(
         paired=is_paired,
-        n=sum(used.values()),
+        n=used.total(),
         only_a=only_a,
         only_b=only_b,
         test=test,
-        unshared_a=alone_a.total(),
-        unshared_b=alone_b.total(),
-        episodes_a=sum(key[1] * count for key, count in used.items()),
-        episodes_b=sum(key[3] * count for key, count in used.items()),
+        unshared_a=all_a.total() - shared.total(),
+        unshared_b=all_b.total() - shared.total(),
+        episodes_a=sum(n_a * tasks for (_, n_a, _, _), tasks in used.items()),
+        episodes_b=sum(n_b * tasks for (_, _, _, n_b), tasks in used.items()),
+        overall_a=summarise(all_a).rate,
+        overall_b=summarise(all_b).rate,
     )
 
 
 def verdict(difference: float, p_adjusted: float, confidence: float) -> str:
+    """Return a_better, b_better or inconclusive."""
     if p_adjusted >= 1 - confidence:
         return "inconclusive"
     return "a_better" if difference > 0 else "b_better"
-
-
-def points(difference: float, low: float, high: float) -> str:
-    """A difference and its interval in percentage points."""
-    return f"{percent(difference, '+')} ({percent(low, '+')} to {percent(high, '+')})"
-
-
-def p_text(p: float) -> str:
-    return "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -1,21 +1,23 @@
-"""What is ranked: a model with one agent on one benchmark version, real or set apart."""
+"""The rows and columns of a leaderboard, and their names."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from warehouse.results.grouping import natural_order
+from warehouse.output.notes import Note, listed
+from warehouse.results.grouping import Group, natural_order
 
 UNKNOWN = "unknown"
 SECTIONS = ("real", "synthetic", "ablation")
-SECTION_SQL = (
-    "case when is_ablation then 'ablation' when is_synthetic then 'synthetic' else 'real' end"
-)
-SYNTHETIC_NOTE = "Synthetic runs are made-up data, not results of any model."
+SECTION_SQL = "run_section(is_ablation, is_synthetic)"
 ENTRY_SQL = ("model", "agent", "benchmark_version", SECTION_SQL)
+SLOT_SQL = (*ENTRY_SQL, "suite", "environment")
+SYNTHETIC_NOTE = Note("synthetic", "Synthetic runs are made-up data, not results of any model.")
 
 
 class Entry(NamedTuple):
+    """A row: one model with one agent on one benchmark version, in one of the `SECTIONS`."""
+
     model: str
     agent: str
     version: str
@@ -23,40 +25,55 @@ class Entry(NamedTuple):
 
 
 class Cell(NamedTuple):
+    """A column: one suite in one environment. Trials of some sources have no environment."""
+
     suite: str
-    environment: str
+    environment: str | None
 
     def __str__(self) -> str:
+        if self.environment is None:
+            return "no suite" if self.suite == UNKNOWN else self.suite
         return f"{self.suite} {self.environment}"
 
 
-def cell_order(cell: Cell) -> list[object]:
-    """FS-1, then its anomalies, then FS-2, as FlySearch lists them."""
+class Slot(NamedTuple):
+    """The place of one rate on a leaderboard."""
+
+    entry: Entry
+    cell: Cell
+
+
+def slot_of(group: Group) -> Slot:
+    """Return the slot of a group that starts with the values of `SLOT_SQL`."""
+    model, agent, version, section, suite, environment, *_ = group
+    return Slot(Entry(model, agent, version, section), Cell(suite, environment))
+
+
+def entry_order(entry: Entry) -> list[Any]:
+    return natural_order(entry, Entry._fields)
+
+
+def cell_order(cell: Cell) -> list[Any]:
+    """Return a sort key that puts FS-1 first, then its anomalies, then FS-2, as FlySearch does."""
     return natural_order((cell.suite.replace("-Anomaly-", "-"), *cell))
 
 
-def listed(values: Iterable[object], most: int = 8) -> str:
-    """`a, b and c`, cut short if there are many."""
-    words = [str(value) for value in values]
-    if len(words) > most:
-        words[most:] = [f"{len(words) - most} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+def join_unknown(slots: Iterable[Slot]) -> tuple[dict[Entry, Entry], list[Note]]:
+    """Return the entry that each entry is shown as, and a note for each that joins another.
 
-
-def join_unknown(flown: Iterable[tuple[Entry, Cell]]) -> tuple[dict[Entry, Entry], list[str]]:
-    """The entry that each is shown under, and a note for each that is not its own.
-
-    An unknown version or agent joins the model's only known one if they share no cell, so no
-    rate ever pools the two.
+    An entry of unknown version or agent joins the model's only known one, provided that they
+    share no cell. No rate therefore ever pools the two.
     """
     families: dict[tuple[str, str], dict[Entry, set[Cell]]] = defaultdict(dict)
-    for entry, cell in flown:
+    for entry, cell in slots:
         families[entry.model, entry.section].setdefault(entry, set()).add(cell)
     homes, notes = {}, []
-    for _, cells in sorted(families.items()):
+    for _, cells in sorted(families.items(), key=lambda item: natural_order(item[0])):
         agent = _only_known({entry.agent for entry in cells})
         version = _only_known({entry.version for entry in cells})
-        for entry in sorted(cells, key=lambda each: (each[1:3].count(UNKNOWN), each)):
+        for entry in sorted(
+            cells, key=lambda each: ((each.agent, each.version).count(UNKNOWN), each)
+        ):
             versioned = entry._replace(version=version or entry.version)
             choices = (
                 versioned,
@@ -78,24 +95,29 @@ def _only_known(values: set[str]) -> str | None:
     return known.pop() if len(known) == 1 else None
 
 
-def _joined_note(entry: Entry, home: Entry, cells: set[Cell]) -> str:
+def _joined_note(entry: Entry, home: Entry, cells: set[Cell]) -> Note:
     taken = {"agent": (entry.agent, home.agent), "version": (entry.version, home.version)}
     changed = {name: new for name, (old, new) in taken.items() if old != new}
-    return (
-        f"{entry.model}: {listed(sorted(cells, key=cell_order))}, of unknown {listed(changed)}, "
-        f"is shown with {listed(f'{name} {new}' for name, new in changed.items())}. "
-        "`label` can set it."
+    moved = sorted(cells, key=cell_order)
+    statement = (
+        f"{entry.model}: {listed(moved)}, of unknown {listed(changed)}, is shown with "
+        f"{listed(f'{name} {new}' for name, new in changed.items())}."
     )
+    advice = "`label` can set it."
+    return Note("joined_entry", statement, advice, model=entry.model, cells=moved, labels=changed)
 
 
 def entry_names(entries: Collection[Entry]) -> dict[Entry, str]:
-    """The model's name, with whatever else tells the entry from the others."""
+    """Name each entry by its model, and by whatever else tells it from the others."""
     agents = {entry.agent for entry in entries}
     versions = {entry.version for entry in entries} - {UNKNOWN}
     sections = {entry.section for entry in entries}
+    by_model = defaultdict(list)
+    for entry in entries:
+        by_model[entry.model].append(entry)
     names = {}
     for entry in entries:
-        kin = [other for other in entries if other.model == entry.model]
+        kin = by_model[entry.model]
         details = []
         if entry.agent != UNKNOWN and len(agents) > 1:
             details.append(entry.agent)

@@ -1,14 +1,16 @@
-"""How episodes ended."""
+"""`failures`: how flights ended."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from warehouse.errors import UsageError
+from warehouse.output.notes import Note
 from warehouse.output.table import Table
 from warehouse.results.entries import SYNTHETIC_NOTE
-from warehouse.results.grouping import Keys, key_expressions, natural_order, split_keys
-from warehouse.results.selection import Selection
-from warehouse.results.success import Group, pooling_notes, unscored_counts
+from warehouse.results.grouping import Group, Keys, sorted_groups, split_keys
+from warehouse.results.selection import FLIGHTS, Selection
+from warehouse.results.success import pooling_notes
+from warehouse.results.trials import SelectedTrials, select_trials
 from warehouse.store.snapshot import Snapshot
 
 DEFAULT_KEYS = ("model", "suite")
@@ -27,53 +29,56 @@ OUTCOME_LABELS = {
 
 
 def failures(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) -> Table:
-    """One row per group, with a count for each outcome. The counts add up to `n`."""
+    """Return one row for each group, with a count of each outcome. The counts add up to `n`."""
     keys = split_keys(by)
     if "success" in keys:
         raise UsageError("success is one of the outcomes, so it cannot be a key here.")
-    expressions = key_expressions(snapshot, keys)
+    select_trials(snapshot, selection).require_flights("The mix of outcomes")
+    flights = SelectedTrials(snapshot, selection, selection.flights(), (FLIGHTS,), is_flights=True)
     outcomes: dict[Group, Counter[str]] = defaultdict(Counter)
     inferred: Counter[Group] = Counter()
+    unscored: Counter[Group] = Counter()
     has_synthetic = False
-    columns = "".join(f"{expression}, " for expression in expressions)
-    for *values, is_synthetic, outcome, episodes, guessed in snapshot.fetch(
-        f"select {columns}is_synthetic, outcome, count(*), "
-        f"count(*) filter (is_outcome_inferred) from {selection.episodes()} group by all"
+    columns = {f"key_{n}": sql for n, sql in enumerate(flights.key_expressions(keys))}
+    for row in snapshot.table(
+        f"select {''.join(f'{sql} as {name}, ' for name, sql in columns.items())}"
+        "is_synthetic, outcome, count(*) as episodes, "
+        f"count(*) filter (is_outcome_inferred) as inferred from {flights.relation} group by all"
     ):
-        outcomes[tuple(values)][outcome] += episodes
-        inferred[tuple(values)] += guessed
-        has_synthetic |= is_synthetic
-    unscored = unscored_counts(snapshot, selection, expressions)
+        group = tuple(row[name] for name in columns)
+        if row["outcome"] is None:
+            unscored[group] += row["episodes"]
+        else:
+            outcomes[group][row["outcome"]] += row["episodes"]
+            inferred[group] += row["inferred"]
+            has_synthetic |= row["is_synthetic"]
     if not outcomes and (not unscored or selection.where):
         raise selection.nothing_matches(snapshot)
     rows = [
         (
-            *g,
-            outcomes[g].total(),
-            *(outcomes[g][o] for o in OUTCOME_LABELS),
-            inferred[g],
-            unscored[g],
+            *group,
+            outcomes[group].total(),
+            *(outcomes[group][outcome] for outcome in OUTCOME_LABELS),
+            inferred[group],
+            unscored[group],
         )
-        for g in sorted({*outcomes, *unscored}, key=natural_order)
+        for group in sorted_groups({*outcomes, *unscored}, keys)
     ]
     notes = []
-    if inferred.total():
-        notes.append(
-            f"Endings inferred from the dialogue, for lack of termination.txt: {inferred.total()}."
-        )
-    notes += pooling_notes(snapshot, selection, expressions)
+    if count := inferred.total():
+        statement = f"Endings inferred from the dialogue, for lack of termination.txt: {count}."
+        notes.append(Note("inferred_endings", statement, count=count))
+    notes += pooling_notes(flights, keys)
     if has_synthetic:
         notes.append(SYNTHETIC_NOTE)
     if unscored:
-        notes.append(
-            f"Unscored episodes, which are not in n: {unscored.total()}. `check` names them."
-        )
+        notes.append(flights.unscored_note(unscored.total()))
     names = (*keys, "n", *OUTCOME_LABELS, "inferred", "unscored")
     return Table(names, rows, tuple(notes), readable=_shares(names, rows, len(keys)))
 
 
 def _shares(names: Sequence[str], rows: Sequence[Group], at: int) -> Table:
-    """Outcomes as shares of n, which is column `at`, without the columns that are all zero."""
+    """Show outcomes as shares of n, which is column `at`, and omit columns that are all zero."""
     kept = [i for i in range(len(names)) if i <= at + 1 or any(row[i] for row in rows)]
     shares = {i for i in kept if at < i <= at + len(OUTCOME_LABELS)}
     lines = [

@@ -1,10 +1,12 @@
-"""The leaderboard pivoted: for a terminal, for a paper, and as FlySearch publishes it."""
+"""The leaderboard as a grid: for a terminal, for a paper, and as FlySearch publishes it."""
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from warehouse.errors import UsageError
 from warehouse.output import escape
 from warehouse.output.rounding import percent
 from warehouse.output.table import Table
@@ -19,18 +21,31 @@ _PUBLISHED_CELLS = (
 )
 
 
+@dataclass(frozen=True, repr=False)
 class Leaderboard(Table):
+    """The answer of `leaderboard`. `is_flights` says that it is of FlySearch's suites."""
+
+    is_flights: bool = True
+
     def render(self, format: str = "table") -> str:
-        """As any table's, and also "published": the JSON of FlySearch's public leaderboard."""
+        """Render it as any table, or as "published": the JSON of FlySearch's public leaderboard."""
         if format == "published":
+            if not self.is_flights:
+                raise UsageError("--published fits only flights: it is FlySearch's own format.")
             return json.dumps(_published(self), indent=2) + "\n"
         if format in ("latex", "markdown"):
-            lines = _latex(_Grid(self)) if format == "latex" else _markdown(_Grid(self))
+            lines = (
+                _latex(_LeaderboardGrid(self))
+                if format == "latex"
+                else _markdown(_LeaderboardGrid(self))
+            )
             return "".join(f"{line}\n" for line in lines)
         return super().render(format)
 
 
-class _Grid:
+class _LeaderboardGrid:
+    """The leaderboard's rows, arranged by entry and cell."""
+
     def __init__(self, rows: Iterable[Row]) -> None:
         self.entries: dict[str, dict[Cell, Row]] = {}
         for row in rows:
@@ -39,7 +54,7 @@ class _Grid:
         self.cells = sorted(flown, key=cell_order)
 
     def lines(self) -> Iterator[tuple[str | None, str, list[Row | None], str]]:
-        """The heading that an entry opens, if any; its name; its cells; its overall score."""
+        """Yield, for each entry, the heading that it opens, its name, its cells and its score."""
         section = "real"
         for name, cells in self.entries.items():
             first = next(iter(cells.values()))
@@ -51,7 +66,7 @@ class _Grid:
 
 
 def _interval(row: Row) -> str:
-    """And beside it the episodes that are not in n."""
+    """Return the interval, followed by the number of unscored trials if there are any."""
     interval = f"[{percent(row['ci_low'])}, {percent(row['ci_high'])}]" if row["n"] else ""
     return f"{interval} ({row['unscored']} unscored)".lstrip() if row["unscored"] else interval
 
@@ -65,8 +80,8 @@ def _mark(row: Row) -> str:
 
 
 def pivot(rows: Iterable[Row]) -> Table:
-    """One row per entry and one column per cell, as plain text."""
-    grid = _Grid(rows)
+    """Return a table of plain text with a row for each entry and a column for each cell."""
+    grid = _LeaderboardGrid(rows)
     lines: list[tuple[str, ...]] = []
     for heading, name, cells, overall in grid.lines():
         if heading:
@@ -79,7 +94,7 @@ def pivot(rows: Iterable[Row]) -> Table:
     return Table(("model", *map(str, grid.cells), "overall"), lines)
 
 
-def _markdown(grid: _Grid) -> Iterator[str]:
+def _markdown(grid: _LeaderboardGrid) -> Iterator[str]:
     def line(*texts: str) -> str:
         return f"| {' | '.join(texts)} |"
 
@@ -95,8 +110,8 @@ def _markdown(grid: _Grid) -> Iterator[str]:
         yield line(escape.markdown(name), *(text(r) if r else _MISSING for r in cells), overall)
 
 
-def _latex(grid: _Grid) -> Iterator[str]:
-    """Intervals stand under their rates, so that five cells fit the width of a page."""
+def _latex(grid: _LeaderboardGrid) -> Iterator[str]:
+    """Yield the lines of a tabular. Intervals stand under rates, so that five cells fit a page."""
 
     def line(*texts: str) -> str:
         return " & ".join(texts) + r" \\"
@@ -112,12 +127,12 @@ def _latex(grid: _Grid) -> Iterator[str]:
     suites, rules, column = [], [], 2
     for suite, group in groupby(grid.cells, lambda cell: cell.suite):
         width = len(list(group))
-        suites.append(rf"\multicolumn{{{width}}}{{c}}{{{tex(suite)}}}")
+        suites.append(rf"\multicolumn{{{width}}}{{c}}{{{tex(str(Cell(suite, None)))}}}")
         rules.append(rf"\cmidrule(lr){{{column}-{column + width - 1}}}")
         column += width
     yield rf"\begin{{tabular}}{{@{{}}l*{{{column - 1}}}{{@{{\hspace{{6pt}}}}c}}@{{}}}}"
     yield from (r"\toprule", line("", *suites, ""), " ".join(rules))
-    yield line("Model", *(tex(cell.environment) for cell in grid.cells), "Overall")
+    yield line("Model", *(tex(cell.environment or "") for cell in grid.cells), "Overall")
     for number, (heading, name, cells, overall) in enumerate(grid.lines()):
         yield r"\midrule" if heading or not number else r"\addlinespace[2pt]"
         if heading:
@@ -130,8 +145,8 @@ def _latex(grid: _Grid) -> Iterator[str]:
 
 
 def _published(rows: Iterable[Row]) -> list[Row]:
-    """Rates and their standard errors ("std") in percent, to one decimal."""
-    grid = _Grid(rows)
+    """Return rates and their standard errors ("std") in percent, to one decimal."""
+    grid = _LeaderboardGrid(rows)
     keys = [f"{cell.suite}-{cell.environment}".lower() for cell in grid.cells]
     models = []
     for _, name, cells, _ in grid.lines():
@@ -140,6 +155,6 @@ def _published(rows: Iterable[Row]) -> list[Row]:
         for key, row in by_key.items():
             for suffix, column in (("", "rate"), ("-std", "sem")):
                 is_known = row is not None and row[column] is not None
-                model[key + suffix] = round(row[column] * 100, 1) if row and is_known else None
+                model[key + suffix] = float(percent(row[column])) if row and is_known else None
         models.append(model)
     return models

@@ -1,4 +1,4 @@
-"""Which episodes a question is about, and how they are judged."""
+"""The filters and settings of a question, and the SQL that applies them."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
 
 from warehouse.errors import UsageError, WarehouseError
+from warehouse.output.notes import listed
+from warehouse.results.grouping import natural_sorted, tag_value
 from warehouse.store.sql import literal
 
 if TYPE_CHECKING:
@@ -15,7 +17,14 @@ Criterion = Literal["official", "strict", "unclaimed"]
 Method = Literal["exact", "wilson"]
 Patterns = str | Sequence[str]
 
-FILTERS = ("run", "model", "agent", "suite", "environment", "benchmark_version")
+# The source of flights. The criterion, the threshold and the outcomes apply to it alone.
+FLIGHTS = "flysearch"
+FILTERS = ("run", "model", "agent", "suite", "environment", "benchmark_version", "source")
+# These filters can differ between the trials of one run, so `run_labels` cannot answer them.
+TRIAL_FILTERS = ("suite", "environment", "benchmark_version", "source")
+
+_GLOB_SIGNS = frozenset("*?[\\")
+_MOST_VALUES = 40
 
 
 class Options(TypedDict, total=False):
@@ -27,6 +36,7 @@ class Options(TypedDict, total=False):
     suite: Patterns
     environment: Patterns
     benchmark_version: Patterns
+    source: Patterns
     tags: Mapping[str, str]
     where: str | None
     criterion: Criterion
@@ -37,8 +47,11 @@ class Options(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Selection:
-    """An episode is selected if it matches one pattern of each filter. A pattern is a value or
-    a glob. The defaults give FlySearch's published figures."""
+    """Which trials a question is about, and how they are judged.
+
+    A trial is selected if it matches at least one pattern of every filter that is given. The
+    defaults give FlySearch's published figures.
+    """
 
     run: tuple[str, ...] = ()
     model: tuple[str, ...] = ()
@@ -46,6 +59,7 @@ class Selection:
     suite: tuple[str, ...] = ()
     environment: tuple[str, ...] = ()
     benchmark_version: tuple[str, ...] = ()
+    source: tuple[str, ...] = ()
     tags: Mapping[str, str] = field(default_factory=dict)
     where: str | None = None
     criterion: Criterion = "official"
@@ -55,6 +69,7 @@ class Selection:
 
     @classmethod
     def of(cls, **options: Unpack[Options]) -> Self:
+        """Build a selection from a user's keywords, in which a filter may be a single value."""
         known = [each.name for each in fields(cls)]
         if unknown := sorted(options.keys() - known):
             raise UsageError(f"Unknown option {unknown[0]}. The options are: {', '.join(known)}.")
@@ -77,34 +92,57 @@ class Selection:
         if not (math.isfinite(self.threshold) and self.threshold >= 0):
             raise UsageError(f"The threshold is in metres, from 0 up, not {self.threshold:g}.")
 
-    def condition(self) -> str:
-        """The filters as a SQL condition, on any relation with their columns and `run_id`."""
-        parts = [matches(name, getattr(self, name)) for name in FILTERS if getattr(self, name)]
-        parts += [matches(tag_value(key), [value]) for key, value in self.tags.items()]
-        if self.where:
-            parts.append(f"(\n{self.where}\n)")
-        return " and ".join(parts) or "true"
+    @property
+    def flight_options(self) -> list[str]:
+        """The names of the options that fit only flights and are not at their defaults."""
+        names = ("criterion", "threshold")
+        return [name for name in names if getattr(self, name) != getattr(Selection, name)]
+
+    def trials(self, alias: str = "episode_outcomes") -> str:
+        """Return a subquery of the selected trials of all sources, scored or not.
+
+        `alias` is the name by which `where` can refer to the trial from a subquery of its own.
+        """
+        return self._filtered("trials_at", alias)
+
+    def flights(self) -> str:
+        """Return the part of `trials()` that is flights, which is quicker to plan."""
+        return self._filtered("flysearch_trials_at", "episode_outcomes")
 
     def episodes(self) -> str:
-        """A subquery with the columns of `episode_outcomes`, judged and filtered as selected."""
-        return (
-            f"(from episode_outcomes_at(threshold := {float(self.threshold)!r}::double, "
-            f"criterion := '{self.criterion}') as episode_outcomes where {self.condition()})"
-        )
+        """Return a subquery of the selected, scored flights, with the columns of
+        `episode_outcomes`."""
+        return self._episodes("success is not null")
 
     def unscored(self) -> str:
-        """The same for episodes that cannot be scored. What is not known of one is NULL, and
-        does not rule it out."""
+        """Return a subquery like `episodes()`, of the flights that cannot be scored."""
+        return self._episodes("success is null")
+
+    def _episodes(self, condition: str) -> str:
         return (
-            "(from (from unscored_episodes union all by name (from episode_outcomes limit 0)) "
-            f"as episode_outcomes where ({self.condition()}) is not false)"
+            "(select * exclude (source, trial_id, task_id, task, score) "
+            f"from {self.flights()} where {condition})"
+        )
+
+    def _filtered(self, macro: str, alias: str) -> str:
+        tests = [matches(name, getattr(self, name)) for name in FILTERS if getattr(self, name)]
+        tests += [matches(f"tag.{key}", [value]) for key, value in self.tags.items()]
+        if self.where:
+            # Much is unknown about an unscored trial, and what is unknown does not rule it out.
+            tests.append(f"coalesce((\n{self.where}\n)::boolean, success is null)")
+        return (
+            f"(from {macro}(threshold := {float(self.threshold)!r}::double, "
+            f"criterion := '{self.criterion}') as {alias} where {' and '.join(tests) or 'true'})"
         )
 
     def nothing_matches(
-        self, snapshot: "Snapshot", view: str = "episode_outcomes", what: str = "episode"
+        self, snapshot: "Snapshot", source: str | None = FLIGHTS, what: str = "episode"
     ) -> WarehouseError:
-        """The error for a selection without rows in `view`. It says what there is instead."""
-        if not snapshot.fetch(f"select 1 from {view} limit 1"):
+        """Return the error for a selection without a scored trial of `source`, or of any source
+        if that is None. The message lists the values that the filters could have had."""
+        scored = "trials where success is not null"
+        of_source = f"{scored} and source = {literal(source)}" if source else scored
+        if not snapshot.fetch(f"select 1 from {of_source} limit 1"):
             return WarehouseError(f"{snapshot.path} holds no {what}. `runs` lists what it holds.")
         asked = {name: getattr(self, name) for name in FILTERS if getattr(self, name)}
         asked |= {f"tag {key}": (value,) for key, value in self.tags.items()}
@@ -113,20 +151,31 @@ class Selection:
         lines = [f"No {what} matches {' and '.join(wanted)}."]
         for name in asked or ["run"]:
             column = tag_value(name[4:]) if name.startswith("tag ") else name
-            rows = snapshot.fetch(f"select distinct {column} from {view} order by all")
-            values = [value for (value,) in rows if value is not None]
-            more = f" and {len(values) - 40} more" if len(values) > 40 else ""
-            lines.append(f"Values of {name}: {', '.join(values[:40]) or 'none'}{more}.")
+            rows = snapshot.fetch(f"select distinct {column} from {of_source}")
+            values = natural_sorted((value for (value,) in rows if value), name)
+            shown = listed(values, _MOST_VALUES) if values[_MOST_VALUES:] else ", ".join(values)
+            lines.append(f"Values of {name}: {shown or 'none'}.")
         return WarehouseError("\n".join(lines))
 
 
-def matches(column: str, patterns: Sequence[str]) -> str:
-    """A condition that `column` is one of the patterns, or fits one as a glob."""
-    tests = (f"{column} = {text} or {column} glob {text}" for text in map(literal, patterns))
-    return f"({' or '.join(tests)})"
+def matches(key: str, patterns: Sequence[str]) -> str:
+    """Return a condition that a column, or `tag.NAME`, matches one of the patterns.
+
+    A pattern that is exactly a stored value matches only that value. Any other is a glob.
+    """
+    return f"({' or '.join(_matches_one(key, pattern) for pattern in patterns)})"
 
 
-def tag_value(key: str) -> str:
-    """The value of a run's tag, on any relation with `run_id`. It is '' where there is none."""
-    tagged = f"from run_tags where key = {literal(key)}"
-    return f"coalesce((select map(list(run_id), list(value)) {tagged})[run_id], '')"
+def _matches_one(key: str, pattern: str) -> str:
+    text = literal(pattern)
+    if key == "run":
+        return f"run_id in (from runs_matching({text}))"
+    if key.startswith("tag."):
+        column, exact = tag_value(key[4:]), f"run_tags where key = {literal(key[4:])} and value"
+    else:
+        column, exact = key, f"{'trials' if key in TRIAL_FILTERS else 'run_labels'} where {key}"
+    if _GLOB_SIGNS.isdisjoint(pattern):
+        return f"{column} = {text}"
+    if key not in FILTERS and not key.startswith("tag."):  # such as an outcome, a plain word
+        return f"{column} glob {text}"
+    return f"({column} = {text} or {column} glob {text} and not exists (from {exact} = {text}))"

@@ -1,129 +1,85 @@
-"""Every entry's results in every cell: what leaderboards, pairwise tests and plots rest on."""
+"""Every entry's rate in every cell. Leaderboards, pairwise tests and plots of rates rest on it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 
+from warehouse.output.notes import Note, listed
 from warehouse.results.contrast import Contrast, contrast
 from warehouse.results.entries import (
-    ENTRY_SQL,
     SECTIONS,
+    SLOT_SQL,
     SYNTHETIC_NOTE,
     UNKNOWN,
     Cell,
     Entry,
+    Slot,
     cell_order,
     entry_names,
+    entry_order,
     join_unknown,
-    listed,
+    slot_of,
 )
-from warehouse.results.grouping import natural_order
-from warehouse.results.scratch import numbers, scratch_table
+from warehouse.results.grouping import Group, natural_sorted
 from warehouse.results.selection import Selection
-from warehouse.results.success import unscored_counts
-from warehouse.stats import estimate_rate
+from warehouse.results.tallies import tally
+from warehouse.results.trials import select_trials
 from warehouse.store.snapshot import Snapshot
-
-Slot = tuple[Entry, Cell]
-SLOT_SQL = (*ENTRY_SQL, "suite", "environment")
-
-
-@contextmanager
-def open_standings(
-    snapshot: Snapshot, selection: Selection, everything: bool = False
-) -> Iterator["Standings"]:
-    """Of real, synthetic and ablation runs the first kind selected, or with `everything` all."""
-    keys = ", ".join(f"{expression} as key_{n}" for n, expression in enumerate(SLOT_SQL))
-    with scratch_table(
-        snapshot,
-        f"select {keys}, (hash({', '.join(SLOT_SQL)}) >> 1)::bigint as slot, scenario_id, "
-        "count(*) filter (success) as successes, count(*) as episodes, "
-        f"count(*) filter (is_unfinished) as unfinished from {selection.episodes()} group by all",
-    ) as table:
-        yield Standings(snapshot, selection, table, everything)
 
 
 class Standings:
-    def __init__(
-        self, snapshot: Snapshot, selection: Selection, table: str, everything: bool
-    ) -> None:
-        self._snapshot, self._table, self.confidence = snapshot, table, selection.confidence
-        rows = snapshot.fetch(
-            "select * exclude (scenario_id, unfinished), count(*), sum(unfinished) "
-            f"from {table} group by all"
-        )
-        if not rows:
-            raise selection.nothing_matches(snapshot)
-        unscored = unscored_counts(snapshot, selection, SLOT_SQL)
-        scored = {(Entry(*row[:4]), Cell(*row[4:6])) for row in rows}
-        found = scored | {(Entry(*key[:4]), Cell(*key[4:])) for key in unscored}
-        first = min((entry.section for entry, _ in scored), key=SECTIONS.index)
-        shown = {slot for slot in found if everything or slot[0].section == first}
-        self._homes, self.notes = join_unknown(shown)
-        self.names = entry_names(set(self._homes.values()))
+    """The selected trials by entry and cell, with the entries in the order of the leaderboard.
 
-        self._ids: dict[Slot, int] = {}
-        self._clusters: dict[Slot, Counter[tuple[int, int]]] = defaultdict(Counter)
-        unfinished = 0
-        for *key, slot_id, successes, episodes, scenarios, in_flight in rows:
-            if slot := self.slot(key):
-                self._ids[slot] = slot_id
-                self._clusters[slot][successes, episodes] = scenarios
-                unfinished += in_flight
-        self.unscored = Counter({s: n for key, n in unscored.items() if (s := self.slot(key))})
-        self.rates = {
-            slot: estimate_rate(self._clusters[slot], selection.confidence, selection.ci)
-            for slot in {*self._ids, *self.unscored}
-        }
-        self.cells = sorted({cell for _, cell in self._ids}, key=cell_order)
+    Only the first section that has a scored trial is shown, unless `everything` is set. A slot
+    whose trials are all unscored has a tally and a rate, but takes no part in rankings. `groups`
+    holds the labels that each slot's trials have themselves.
+    """
+
+    def __init__(self, snapshot: Snapshot, selection: Selection, everything: bool = False) -> None:
+        self.trials = select_trials(snapshot, selection)
+        self.confidence = selection.confidence
+        self._all_tallies = tally(snapshot, self.trials.relation, SLOT_SQL)
+        if not (scored := self._all_tallies.scored):
+            raise self.trials.nothing_matches()
+        found = set(map(slot_of, self._all_tallies))
+        first = min((slot_of(group).entry.section for group in scored), key=SECTIONS.index)
+        shown = {slot for slot in found if everything or slot.entry.section == first}
+        self._shown_as, joined_notes = join_unknown(shown)
+        self.groups = {slot: g for g in self._all_tallies if (slot := self.slot(g))}
+
+        self.names = entry_names(set(self._shown_as.values()))
+        self.tallies = {slot: self._all_tallies[group] for slot, group in self.groups.items()}
+        self.rates = {slot: its.rate(selection) for slot, its in self.tallies.items()}
+        self._scored = {slot for slot, its in self.tallies.items() if its.tasks}
+        self.cells = sorted({slot.cell for slot in self._scored}, key=cell_order)
         self.overall = self._overall()
         self.entries = sorted(self.names, key=self._rank)
-        self.notes += self._cautions({entry for entry, _ in found - shown}, unfinished)
+        left_out = {slot.entry for slot in found - shown}
+        self.notes = [*self.trials.notes, *joined_notes, *self._cautions(left_out)]
 
-    def slot(self, key: Sequence[str]) -> Slot | None:
-        """Where episodes with these values of `SLOT_SQL` are shown, if they are."""
-        entry = self._homes.get(Entry(*key[:4]))
-        return (entry, Cell(*key[4:6])) if entry else None
-
-    def rate(self, entry: Entry, cell: Cell) -> float:
-        """For an entry in `ranking(cell)`."""
-        rate = self.rates[entry, cell]
-        return rate.successes / rate.n
+    def slot(self, group: Group) -> Slot | None:
+        """Return where a group that starts with the values of `SLOT_SQL` is shown, if it is."""
+        entry, cell = slot_of(group)
+        return Slot(self._shown_as[entry], cell) if entry in self._shown_as else None
 
     def has(self, entry: Entry, cell: Cell) -> bool:
-        """Whether the entry has a scored episode in the cell."""
-        return (entry, cell) in self._ids
+        """Whether the entry has a scored trial in the cell."""
+        return (entry, cell) in self._scored
+
+    def rate(self, entry: Entry, cell: Cell) -> float:
+        """Return the success rate of an entry that has a scored trial in the cell."""
+        rate = self.rates[Slot(entry, cell)].rate
+        assert rate is not None
+        return rate
 
     def ranking(self, cell: Cell, section: str | None = None) -> list[Entry]:
-        """The entries that flew a cell, section by section, the best first."""
+        """Return the entries that have a rate in a cell, section by section, the best first."""
         entries = [e for e in self.entries if self.has(e, cell) and section in (None, e.section)]
         return sorted(entries, key=lambda e: (SECTIONS.index(e.section), -self.rate(e, cell)))
 
     def contrasts(self, pairs: Sequence[tuple[Slot, Slot]]) -> list[Contrast]:
-        """The first slot of each pair minus the second."""
-        if not pairs:
-            return []
-        ids = numbers(
-            number=range(len(pairs)),
-            slot_a=(self._ids[a] for a, _ in pairs),
-            slot_b=(self._ids[b] for _, b in pairs),
-        )
-        shared: list[Counter[tuple[int, int, int, int]]] = [Counter() for _ in pairs]
-        for number, *key, scenarios in self._snapshot.fetch(
-            "select number, a.successes, a.episodes, b.successes, b.episodes, count(*) "
-            f"from {ids} "
-            f"inner join {self._table} as a on a.slot = slot_a inner join {self._table} as b "
-            "on b.slot = slot_b and a.scenario_id = b.scenario_id group by all"
-        ):
-            shared[number][tuple(key)] = scenarios
-        for (a, b), tally in zip(pairs, shared, strict=True):
-            rest_a, rest_b = self._clusters[a].copy(), self._clusters[b].copy()
-            for pair, scenarios in tally.items():
-                rest_a[pair[:2]] -= scenarios
-                rest_b[pair[2:]] -= scenarios
-            tally.update({(*cluster, 0, 0): n for cluster, n in rest_a.items() if n})
-            tally.update({(0, 0, *cluster): n for cluster, n in rest_b.items() if n})
-        return [contrast(tally, self.confidence) for tally in shared]
+        """Test the first slot of each pair against the second."""
+        paired = self._all_tallies.paired([(self.groups[a], self.groups[b]) for a, b in pairs])
+        return [contrast(each, self.confidence) for each in paired]
 
     def _mean_of_suites(self, entry: Entry) -> float:
         suites = defaultdict(list)
@@ -133,10 +89,12 @@ class Standings:
         return sum(sum(rates) / len(rates) for rates in suites.values()) / (len(suites) or 1)
 
     def _overall(self) -> dict[Entry, float]:
-        """The mean of the suite means, for entries with every cell of their own and the first
-        section, so that no score stands below one that it cannot be compared with."""
+        """Return the mean of the suite means, for the entries whose means can be compared.
+
+        Those are the entries that have every cell of their own section and of the first section.
+        """
         wanted = defaultdict(set)
-        for entry, cell in self._ids:
+        for entry, cell in self._scored:
             wanted[entry.section].add(cell)
         first = wanted[min(wanted, key=SECTIONS.index)]
         return {
@@ -148,28 +106,29 @@ class Standings:
     def _rank(self, entry: Entry) -> tuple[object, ...]:
         is_partial = entry not in self.overall
         section = SECTIONS.index(entry.section)
-        return section, is_partial, -self._mean_of_suites(entry), natural_order(entry)
+        return section, is_partial, -self._mean_of_suites(entry), entry_order(entry)
 
-    def _cautions(self, left_out: set[Entry], unfinished: int) -> Iterator[str]:
+    def _cautions(self, left_out: set[Entry]) -> Iterator[Note]:
         for section in SECTIONS:
-            if models := sorted({entry.model for entry in left_out if entry.section == section}):
-                yield f"Left out: the {section} runs of {listed(models)}. --all shows them apart."
+            if models := natural_sorted({e.model for e in left_out if e.section == section}):
+                statement = f"Left out: the {section} runs of {listed(models)}."
+                advice = "--all shows them apart."
+                yield Note("section_left_out", statement, advice, sections=[section], models=models)
         if any(entry.section == "synthetic" for entry in self.entries):
             yield SYNTHETIC_NOTE
-        if len(versions := sorted({entry.version for entry in self.entries} - {UNKNOWN})) > 1:
-            yield (
-                f"Benchmark versions {listed(versions)} were not flown under the same rules; "
-                "--benchmark-version picks one."
-            )
-        if lost := sorted({self.names[e] for e, cell in self._ids if cell.suite == UNKNOWN}):
-            yield f"Some episodes of {listed(lost)} fit no suite. `label --suite` can set it."
-        if any(size > 1 for clusters in self._clusters.values() for _, size in clusters):
-            yield "Where a scenario was flown more than once, intervals are clustered by scenario."
-        if unfinished:
-            yield f"Unfinished episodes counted as they stand: {unfinished}. `check` names them."
-        if self.unscored:
-            names = sorted({self.names[entry] for entry, _ in self.unscored})
-            yield (
-                f"Unscored episodes, which are not in n: {self.unscored.total()}, "
-                f"of {listed(names)}. `check` names them."
-            )
+        versions = natural_sorted({entry.version for entry in self.entries} - {UNKNOWN}, "version")
+        if len(versions) > 1:
+            statement = f"Benchmark versions {listed(versions)} did not have the same rules."
+            advice = "--benchmark-version picks one."
+            yield Note("several_versions", statement, advice, versions=versions)
+        lost = natural_sorted({self.names[e] for e, cell in self._scored if cell.suite == UNKNOWN})
+        if lost and (self.trials.is_flights or len(self.cells) > 1):
+            statement = f"Some {self.trials.trial_word}s of {listed(lost)} fit no suite."
+            yield Note("unknown_suite", statement, "`label --suite` can set it.", entries=lost)
+        if any(its.has_repeats for its in self.tallies.values()):
+            yield self.trials.clustered_note()
+        if unfinished := sum(its.unfinished for its in self.tallies.values()):
+            yield self.trials.unfinished_note(unfinished)
+        if unscored := sum(its.unscored for its in self.tallies.values()):
+            owners = {self.names[slot.entry] for slot, its in self.tallies.items() if its.unscored}
+            yield self.trials.unscored_note(unscored, natural_sorted(owners))

@@ -1,17 +1,17 @@
-"""How each model changes from one benchmark version or suite to another, and their ranking."""
+"""`versions`: how each model changes from one benchmark version or suite to another."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from warehouse.output.rounding import percent
+from warehouse.output.notes import Note, listed
+from warehouse.output.rounding import p_text, percent, points
 from warehouse.output.table import Table
-from warehouse.results.contrast import p_text, points
-from warehouse.results.entries import UNKNOWN, Cell, entry_names, listed, version_name
-from warehouse.results.grouping import natural_order
+from warehouse.results.entries import UNKNOWN, Cell, Entry, Slot, entry_names, version_name
+from warehouse.results.grouping import natural_order, natural_sorted
 from warehouse.results.selection import Selection
-from warehouse.results.standings import Slot, Standings, open_standings
+from warehouse.results.standings import Standings
 from warehouse.stats import holm
 from warehouse.store.snapshot import Snapshot
 
@@ -25,9 +25,11 @@ _PERCENT = frozenset({"rate_from", "rate_to", "change", "ci_low", "ci_high"})
 _HEADINGS = ("step", "model", "paired", "n", "from", "to", "change", "p_adjusted", "rank")
 
 
-class _Step(NamedTuple):
+class VersionStep(NamedTuple):
+    """A change of benchmark version or of suite, which several models may have gone through."""
+
     section: str
-    environment: str
+    environment: str | None
     suite_from: str
     version_from: str
     suite_to: str
@@ -36,123 +38,158 @@ class _Step(NamedTuple):
     def __str__(self) -> str:
         old, new = version_name(self.version_from), version_name(self.version_to)
         if self.suite_from == self.suite_to:
-            return f"{self.suite_from} {self.environment}: {old} to {new}"
-        return f"{self.environment}, {old}: {self.suite_from} to {self.suite_to}"
+            return f"{Cell(self.suite_from, self.environment)}: {old} to {new}"
+        place = f"{self.environment}, {old}" if self.environment else old
+        return f"{place}: {self.suite_from} to {self.suite_to}"
+
+    def order(self) -> tuple[bool, list[Any]]:
+        """Return a sort key under which steps between versions precede those between suites."""
+        keys = [name.removesuffix("_from").removesuffix("_to") for name in self._fields]
+        return self.suite_from != self.suite_to, natural_order(self, keys)
 
 
-Move = tuple[Slot, Slot]
+class StepEnds(NamedTuple):
+    """One model's results before and after a step."""
+
+    old: Slot
+    new: Slot
 
 
 def versions(snapshot: Snapshot, selection: Selection, everything: bool = False) -> Table:
-    """One row per model and step: to its next version of a suite, or from its first suite to
-    another. Ranks are among the models that made the same step."""
-    rows, readable, notes = [], [], []
-    with open_standings(snapshot, selection, everything) as standings:
-        steps = _steps(standings)
-        plain = entry_names({entry._replace(version=UNKNOWN) for entry in standings.entries})
-        names = {entry: plain[entry._replace(version=UNKNOWN)] for entry in standings.entries}
-        moves = [(step, move) for step, its_moves in steps.items() for move in its_moves]
-        changes = standings.contrasts([(new, old) for _, (old, new) in moves])
-        holds = {}
-        for step, its_moves in steps.items():
-            if len(its_moves) > 1:
-                swaps = _swaps(standings, its_moves)
-                holds[step] = not swaps
-                named = {
-                    f"{names[a[0][0]]} with {names[b[0][0]]}": v for (a, b), v in swaps.items()
-                }
-                notes.append(f"{step}: {_ranking_sentence(named)}")
+    """Return one row for each model and step.
+
+    A step leads from one version of a suite to the model's next, or from its first suite to
+    another. Ranks are among the models that made the same step.
+    """
+    return versions_of(Standings(snapshot, selection, everything))
+
+
+def versions_of(standings: Standings) -> Table:
+    """Return the steps of standings that have been counted already."""
+    steps = _steps(standings)
+    unversioned = entry_names({entry._replace(version=UNKNOWN) for entry in standings.entries})
+    names = {entry: unversioned[entry._replace(version=UNKNOWN)] for entry in standings.entries}
+    swaps = {step: _swaps(standings, its) for step, its in steps.items() if len(its) > 1}
+    notes = [_ranking_note(step, its, names) for step, its in swaps.items()]
+    made = [(step, ends) for step, its in steps.items() for ends in its]
+    changes = standings.contrasts([(ends.new, ends.old) for _, ends in made])
     adjusted = holm(found.test.p_value for found in changes)
-    for (step, move), found, p in zip(moves, changes, adjusted, strict=True):
-        entry, test = move[0][0], found.test
-        ranks = [
-            1 + sum(standings.rate(*m[end]) > standings.rate(*move[end]) for m in steps[step])
-            for end in (0, 1)
-        ]
-        figures = (found.paired, found.n, test.rate_b, test.rate_a)
-        labels = (names[entry], entry.agent, entry.section, str(step))
-        unshared = (found.unshared_b, found.unshared_a)
+    rows = []
+    for (step, ends), found, p in zip(made, changes, adjusted, strict=True):
+        entry = ends.old.entry
         rows.append(
-            (
-                entry.model,
-                *step[1:],
-                *figures,
-                *test[2:6],
-                p,
-                *ranks,
-                holds.get(step),
-                *labels,
-                *unshared,
-            )
+            {
+                **entry._asdict(),
+                **step._asdict(),
+                **found.columns(),
+                "rate_from": found.test.rate_b,
+                "rate_to": found.test.rate_a,
+                "change": found.test.difference,
+                "p_adjusted": p,
+                "rank_from": _rank(standings, ends.old, [each.old for each in steps[step]]),
+                "rank_to": _rank(standings, ends.new, [each.new for each in steps[step]]),
+                "ranking_holds": not swaps[step] if step in swaps else None,
+                "entry": names[entry],
+                "step": str(step),
+                "unshared_from": found.unshared_b,
+                "unshared_to": found.unshared_a,
+            }
         )
-        if found.paired and any(unshared):
-            whole = " and ".join(f"{percent(standings.rate(*slot))}%" for slot in move)
-            notes.append(
-                f"{step}: the change of {names[entry]} leaves out {sum(unshared)} scenarios flown "
-                f"at one end only. Its ranks are by all of its episodes, at {whole}."
+        if found.paired and (count := found.unshared_a + found.unshared_b):
+            statement = (
+                f"{step}: the change of {names[entry]} leaves out {count} "
+                f"{standings.trials.task_word}s that it has at one end only. Its ranks are by all "
+                f"of its {standings.trials.trial_word}s, at {percent(found.overall_b)}% and "
+                f"{percent(found.overall_a)}%."
             )
-        shown = (points(*test[2:5]), p_text(p), f"{ranks[0]} to {ranks[1]}")
-        readable.append((str(step), names[entry], *figures, *shown))
+            notes.append(Note("unshared_tasks", statement, entry=names[entry], count=count))
     if rows:
-        notes.append(
-            f"Changes are in points, with {selection.confidence * 100:g}% intervals; paired ones "
-            "use the shared scenarios. p_adjusted is Holm's over all rows."
+        statement = (
+            f"Changes are in points, with {standings.confidence * 100:g}% intervals; paired ones "
+            f"use the shared {standings.trials.task_word}s. p_adjusted is Holm's over all rows."
         )
-    moved = {names[move[0][0]] for _, move in moves}
-    if alone := sorted(set(names.values()) - moved):
-        notes.append(f"No second suite or version in any environment: {listed(alone)}.")
-    layout = Table(_HEADINGS, readable, percent=frozenset({"from", "to"}))
-    return Table(_COLUMNS, rows, (*notes, *standings.notes), _PERCENT, layout)
+        notes.append(Note("differences", statement, "", "method", confidence=standings.confidence))
+    if alone := natural_sorted(set(names.values()) - {row["entry"] for row in rows}):
+        statement = f"No second suite or version in any environment: {listed(alone)}."
+        notes.append(Note("no_step", statement, entries=alone))
+    values = [tuple(row[column] for column in _COLUMNS) for row in rows]
+    return Table(_COLUMNS, values, (*notes, *standings.notes), _PERCENT, _readable(rows))
 
 
-def _moves(standings: Standings) -> Iterator[Move]:
-    by_version: dict[tuple[object, Cell], list[Slot]] = defaultdict(list)
-    by_suite: dict[tuple[object, str], list[Slot]] = defaultdict(list)
-    for entry in sorted(standings.entries, key=lambda each: natural_order([each.version])):
+def _readable(rows: list[dict[str, Any]]) -> Table:
+    lines = [
+        (
+            *(row[name] for name in ("step", "entry", "paired", "n", "rate_from", "rate_to")),
+            points(row["change"], row["ci_low"], row["ci_high"]),
+            p_text(row["p_adjusted"]),
+            f"{row['rank_from']} to {row['rank_to']}",
+        )
+        for row in rows
+    ]
+    return Table(_HEADINGS, lines, percent=frozenset({"from", "to"}))
+
+
+def _rank(standings: Standings, slot: Slot, among: list[Slot]) -> int:
+    return 1 + sum(standings.rate(*other) > standings.rate(*slot) for other in among)
+
+
+def _all_ends(standings: Standings) -> Iterator[StepEnds]:
+    by_version: dict[tuple[Entry, Cell], list[Slot]] = defaultdict(list)
+    by_suite: dict[tuple[Entry, str | None], list[Slot]] = defaultdict(list)
+    for entry in sorted(standings.entries, key=lambda e: natural_order([e.version], ["version"])):
         for cell in standings.cells:
             if standings.has(entry, cell):
-                by_version[entry._replace(version=UNKNOWN), cell].append((entry, cell))
-                by_suite[entry, cell.environment].append((entry, cell))
+                by_version[entry._replace(version=UNKNOWN), cell].append(Slot(entry, cell))
+                by_suite[entry, cell.environment].append(Slot(entry, cell))
     for slots in by_version.values():
-        yield from pairwise(slots)
+        yield from (StepEnds(old, new) for old, new in pairwise(slots))
     for first, *others in by_suite.values():
-        yield from ((first, other) for other in others)
+        yield from (StepEnds(first, other) for other in others)
 
 
-def _steps(standings: Standings) -> dict[_Step, list[Move]]:
-    """The moves of each step, the best model first; steps between versions come first."""
+def _steps(standings: Standings) -> dict[VersionStep, list[StepEnds]]:
+    """Return the steps in order, each with the models that made it, the best first."""
     steps = defaultdict(list)
-    for move in sorted(_moves(standings), key=lambda move: -standings.rate(*move[0])):
-        (old, old_cell), (new, new_cell) = move
-        ends = (old_cell.suite, old.version, new_cell.suite, new.version)
-        steps[_Step(old.section, old_cell.environment, *ends)].append(move)
-    order = sorted(steps, key=lambda step: (step.suite_from != step.suite_to, natural_order(step)))
-    return {step: steps[step] for step in order}
+    for ends in sorted(_all_ends(standings), key=lambda each: -standings.rate(*each.old)):
+        old, new = ends
+        labels = (old.cell.suite, old.entry.version, new.cell.suite, new.entry.version)
+        steps[VersionStep(old.entry.section, old.cell.environment, *labels)].append(ends)
+    return {step: steps[step] for step in sorted(steps, key=VersionStep.order)}
 
 
-def _swaps(standings: Standings, moves: list[Move]) -> dict[tuple[Move, Move], bool]:
-    """The pairs that change places, and whether each differs significantly at both ends."""
+def _swaps(standings: Standings, models: list[StepEnds]) -> dict[tuple[Entry, Entry], bool]:
+    """Return the pairs that change places, and whether each differs significantly at both ends."""
 
-    def lead(a: Move, b: Move, end: int) -> float:
-        return standings.rate(*a[end]) - standings.rate(*b[end])
+    def lead(a: Slot, b: Slot) -> float:
+        return standings.rate(*a) - standings.rate(*b)
 
-    swaps = [(a, b) for a, b in combinations(moves, 2) if lead(a, b, 0) * lead(a, b, 1) < 0]
-    tests = standings.contrasts([(a[end], b[end]) for a, b in swaps for end in (0, 1)])
+    pairs = list(combinations(models, 2))
+    swaps = [(a, b) for a, b in pairs if lead(a.old, b.old) * lead(a.new, b.new) < 0]
+    before = standings.contrasts([(a.old, b.old) for a, b in swaps])
+    after = standings.contrasts([(a.new, b.new) for a, b in swaps])
     # A reversal needs both ends, so its p-value is the larger. Any pair could have shown one.
     p_values = [
         max(old.test.p_value, new.test.p_value)
         if old.test.difference * new.test.difference < 0
         else 1
-        for old, new in zip(tests[::2], tests[1::2], strict=True)
+        for old, new in zip(before, after, strict=True)
     ]
-    others = [1.0] * (len(moves) * (len(moves) - 1) // 2 - len(swaps))
-    adjusted = holm(p_values + others)
-    return {pair: p < 1 - standings.confidence for pair, p in zip(swaps, adjusted, strict=False)}
+    adjusted = holm(p_values + [1.0] * (len(pairs) - len(swaps)))
+    return {
+        (a.old.entry, b.old.entry): p < 1 - standings.confidence
+        for (a, b), p in zip(swaps, adjusted, strict=False)
+    }
 
 
-def _ranking_sentence(swaps: dict[str, bool]) -> str:
-    if not swaps:
-        return "the ranking holds."
-    if firm := [pair for pair, is_significant in swaps.items() if is_significant]:
-        return f"the ranking changes, with a significant reversal ({listed(firm, 4)})."
-    return f"the ranking changes ({listed(swaps, 4)}), but no reversal is significant."
+def _ranking_note(
+    step: VersionStep, swaps: dict[tuple[Entry, Entry], bool], names: dict[Entry, str]
+) -> Note:
+    named = {f"{names[a]} with {names[b]}": is_firm for (a, b), is_firm in swaps.items()}
+    significant = [pair for pair, is_firm in named.items() if is_firm]
+    if significant:
+        finding = f"the ranking changes, with a significant reversal ({listed(significant, 4)})"
+    elif named:
+        finding = f"the ranking changes ({listed(named, 4)}), but no reversal is significant"
+    else:
+        finding = "the ranking holds"
+    return Note("ranking", f"{step}: {finding}.", step=str(step), swaps=named)

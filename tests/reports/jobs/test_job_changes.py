@@ -1,13 +1,17 @@
 """What a report says has changed since the last."""
 
+import json
 import os
 import shutil
 from itertools import count
 
+import duckdb
+import pyarrow.parquet
 import pytest
 from scipy.stats import binom, hypergeom
-from support import write_episode, write_run
+from support import payload, write_episode, write_lines, write_run
 
+from warehouse.files.names import REPORT_MARKER
 from warehouse.reports.jobs.differences import changes_since
 from warehouse.results.selection import Selection
 from warehouse.store.snapshot import open_snapshot
@@ -96,6 +100,7 @@ def test_renaming_and_rebuilding_make_no_episode_new(changes, logs, wh):
     write_run(logs / "beta", [True, False, True])
     changes()
     (logs / "beta").rename(logs / "gamma")
+    wh.label("beta", name="gamma", model="gamma")
     summary, sections = changes()
     assert "no new runs" in summary
     assert sections["Runs and episodes"].column("change") == ["was named beta; model was beta"]
@@ -122,3 +127,29 @@ def test_a_damaged_record_of_the_last_report_stops_nothing(changes, logs, tmp_pa
     changes()
     next(tmp_path.glob("*/report-0/.*.parquet")).write_text("cut")
     assert "records cannot be read" in changes()[0]
+
+
+def test_evaluations_move_rates_too(changes, logs):
+    earlier = [payload(True, session_id=f"s{n}") for n in range(8)]
+    write_lines(logs / "nightly.jsonl", *earlier)
+    changes()
+    later = [payload(False, session_id=f"t{n}") for n in range(8)]
+    write_lines(logs / "nightly.jsonl", *earlier, *later)
+    summary, sections = changes()
+    [row] = sections["Rates that moved"]
+    assert (row["rate_before"], row["rate"], row["verdict"]) == (1, 0.5, "significantly lower")
+    assert "8 new evaluation results" in summary
+
+
+def test_the_records_of_the_first_release_are_read(changes, logs, tmp_path):
+    write_run(logs / "alpha", [True, False])
+    write_lines(logs / "nightly.jsonl", payload(True), payload(False, True))
+    changes()
+    [file] = tmp_path.glob("*/report-0/.*.parquet")
+    flights = duckdb.from_arrow(pyarrow.parquet.ParquetFile(file).read())
+    flights = flights.filter("source = 'flysearch'")
+    flights = flights.select("* exclude (source, task_id), task_id as scenario_id")
+    pyarrow.parquet.write_table(flights.to_arrow_table(), file)
+    facts = {"rule": ["official", 10], "results": {"nightly": 1}, "problems": []}
+    (file.parent / REPORT_MARKER).write_text(json.dumps(facts))
+    assert "report-0: 1 new evaluation result." in changes()[0]

@@ -21,7 +21,7 @@ _LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE}
 
 
 def text_size(texts: Sequence[str]) -> tuple[float, float]:
-    """Roughly the inches that the widest and the tallest of these texts take."""
+    """Estimate the width of the widest of these texts and the height of the tallest, in inches."""
     lines = [text.split("\n") for text in texts] or [[""]]
     signs = max(sum(1 + (sign >= "\u2e80") for sign in line) for text in lines for line in text)
     return signs * _SIGN_IN, max(map(len, lines)) * LINE_IN
@@ -29,9 +29,10 @@ def text_size(texts: Sequence[str]) -> tuple[float, float]:
 
 @dataclass
 class Chart:
-    """`paint` draws the named panels together on one axes, and `size` gives the inches for one.
+    """A plot that is ready to be drawn, on a user's axes or on a figure of its own.
 
-    A figure of its own gives each panel an axes.
+    `paint` draws the named panels together on one axes, and `size` returns the inches that one
+    panel needs. On a figure of its own, each panel gets an axes.
     """
 
     title: str

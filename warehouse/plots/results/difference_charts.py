@@ -1,16 +1,16 @@
-"""Differences: between two sides, between all models, and between versions."""
+"""Charts of differences: between two sides, between all models, and between versions."""
 
 from collections import defaultdict
 from typing import Any
 
 from warehouse.errors import UsageError, WarehouseError
-from warehouse.output.rounding import percent
+from warehouse.output.rounding import p_text, percent
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.request import Request
 from warehouse.plots.results.rows import Gap, Interval, Versus, paint_matrix, rows_size
 from warehouse.plots.style import INK
 from warehouse.results.compare import compare
-from warehouse.results.contrast import p_text
+from warehouse.results.entries import Cell
 from warehouse.results.pairwise import pairwise_of
 from warehouse.results.versions import versions
 
@@ -57,16 +57,16 @@ def versions_chart(request: Request) -> Chart:
 
 
 def pairwise_chart(request: Request) -> Chart:
-    with request.standings() as standings:
-        if len(standings.entries) > _MOST_MODELS:
-            raise WarehouseError(
-                f"{len(standings.entries)} models are too many for a matrix. Choose up to "
-                f"{_MOST_MODELS} with --model, or use `leaderboard --pairwise`."
-            )
-        table = pairwise_of(standings)
+    standings = request.standings()
+    if len(standings.entries) > _MOST_MODELS:
+        raise WarehouseError(
+            f"{len(standings.entries)} models are too many for a matrix. Choose up to "
+            f"{_MOST_MODELS} with --model, or use `leaderboard --pairwise`."
+        )
+    table = pairwise_of(standings)
     gaps: dict[str, dict[str, dict[str, Gap]]] = defaultdict(lambda: defaultdict(dict))
     for row in table:
-        panel = gaps[f"{row['suite']} {row['environment']}"]
+        panel = gaps[str(Cell(row["suite"], row["environment"]))]
         is_significant = row["verdict"] != "inconclusive"
         panel[row["a"]][row["b"]] = Gap(row["difference"], is_significant)
         panel[row["b"]][row["a"]] = Gap(-row["difference"] + 0, is_significant)
@@ -76,7 +76,9 @@ def pairwise_chart(request: Request) -> Chart:
         "correction over the pairs of that suite and environment."
     )
     if any(row["unshared_a"] or row["unshared_b"] for row in table):
-        caption += " Some pairs are compared on only the scenarios that both flew."
+        caption += (
+            f" Some pairs are compared on only the {standings.trials.task_word}s that both have."
+        )
     return Chart(
         "Every model against every other",
         list(groups),

@@ -1,4 +1,4 @@
-"""The mix of outcomes."""
+"""The chart of how flights ended."""
 
 from collections import defaultdict
 
@@ -14,7 +14,7 @@ from warehouse.results.grouping import split_keys
 
 
 def failure_chart(request: Request) -> Chart:
-    """Suite and environment make panels, if another key is left to make rows."""
+    """Chart the shares of outcomes. Suite and environment make panels if there are other keys."""
     keys = split_keys(DEFAULT_KEYS if request.by is None else request.by)
     table = failures(request.snapshot, request.selection, keys)
     row_keys = [key for key in keys if key not in ("suite", "environment")] or keys

@@ -22,29 +22,31 @@ from warehouse.results.selection import Selection
 from warehouse.store.snapshot import Snapshot
 
 
-class Kind(NamedTuple):
+class PlotKind(NamedTuple):
+    """The function that makes a kind of chart, and the options that it takes."""
+
     chart: Callable[[Request], Chart]
     options: tuple[str, ...] = ("everything",)
 
 
 KINDS = {
-    "class": Kind(lambda request: success_chart(replace(request, by="class"))),
-    "height": Kind(lambda request: success_chart(replace(request, by="height"))),
-    "success": Kind(success_chart, ("by", "everything")),
-    "leaderboard": Kind(leaderboard_chart),
-    "compare": Kind(compare_chart, ("a", "b", "by")),
-    "pairwise": Kind(pairwise_chart),
-    "versions": Kind(versions_chart),
-    "failures": Kind(failure_chart, ("by",)),
-    "budget": Kind(budget_chart),
-    "threshold": Kind(threshold_chart),
+    "class": PlotKind(lambda request: success_chart(replace(request, by="class"))),
+    "height": PlotKind(lambda request: success_chart(replace(request, by="height"))),
+    "success": PlotKind(success_chart, ("by", "everything")),
+    "leaderboard": PlotKind(leaderboard_chart),
+    "compare": PlotKind(compare_chart, ("a", "b", "by")),
+    "pairwise": PlotKind(pairwise_chart),
+    "versions": PlotKind(versions_chart),
+    "failures": PlotKind(failure_chart, ("by",)),
+    "budget": PlotKind(budget_chart),
+    "threshold": PlotKind(threshold_chart),
 }
 
 
 def draw(
     snapshot: Snapshot, selection: Selection, kind: str, ax: Axes | None = None, **options: Any
 ) -> Figure:
-    """A new figure with a panel per suite and environment, or all of it on `ax` and its figure."""
+    """Draw a plot on `ax`, or else on a new figure with a panel per suite and environment."""
     if kind not in KINDS:
         raise UsageError(f"There is no plot {kind!r}. The kinds are: {', '.join(KINDS)}.")
     given = {name: value for name, value in options.items() if value not in (None, False)}

@@ -1,11 +1,13 @@
-"""Success rates: by any key, on the leaderboard, and along a budget or a threshold."""
+"""Charts of success rates: by any key, on the leaderboard, and along a budget or a threshold."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from matplotlib.axes import Axes
 
 from warehouse.errors import WarehouseError
+from warehouse.output.notes import listed, without_kind
 from warehouse.output.rounding import percent
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.request import Request
@@ -19,8 +21,8 @@ from warehouse.plots.results.series import (
     paint_curves,
 )
 from warehouse.results import curves
-from warehouse.results.entries import Cell, cell_order, listed
-from warehouse.results.grouping import natural_order, split_keys
+from warehouse.results.entries import Cell, Slot, cell_order, entry_order
+from warehouse.results.grouping import split_keys
 from warehouse.results.leaderboard import leaderboard
 from warehouse.results.standings import Standings
 
@@ -30,42 +32,42 @@ _MOST_CATEGORIES = 60
 
 
 def success_chart(request: Request) -> Chart:
-    """Models and cells are always told apart, so as keys they add nothing."""
+    """Chart success by the keys of `--by`. Models and cells are kept apart in any case."""
     keys = [key for key in split_keys(request.by or "") if key not in _PANEL_KEYS]
-    with request.standings() as standings:
-        rates = curves.rates_by_key(request.snapshot, request.selection, standings, keys)
+    standings = request.standings()
+    rates = curves.rates_by_key(standings, keys)
     title = f"Success by {listed(_TITLES.get(key, key) for key in keys or ['model'])}"
     if not keys or "run" in keys:
         groups = defaultdict(list)
         for cell in standings.cells:
             for entry in standings.ranking(cell):
-                for key in sorted(rates[entry, cell], key=natural_order):
-                    rate, colour = rates[entry, cell][key], request.colour(entry.model)
+                colour = request.colour(entry.model)
+                for key, rate in rates[Slot(entry, cell)].items():
                     label = ", ".join(map(str, key)) or standings.names[entry]
                     remark = f"{percent(rate.successes / rate.n)}%, n={rate.n}"
-                    groups[str(cell)].append(Interval(label, *rate[2:5], remark, colour))
+                    figures = (rate.rate, rate.ci_low, rate.ci_high)
+                    groups[str(cell)].append(Interval(label, *figures, remark, colour))
         return request.interval_chart(title, groups, f"{request.intervals}.", standings.notes)
     if len({key for curve in rates.values() for key in curve}) > _MOST_CATEGORIES:
         raise WarehouseError(
             f"{listed(keys)} has more than {_MOST_CATEGORIES} values, too many to plot. "
             "Narrow it with --where, or use `success --by`."
         )
-    caption = f"{request.intervals}; n is each model's episodes."
-    return _series_chart(
-        request, standings, rates, title, caption, paint_categories, categories_size
-    )
+    caption = f"{request.intervals}; n is each model's {standings.trials.trial_word}s."
+    paint, size = partial(paint_categories, keys=keys), partial(categories_size, keys=keys)
+    return _series_chart(request, standings, rates, title, caption, paint, size)
 
 
 def budget_chart(request: Request) -> Chart:
-    with request.standings() as standings:
-        rates = curves.rates_by_budget(request.snapshot, request.selection, standings)
+    standings = request.standings()
+    rates = curves.rates_by_budget(standings)
     caption = "Episodes that succeeded using at most this many glimpses."
     return _curve_chart(request, standings, rates, "glimpse budget", "Glimpses", caption, None)
 
 
 def threshold_chart(request: Request) -> Chart:
-    with request.standings() as standings:
-        rates = curves.rates_by_threshold(request.snapshot, request.selection, standings)
+    standings = request.standings()
+    rates = curves.rates_by_threshold(standings)
     caption = "The same flights, judged at each greatest height above the target."
     mark = request.selection.threshold
     return _curve_chart(request, standings, rates, "threshold", "Threshold, m", caption, mark)
@@ -100,17 +102,18 @@ def _series_chart(
     paint: Callable[[Axes, Panels, float], None],
     size: Callable[[Sequence[Series]], tuple[float, float]],
 ) -> Chart:
-    entries = [e for e in standings.entries if any(standings.has(e, c) for c in standings.cells)]
+    entries = [e for e in standings.entries if any(Slot(e, c) in rates for c in standings.cells)]
     looks = {
         entry: Look(
             request.colour(entry.model),
-            sorted(each for each in entries if each.model == entry.model).index(entry),
+            sorted((e for e in entries if e.model == entry.model), key=entry_order).index(entry),
         )
         for entry in entries
     }
     panels = {
-        str(cell): [Series(looks[e], rates[e, cell]) for e in entries if standings.has(e, cell)]
+        str(cell): series
         for cell in standings.cells
+        if (series := [Series(looks[e], its) for e in entries if (its := rates.get(Slot(e, cell)))])
     }
     top = min(1.0, 1.05 * max(r.ci_high or 0 for curve in rates.values() for r in curve.values()))
     return Chart(
@@ -148,7 +151,8 @@ def leaderboard_chart(request: Request) -> Chart:
     )
     if overall and len(groups) > 1:
         groups["Overall"] = list(overall.values())
-        caption += " Overall is the mean of the suite means, for models that flew them all."
+        caption += " Overall is the mean of the suite means, for models that have them all."
         caption += " It is not tested."
-    # The first note is the legend of the table's marks.
-    return request.interval_chart("Leaderboard", groups, caption, table.notes[1:])
+    return request.interval_chart(
+        "Leaderboard", groups, caption, without_kind(table.notes, "marks")
+    )

@@ -1,21 +1,23 @@
-"""What a plot was asked for, and what its kinds share: colours, captions, rows of intervals."""
+"""The arguments of a plot, and the colours, captions and layout that its kinds share."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 
+from warehouse.output.notes import of_kind
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.rows import Interval, paint_intervals, rows_size
 from warehouse.plots.style import model_colour, stored_models
 from warehouse.results.grouping import Keys
 from warehouse.results.selection import Selection
-from warehouse.results.standings import Standings, open_standings
+from warehouse.results.standings import Standings
 from warehouse.store.snapshot import Snapshot
 
 
 @dataclass
 class Request:
+    """What one plot was asked to show. `a` and `b` are the sides of a comparison."""
+
     snapshot: Snapshot
     selection: Selection
     by: Keys | None = None
@@ -23,31 +25,31 @@ class Request:
     b: str | None = None
     everything: bool = False
 
-    def standings(self) -> AbstractContextManager[Standings]:
-        return open_standings(self.snapshot, self.selection, self.everything)
+    def standings(self) -> Standings:
+        return Standings(self.snapshot, self.selection, self.everything)
 
     @cached_property
-    def _models(self) -> list[str]:
-        return stored_models(self.snapshot)
+    def _models(self) -> tuple[list[str], list[str]]:
+        return stored_models(self.snapshot), stored_models(self.snapshot, of_flights=False)
 
     def colour(self, model: str) -> str:
-        return model_colour(model, self._models)
+        """Return the colour that the model has in every plot of this warehouse."""
+        of_flights, others = self._models
+        return model_colour(model, of_flights if model in of_flights else others)
 
     @property
     def intervals(self) -> str:
         return f"{self.selection.confidence * 100:g}% intervals"
 
     def caption(self, text: str, notes: Sequence[str]) -> str:
-        """The text, then what must stay with the picture when the notes are gone."""
+        """Return the text, followed by the caveats that must stay with the picture."""
         sentences = [text]
-        if (self.selection.criterion, self.selection.threshold) != ("official", 10):
+        if self.selection.flight_options and not of_kind(notes, "flight_option"):
             sentences.append(
                 f"Criterion {self.selection.criterion}, threshold {self.selection.threshold:g} m."
             )
-        sentences += [
-            note.partition(" `check`")[0] for note in notes if note.startswith("Unscored")
-        ]
-        if any(note.startswith("Synthetic") or "holds synthetic" in note for note in notes):
+        sentences += [note.statement for note in of_kind(notes, "unscored")]
+        if of_kind(notes, "synthetic"):
             sentences.append("Synthetic runs are made-up data.")
         return " ".join(sentences)
 
@@ -59,9 +61,9 @@ class Request:
         notes: Sequence[str],
         difference: str = "",
     ) -> Chart:
-        """A panel for each group, all on one scale."""
+        """Return a chart with a panel of intervals for each group, all on one scale."""
         rows = [row for its in groups.values() for row in its]
-        ends = [0.0, *(end for row in rows for end in row[1:4] if isinstance(end, float))]
+        ends = [0.0, *(end for row in rows for end in row.ends)]
         margin = (max(ends) - min(ends)) * 0.04 or 0.01
         limits = (min(ends) - margin if difference else 0.0, max(ends) + margin)
         return Chart(

@@ -15,6 +15,8 @@ AHEAD, BEHIND = "#0072b2", "#d55e00"
 
 
 class Interval(NamedTuple):
+    """A row that shows a value with its interval, and a remark to the right."""
+
     label: str
     value: float | None
     low: float | None
@@ -23,23 +25,32 @@ class Interval(NamedTuple):
     colour: str
     is_filled: bool = True
 
+    @property
+    def ends(self) -> list[float]:
+        """The figures that the axis must have room for."""
+        return [end for end in (self.value, self.low, self.high) if end is not None]
+
 
 class Shares(NamedTuple):
+    """A row that shows a stacked bar. The keys of `shares` are colours."""
+
     label: str
     shares: Mapping[str, float]
-    """By colour."""
     remark: str
 
 
 class Gap(NamedTuple):
+    """One square of the pairwise matrix."""
+
     difference: float
     is_significant: bool
 
 
 class Versus(NamedTuple):
+    """A row of the pairwise matrix. The keys of `gaps` are the opponents' columns, from 0."""
+
     label: str
     gaps: Mapping[int, Gap]
-    """By the opponent's column, from 0."""
     remark: str = ""
 
 
@@ -90,7 +101,7 @@ def paint_intervals(
     limits: tuple[float, float],
     difference: str = "",
 ) -> None:
-    """Rates, or differences if `difference` says of what."""
+    """Draw rates. If `difference` is given, draw differences and name the axis by it."""
     for y, row in _label_rows(axes, groups):
         if row.value is None:
             continue

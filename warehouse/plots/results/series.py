@@ -9,8 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from warehouse.plots.results.chart import text_size
 from warehouse.plots.style import FONT_SIZE, GRID, MUTED, marker, wrapped
-from warehouse.results.grouping import natural_order
-from warehouse.results.success import Group
+from warehouse.results.grouping import Group, sorted_groups
 from warehouse.stats import Rate
 
 _DASHES = ("-", "--", ":", "-.")
@@ -18,7 +17,7 @@ _MOST_BANDS = 6
 
 
 class Look(NamedTuple):
-    """A model's colour, and which of its agents or versions this is."""
+    """How a series is drawn: its model's colour, and a number for the agent or version."""
 
     colour: str
     variant: int
@@ -39,6 +38,8 @@ class Look(NamedTuple):
 
 
 class Series(NamedTuple):
+    """One entry's rates in one panel."""
+
     look: Look
     rates: Mapping[Group, Rate]
 
@@ -51,11 +52,11 @@ def _sizes(rates: Sequence[Rate]) -> str:
     return f"n={least}" if least == most else f"n={least}\N{EN DASH}{most}"
 
 
-def _categories(panels: Panels) -> dict[tuple[str, Group], str]:
-    """The label under each category of each panel."""
+def _categories(panels: Panels, keys: Sequence[str]) -> dict[tuple[str, Group], str]:
+    """Return the label under each category of each panel."""
     labels = {}
     for panel, series in panels.items():
-        for group in sorted({group for each in series for group in each.rates}, key=natural_order):
+        for group in sorted_groups({group for each in series for group in each.rates}, keys):
             name = ", ".join(map(str, group)).replace("_", " ")
             sizes = _sizes([each.rates[group] for each in series if group in each.rates])
             parts = [wrapped(name, 12, 4), sizes]
@@ -63,14 +64,15 @@ def _categories(panels: Panels) -> dict[tuple[str, Group], str]:
     return labels
 
 
-def categories_size(series: Sequence[Series]) -> tuple[float, float]:
-    labels = list(_categories({"": series}).values())
+def categories_size(series: Sequence[Series], keys: Sequence[str]) -> tuple[float, float]:
+    labels = list(_categories({"": series}, keys).values())
     width, height = text_size(labels)
     return max(3.0, len(labels) * max(width + 0.1, 0.1 * len(series) + 0.15) + 0.8), 1.7 + height
 
 
-def paint_categories(axes: Axes, panels: Panels, top: float) -> None:
-    labels = _categories(panels)
+def paint_categories(axes: Axes, panels: Panels, top: float, keys: Sequence[str]) -> None:
+    """Draw the models' rates side by side, for each group of the keys."""
+    labels = _categories(panels, keys)
     places = {key: x for x, key in enumerate(labels)}
     for panel, series in panels.items():
         step = min(0.8 / len(series), 0.06 * max(len(labels), 2))
@@ -89,7 +91,7 @@ def paint_categories(axes: Axes, panels: Panels, top: float) -> None:
 
 
 def paint_curves(axes: Axes, panels: Panels, top: float, x_label: str, mark: float | None) -> None:
-    """Several panels on one axes are told apart by their dashes, which the x label names."""
+    """Draw a curve for each series. Panels that share the axes get different dashes."""
     everything = [each for series in panels.values() for each in series]
     for number, series in enumerate(panels.values()):
         for place, (look, rates) in enumerate(series, 1):

@@ -1,4 +1,4 @@
-"""What a report remembers of the warehouse, and how the warehouse differs from that."""
+"""What a report remembers of the warehouse, and how the warehouse has changed since."""
 
 import glob
 from collections.abc import Sequence
@@ -9,46 +9,70 @@ import msgspec
 
 from warehouse.errors import WarehouseError
 from warehouse.files.names import REPORT_MARKER
+from warehouse.output.notes import Note
 from warehouse.output.table import Table
 from warehouse.reports.changes import Changes
 from warehouse.reports.folder import PREFIX
-from warehouse.reports.jobs.moved_rates import moved_rates
-from warehouse.results.entries import SECTION_SQL
-from warehouse.results.evaluations import selected_results
+from warehouse.reports.jobs.moved_rates import is_significant, moved_rates
+from warehouse.results.entries import SECTION_SQL, Cell
 from warehouse.results.grouping import natural_order
 from warehouse.results.health import check
-from warehouse.results.selection import Selection
+from warehouse.results.selection import FLIGHTS, Selection
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import literal
 
-_EPISODES = f"{PREFIX}-episodes.parquet"
+_TRIALS_FILE = f"{PREFIX}-episodes.parquet"
 
-
+# These statements work on a report's own file and temporary tables, so they are not stored views.
+_SEEN_NOW = f"""
+create or replace temp table seen_now as
+select
+    source, run_id, run, episode, repeat, model, agent, benchmark_version,
+    {SECTION_SQL} as section, suite, environment, task_id, success, is_unfinished, flight_digest
+from {{trials}} left join (select episode_id, flight_digest from episodes) using (episode_id)
+where success is not null
+"""
+# A report of the first release recorded only flights, and counted the other trials of each run.
+_SEEN_BEFORE_WITHOUT_SOURCES = f"""
+create or replace temp table seen_before as
+select *, '{FLIGHTS}' as source, scenario_id as task_id from {{recorded}}
+union all by name
+from seen_now semi join (select unnest($runs::text[]) as run, unnest($counts::int[]) as n) as old
+    on seen_now.run = old.run and seen_now.episode < old.n
+where source != '{FLIGHTS}'
+"""
+# A flight is known by its folder's number and its digest, any other trial by its task and result.
 # A run keeps its id when it is renamed, and its name when the warehouse is built anew.
 _MARK_KEPT = """
-create or replace temp table {name} as
-with kept as (
-    select this.episode_id from {this} as this semi join {other} as other
-    on this.flight_digest = other.flight_digest and this.episode = other.episode
-        and this.repeat = other.repeat and (this.run_id = other.run_id or this.run = other.run)
-)
-select *, episode_id in (from kept) as is_kept from {this}
+create or replace temp table trials_{this} as
+select *, exists (
+    from seen_{other} as other
+    where (this.run_id = other.run_id or this.run = other.run)
+        and this.source = other.source and this.repeat = other.repeat
+        and coalesce(this.flight_digest, this.task_id)
+            = coalesce(other.flight_digest, other.task_id)
+        and case when this.flight_digest is null then this.success = other.success
+            else this.episode = other.episode end
+) as is_kept
+from seen_{this} as this
 """
 _RUNS = """
 with now as (
-    select run, any_value(model) as model, any_value(run_id) as run_id, count(*) as n,
+    select source, run, any_value(model) as model, any_value(run_id) as run_id, count(*) as n,
         count(*) filter (not is_kept) as added
-    from episodes_now group by run
+    from trials_now group by source, run
 ), before as (
-    select run, any_value(model) as model, any_value(run_id) as run_id, count(*) as n,
+    select source, run, any_value(model) as model, any_value(run_id) as run_id, count(*) as n,
         count(*) filter (not is_kept) as dropped
-    from episodes_before group by run
+    from trials_before group by source, run
 )
 select
-    coalesce(now.run, before.run), coalesce(now.model, before.model),
-    before.run, before.model, coalesce(before.n, 0), coalesce(now.n, 0),
-    coalesce(added, 0), coalesce(dropped, 0)
-from now full join before on before.run = coalesce(
+    coalesce(now.source, before.source) as source,
+    coalesce(now.run, before.run) as run, coalesce(now.model, before.model) as model,
+    before.run as old_run, before.model as old_model,
+    coalesce(before.n, 0) as n_before, coalesce(now.n, 0) as n,
+    coalesce(added, 0) as added, coalesce(dropped, 0) as dropped
+from now full join before on before.source = now.source and before.run = coalesce(
     (select any_value(run) from before as old where old.run_id = now.run_id and added < now.n
         and dropped < old.n and old.run not in (select run from now)),
     now.run
@@ -56,10 +80,12 @@ from now full join before on before.run = coalesce(
 """
 
 
-class _Facts(msgspec.Struct):
-    rule: tuple[str, float]
-    results: dict[str, int]  # of agent evaluations, by run
+class _ReportFacts(msgspec.Struct):
+    """What a report remembers besides its trials."""
+
+    rule: tuple[str, float]  # the criterion and the threshold
     problems: list[tuple[str | None, str, str]]
+    results: dict[str, int] = {}  # only in reports of the first release: evaluations by run
 
 
 def changes_since(
@@ -67,125 +93,122 @@ def changes_since(
 ) -> Changes:
     """Compare with the report in `last`, and leave in `draft` what the next report will need.
 
-    `reasons` are the inputs that changed.
+    `reasons` name the job's inputs that have changed.
     """
     now = _remember(snapshot, selection, draft)
     before = _recall(snapshot, last) if last else None
     if last is None or before is None:
-        snapshot.fetch("create or replace temp table flown_before as from flown_now limit 0")
-        before = _Facts(now.rule, {}, [])
+        snapshot.fetch("create or replace temp table seen_before as from seen_now limit 0")
+        before = _ReportFacts(now.rule, [])
         opening = "This is the first report"
         opening += f" since {last.name}, whose records cannot be read:" if last else ":"
         reasons = []
     else:
         opening = f"Since the report of {last.name}:"
-    for side, other in (("now", "before"), ("before", "now")):
-        names = {"name": f"episodes_{side}", "this": f"flown_{side}", "other": f"flown_{other}"}
-        snapshot.fetch(_MARK_KEPT.format(**names))
-    runs = _runs(snapshot)
-    rates = moved_rates(snapshot, selection.confidence, is_same_rule=before.rule == now.rule)
-    for table in ("episodes_now", "episodes_before", "flown_now", "flown_before"):
+    for this, other in (("now", "before"), ("before", "now")):
+        snapshot.fetch(_MARK_KEPT.format(this=this, other=other))
+    runs = _changed_runs(snapshot)
+    rates = moved_rates(snapshot, selection, is_same_rule=before.rule == now.rule)
+    for table in ("trials_now", "trials_before", "seen_now", "seen_before"):
         snapshot.fetch(f"drop table temp.{table}")
-    results = [
-        (run, before.results.get(run, 0), now.results.get(run, 0))
-        for run in sorted({*before.results, *now.results})
-        if before.results.get(run) != now.results.get(run)
-    ]
     known = set(before.problems)
     problems = [each for each in now.problems if each not in known]
+    flights = [run for run in runs if run["source"] == FLIGHTS]
+    others = [run for run in runs if run["source"] != FLIGHTS]
     sections = [
         ("Rates that moved", rates),
-        ("Runs and episodes", runs),
-        ("Agent evaluations", Table(("run", "results before", "results now"), list(results))),
+        ("Runs and episodes", _runs_table(flights, "episodes")),
+        ("Agent evaluations", _runs_table(others, "results")),
         ("New problems", Table(("run", "where", "problem"), list(problems))),
     ]
     counts = {
-        "new run": runs.column("change").count("new"),
-        "new episode": sum(runs.column("added")),
-        "replaced or dropped episode": sum(runs.column("dropped")),
-        "new evaluation result": sum(max(0, new - old) for _, old, new in results),
+        "new run": sum(not run["n_before"] for run in runs),
+        "new episode": sum(run["added"] for run in flights),
+        "replaced or dropped episode": sum(run["dropped"] for run in flights),
+        "new evaluation result": sum(run["added"] for run in others),
+        "replaced or dropped evaluation result": sum(run["dropped"] for run in others),
         "new problem": len(problems),
     }
     news = ", ".join(_counted(count, what) for what, count in counts.items() if count)
-    summary = [f"{opening} {news or 'no new runs, episodes or problems'}.", *_on_rates(rates)]
-    if not news or reasons != ["the warehouse"]:
-        summary += [f"Changed: {', '.join(reasons)}."] if reasons else []
+    summary = [f"{opening} {news or 'no new runs, episodes or problems'}."]
+    summary += _summary_of_rates(rates, selection)
+    if reasons and (not news or reasons != ["the warehouse"]):
+        summary.append(f"Changed: {', '.join(reasons)}.")
     return Changes(" ".join(summary), [(title, table) for title, table in sections if table])
 
 
-def _remember(snapshot: Snapshot, selection: Selection, draft: Path) -> _Facts:
-    snapshot.fetch(
-        "create or replace temp table flown_now as select episode_id, run_id, run, episode, repeat,"
-        f" model, agent, benchmark_version, {SECTION_SQL} as section, suite, environment,"
-        " scenario_id, success, is_unfinished, flight_digest from "
-        f"{selection.episodes()} join (select episode_id, flight_digest from episodes) "
-        "using (episode_id)"
-    )
-    target = literal(str(draft / _EPISODES))
-    snapshot.fetch(f"copy flown_now to {target} (format parquet, compression zstd)")
+def _remember(snapshot: Snapshot, selection: Selection, draft: Path) -> _ReportFacts:
+    """Fill the table seen_now, and record it in the draft together with the problems."""
+    snapshot.fetch(_SEEN_NOW.format(trials=selection.trials()))
+    target = literal(str(draft / _TRIALS_FILE))
+    snapshot.fetch(f"copy seen_now to {target} (format parquet, compression zstd)")
     problems = snapshot.fetch("select run, path, message from ingest_problems")
     problems += [
         (row["run"], f"check: {row['check']}", row["detail"])
         for row in check(snapshot)
         if row["is_finding"] and row["check"] not in ("problems", "unscored")  # listed above
     ]
-    results = _results_by_run(snapshot, selection)
-    facts = _Facts((selection.criterion, selection.threshold), results, problems)
+    facts = _ReportFacts((selection.criterion, selection.threshold), problems)
     (draft / REPORT_MARKER).write_bytes(msgspec.json.encode(facts))
     return facts
 
 
-def _results_by_run(snapshot: Snapshot, selection: Selection) -> dict[str, int]:
+def _recall(snapshot: Snapshot, last: Path) -> _ReportFacts | None:
+    """Fill the table seen_before from the last report. Return None if its records are damaged."""
+    path = literal(glob.escape(str(last / _TRIALS_FILE)))
+    recorded = f"read_parquet({path}, hive_partitioning = false)"
     try:
-        counts = f"select run, count(*) from {selected_results(selection)} group by run"
-        return {run: count for run, count in snapshot.fetch(counts)}
-    except WarehouseError:  # the filters use columns that only episodes have
-        return {}
-
-
-def _recall(snapshot: Snapshot, last: Path) -> _Facts | None:
-    try:
-        snapshot.fetch(
-            "create or replace temp table flown_before as "
-            f"from read_parquet({literal(glob.escape(str(last / _EPISODES)))}, "
-            "hive_partitioning = false)"
-        )
-        return msgspec.json.decode((last / REPORT_MARKER).read_bytes(), type=_Facts)
+        facts = msgspec.json.decode((last / REPORT_MARKER).read_bytes(), type=_ReportFacts)
+        if "source" in snapshot.table(f"from {recorded} limit 0").columns:
+            snapshot.fetch(f"create or replace temp table seen_before as from {recorded}")
+        else:
+            counted = {"runs": list(facts.results), "counts": list(facts.results.values())}
+            snapshot.fetch(_SEEN_BEFORE_WITHOUT_SOURCES.format(recorded=recorded), counted)
     except (WarehouseError, OSError, msgspec.DecodeError):
         return None
+    return facts
 
 
-def _runs(snapshot: Snapshot) -> Table:
-    rows: list[tuple[Any, ...]] = []
-    for run, model, old_run, old_model, before, now, added, dropped in snapshot.fetch(_RUNS):
-        if not before or not now:
-            change = "new" if now else "gone"
+def _changed_runs(snapshot: Snapshot) -> list[dict[str, Any]]:
+    """Return the rows of `_RUNS` for the runs that changed, each with a `change` in words."""
+    runs = []
+    for run in snapshot.table(_RUNS):
+        if not run["n_before"] or not run["n"]:
+            change = "new" if run["n"] else "gone"
         else:
+            trials = "episodes" if run["source"] == FLIGHTS else "results"
             kinds = {
-                f"was named {old_run}": run != old_run,
-                f"model was {old_model}": model != old_model,
-                "episodes changed": added or dropped,
+                f"was named {run['old_run']}": run["run"] != run["old_run"],
+                f"model was {run['old_model']}": run["model"] != run["old_model"],
+                f"{trials} changed": run["added"] or run["dropped"],
             }
             change = "; ".join(kind for kind, applies in kinds.items() if applies)
         if change:
-            rows.append((run, model, change, added, dropped, now))
-    rows.sort(key=lambda row: natural_order(row[:1]))
-    notes = ["An episode that was flown again is both added and dropped."]
-    is_replaced = any(row[3] and row[4] for row in rows)
-    columns = ("run", "model", "change", "added", "dropped", "episodes")
-    return Table(columns, rows, tuple(notes if is_replaced else ()))
+            runs.append({**run, "change": change})
+    return sorted(runs, key=lambda run: natural_order([run["run"]]))
 
 
-def _on_rates(rates: Table) -> list[str]:
-    moved = [row for row in rates if row["verdict"] not in ("new", "gone")]
+def _runs_table(runs: list[dict[str, Any]], trials: str) -> Table:
+    columns = ("run", "model", "change", "added", "dropped")
+    notes = []
+    if any(run["added"] and run["dropped"] for run in runs):
+        statement = f"Replaced {trials} count both as added and as dropped."
+        notes.append(Note("replaced_trials", statement, severity="method"))
+    rows = [tuple(run[column] for column in (*columns, "n")) for run in runs]
+    return Table((*columns, trials), rows, tuple(notes))
+
+
+def _summary_of_rates(rates: Table, selection: Selection) -> list[str]:
+    moved = [row for row in rates if row["n_before"] and row["n"]]
     if not moved:
         return []
     significant = [
-        f"{row['entry']} on {row['suite']} {row['environment']} ({row['verdict'].split()[1]})"
+        f"{row['entry']} on {Cell(row['suite'], row['environment'])} "
+        f"({'higher' if row['difference'] > 0 else 'lower'})"
         for row in moved
-        if row["verdict"].startswith("significantly")
+        if is_significant(row, selection)
     ]
-    lead = f"{_counted(len(moved), 'rate')} moved or got new episodes"
+    lead = f"{_counted(len(moved), 'rate')} moved or got new trials"
     if significant:
         named = ", ".join(significant[:3]) + (", ..." if len(significant) > 3 else "")
         return [f"{lead}, {len(significant)} significantly: {named}."]

@@ -1,4 +1,4 @@
-"""Regression gates."""
+"""A job's gates, which fail when a candidate is significantly worse than its baseline."""
 
 from warehouse.errors import WarehouseError
 from warehouse.output.table import Table
@@ -9,7 +9,7 @@ from warehouse.store.snapshot import Snapshot
 
 
 def with_gates(changes: Changes, snapshot: Snapshot, job: Job) -> tuple[Changes, list[str]]:
-    """The changes with each gate's comparison, and a sentence for each gate that failed.
+    """Return the changes with each gate's comparison added, and a sentence for each failure.
 
     A gate that cannot be judged fails, so that a misspelt name does not pass for ever.
     """

@@ -30,10 +30,10 @@ def write_site(
     images: bool = True,
     changes: Changes | None = None,
 ) -> Path:
-    """Write the site into `out`, whole or not at all, and give the path of index.html."""
+    """Write the site into `out`, whole or not at all, and return the path of index.html."""
     scope = scope_of(snapshot, selection)
     hider = PathHider(snapshot)
-    has_browser = episodes and bool(scope.episodes or scope.unscored)
+    has_browser = episodes and scope.has_flights
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__),
         autoescape=True,

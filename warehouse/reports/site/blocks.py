@@ -19,16 +19,20 @@ _PIXELS_PER_INCH = 96
 _PROSE_LENGTH = 48
 
 
-class Column(NamedTuple):
+class PageColumn(NamedTuple):
+    """A column of a table on the page."""
+
     label: str
     style: str  # number, prose or nothing
 
 
 @dataclass(frozen=True)
 class TableBlock:
+    """A table on the page. `stem` is the path of its downloads, without the ending."""
+
     title: str
     stem: str
-    columns: list[Column]
+    columns: list[PageColumn]
     rows: list[list[str]]
     notes: list[str]
     is_open: bool
@@ -38,6 +42,8 @@ class TableBlock:
 
 @dataclass(frozen=True)
 class PlotBlock:
+    """A plot on the page, with its size in pixels."""
+
     title: str
     stem: str
     width: int
@@ -50,7 +56,7 @@ Block = TableBlock | PlotBlock | str  # text says why a plot is missing
 
 @dataclass(frozen=True)
 class Section:
-    """`text` introduces the blocks, or says why there are none."""
+    """A section of the overview. `text` introduces its blocks, or says why there are none."""
 
     anchor: str
     title: str
@@ -73,7 +79,7 @@ def table_block(site: Path, name: str, title: str, table: Table) -> TableBlock:
         for row in shown.rows[:MOST_ROWS]
     ]
     columns = [
-        Column(column.replace("_", " "), _style([row[n] for row in shown.rows[:MOST_ROWS]]))
+        PageColumn(column.replace("_", " "), _style([row[n] for row in shown.rows[:MOST_ROWS]]))
         for n, column in enumerate(shown.columns)
     ]
     notes = list(table.notes)

@@ -11,7 +11,7 @@ _CARD, _INK = 0.102, 0.9  # the lightness of the dark theme's cards, and of its 
 
 
 def with_dark_colours(svg: str) -> str:
-    """The same picture, which follows the colour scheme of the page that shows it."""
+    """Return the SVG with a style that follows the colour scheme of the page that shows it."""
     colours = {"000000"}
 
     def variable(paint: re.Match[str]) -> str:
@@ -25,8 +25,11 @@ def with_dark_colours(svg: str) -> str:
 
 
 def _on_dark(colour: str) -> str:
-    """Greys are turned over. A colour is kept, so that a model looks the same in both themes,
-    and only lightened if it would be lost."""
+    """Return the colour to use on a dark page.
+
+    Greys are inverted. Other colours stay, so that a model looks the same in both themes, and are
+    only lightened if they would be hard to see.
+    """
     hue, lightness, saturation = colorsys.rgb_to_hls(*to_rgb(colour))
     if saturation < 0.05:
         lightness = _CARD + (1 - lightness) * (_INK - _CARD)

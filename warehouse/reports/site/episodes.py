@@ -13,6 +13,7 @@ from warehouse.reports.site.frames import write_frames
 from warehouse.reports.site.privacy import PathHider
 from warehouse.results.entries import SECTION_SQL
 from warehouse.results.failures import OUTCOME_LABELS
+from warehouse.results.grouping import natural_sorted
 from warehouse.results.selection import Selection
 from warehouse.store.snapshot import Snapshot
 
@@ -68,7 +69,7 @@ def write_episodes(
     snapshot: Snapshot, selection: Selection, site: Path, hider: PathHider, *, images: bool
 ) -> None:
     (site / "data").mkdir()
-    index = _Index()
+    index = _EpisodeIndex()
     prompts = dict(snapshot.fetch("select prompt_id::text, text from prompts"))
     with FrameSource(snapshot) as source:
         for batch in _batches(snapshot, selection, hider):
@@ -86,14 +87,18 @@ def write_episodes(
         "index",
         columns=(*_CODED, *_PLAIN),
         values={name: list(codes) for name, codes in index.codes.items()},
+        order={name: natural_sorted(codes, name) for name, codes in index.codes.items()},
         outcomes={name: label.capitalize() for name, label in _OUTCOMES.items()},
         rows=index.rows,
     )
 
 
-class _Index:
-    """A short row for each episode. Labels and scenarios, whose ids are too long for a
-    JavaScript number, are numbered as they come."""
+class _EpisodeIndex:
+    """The browser's list, with a short row for each episode.
+
+    Labels are stored once and referred to by number. So are scenarios, whose ids are too long for
+    a JavaScript number.
+    """
 
     def __init__(self) -> None:
         self.rows: list[tuple[Any, ...]] = []
@@ -119,14 +124,14 @@ class _Index:
 
 
 def _key(row: Row) -> str:
-    """What links know an episode by. It is the same in every report."""
+    """Return the name by which links refer to an episode. It is the same in every report."""
     return f"{row['run']}/{row['episode']}" + (f"_r{row['repeat']}" if row["repeat"] else "")
 
 
 def _batches(
     snapshot: Snapshot, selection: Selection, hider: PathHider
 ) -> Iterator[list[tuple[Row, Row]]]:
-    """Each selected episode's row and flight; those that cannot be scored come last."""
+    """Yield batches of (an episode's row, its flight). Unscored episodes come last."""
     runs_with_y_up = {run_id for (run_id,) in snapshot.fetch(_RUNS_WITH_Y_UP)}
     for span in snapshot.fetch(
         "select min(episode_id), max(episode_id) from (select episode_id, "
@@ -165,8 +170,10 @@ def _batches(
 
 
 def _steps(snapshot: Snapshot, span: tuple[int, ...]) -> dict[int, list[Row]]:
-    """By episode, its glimpses. A message goes with the last glimpse at or before its own, since
-    a position can be lost."""
+    """Return the glimpses of each episode in a range of ids, with their messages.
+
+    A position can be missing, so a message goes with the last glimpse at or before its own.
+    """
     steps: dict[int, list[Row]] = defaultdict(list)
     for episode_id, glimpse, *position in snapshot.fetch(_POSITIONS, span):
         steps[episode_id].append({"glimpse": glimpse, "position": position, "messages": []})
@@ -188,6 +195,6 @@ def _add_frames(flight: Row, source: FrameSource, episode_id: int, site: Path) -
 
 
 def _write_script(site: Path, name: str, **data: object) -> None:
-    """ASCII, so that it reads the same whatever encoding a server declares."""
+    """Write data as a script in ASCII, which reads the same whatever a server declares."""
     text = json.dumps(data, separators=(",", ":"))
     (site / "data" / f"{name}.js").write_text(f'Data.receive("{name}",{text});\n', "ascii")

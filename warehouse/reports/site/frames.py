@@ -10,7 +10,7 @@ _LONGEST_SIDE = 1000
 def write_frames(
     source: FrameSource, episode_id: int, site: Path
 ) -> tuple[str | None, dict[int, str]]:
-    """The links to the example picture and, by glimpse, to the frames that could be read."""
+    """Write an episode's pictures. Return the link to its example, and those to its frames."""
     frames = source.frames(episode_id)
     example = _write_jpeg(frames.example, site, f"frames/{episode_id}/example.jpg")
     links = {
@@ -21,7 +21,7 @@ def write_frames(
 
 
 def _write_jpeg(data: bytes | None, site: Path, link: str) -> str | None:
-    """JPEG takes a fraction of the room of the logged PNG. A damaged picture is left out."""
+    """Write a picture as JPEG, which is far smaller than PNG. Return None if it is damaged."""
     if data is None or (logged := decode_frame(data)) is None:
         return None
     picture = logged.convert("RGB")

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import replace
 
+from warehouse.output.notes import Note
 from warehouse.output.table import Table
 from warehouse.store.snapshot import Snapshot
 
@@ -27,6 +28,12 @@ class PathHider:
     def text(self, text: str) -> str:
         return self._folder.sub("", text)
 
+    def _note(self, note: str) -> str:
+        if not isinstance(note, Note):
+            return self.text(note)
+        statement, advice = self.text(note.statement), self.text(note.advice)
+        return Note(note.kind, statement, advice, note.severity, **note.values)
+
     def table(self, table: Table) -> Table:
         return replace(
             table,
@@ -34,6 +41,6 @@ class PathHider:
                 tuple(self.text(cell) if isinstance(cell, str) else cell for cell in row)
                 for row in table.rows
             ],
-            notes=tuple(map(self.text, table.notes)),
+            notes=tuple(map(self._note, table.notes)),
             readable=None if table.readable is None else self.table(table.readable),
         )

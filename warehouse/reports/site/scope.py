@@ -1,59 +1,87 @@
-"""What a report's filters take in."""
+"""What a report's filters select, counted for the top of the page and for choosing its sections."""
 
+from collections import Counter
 from dataclasses import dataclass
 
-from warehouse.errors import WarehouseError
-from warehouse.results.evaluations import selected_results
-from warehouse.results.selection import FILTERS, Selection
+from warehouse.results.grouping import natural_sorted
+from warehouse.results.selection import FILTERS, FLIGHTS, Selection
+from warehouse.results.trials import SelectedTrials, select_trials
 from warehouse.store.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
 class Scope:
-    filters: list[str]  # in words; empty if the report is of the whole warehouse
-    episodes: int
-    unscored: int
-    scenarios: int
-    evaluations: int
+    """The contents of a report.
+
+    `trials` are those that the main sections answer for, and `tasks` counts their tasks. The other
+    counts are of all selected trials. `filters` is empty for a report on the whole warehouse.
+    """
+
+    filters: list[str]
+    trials: SelectedTrials
+    tasks: int
+    scored: Counter[str]  # by source
+    unscored: Counter[str]
     models: int
     runs: frozenset[str]
     synthetic_runs: int
-    fits_evaluations: bool  # False if a filter names something that evaluations lack
+
+    @property
+    def has_flights(self) -> bool:
+        return bool(self.scored[FLIGHTS] or self.unscored[FLIGHTS])
+
+    @property
+    def other_sources(self) -> list[str]:
+        """The sources with scored trials that the main sections leave out."""
+        return natural_sorted(set(+self.scored) - set(self.trials.sources))
+
+    @property
+    def totals(self) -> dict[str, int]:
+        """The counts for the top of the page, by the singular of what they count."""
+        others = "other trial" if self.has_flights else "trial"
+        return {
+            "model": self.models,
+            "run": len(self.runs),
+            "episode": self.scored[FLIGHTS],
+            "unscored episode": self.unscored[FLIGHTS],
+            self.trials.task_word: self.tasks,
+            others: self.scored.total() - self.scored[FLIGHTS],
+            f"unscored {others}": self.unscored.total() - self.unscored[FLIGHTS],
+        }
 
 
 def scope_of(snapshot: Snapshot, selection: Selection) -> Scope:
-    """Filters that match nothing at all are an error, as they are for any question."""
-    try:
-        evaluated = snapshot.fetch(
-            f"select run, model, count(*) from {selected_results(selection)} group by all"
+    """Count what is selected. Filters that match nothing are an error, as for any question."""
+    trials = select_trials(snapshot, selection)
+    runs = list(
+        snapshot.table(
+            "select source, run, model, is_synthetic, count(success) as scored, "
+            f"count(*) - count(success) as unscored from {selection.trials()} group by all"
         )
-        fits_evaluations = True
-    except WarehouseError:
-        evaluated, fits_evaluations = [], False
-    [(episodes, scenarios)] = snapshot.fetch(
-        f"select count(*), count(distinct scenario_id) from {selection.episodes()}"
     )
-    [(unscored,)] = snapshot.fetch(f"select count(*) from {selection.unscored()}")
+    if selection.where:  # it cannot rule unscored trials out, even those of a source it is not for
+        fitting = {run["source"] for run in runs if run["scored"]}
+        runs = [run for run in runs if run["source"] in fitting]
     filters = _in_words(selection)
-    if filters and not (episodes or evaluated or (unscored and not selection.where)):
-        has_flights = snapshot.fetch("select 1 from episodes limit 1")
-        if has_flights or not fits_evaluations:
-            raise selection.nothing_matches(snapshot)
-        raise selection.nothing_matches(snapshot, "agent_eval_results", "agent evaluation")
-    flown = snapshot.fetch(
-        f"select run, model, is_synthetic from {selection.episodes()} "
-        f"union select run, model, is_synthetic from {selection.unscored()}"
+    if filters and not runs:
+        raise trials.nothing_matches()
+    scored: Counter[str] = Counter()
+    unscored: Counter[str] = Counter()
+    for run in runs:
+        scored[run["source"]] += run["scored"]
+        unscored[run["source"]] += run["unscored"]
+    [(tasks,)] = snapshot.fetch(
+        f"select count(distinct task_id) from {trials.relation} where success is not null"
     )
     return Scope(
         filters=filters,
-        episodes=episodes,
+        trials=trials,
+        tasks=tasks,
+        scored=scored,
         unscored=unscored,
-        scenarios=scenarios,
-        evaluations=sum(count for _, _, count in evaluated),
-        models=len({model for _, model, _ in flown or evaluated}),
-        runs=frozenset(run for run, _, _ in flown + evaluated),
-        synthetic_runs=sum(is_synthetic for _, _, is_synthetic in flown),
-        fits_evaluations=fits_evaluations,
+        models=len({run["model"] for run in runs}),
+        runs=frozenset(run["run"] for run in runs),
+        synthetic_runs=sum(run["is_synthetic"] for run in runs),
     )
 
 

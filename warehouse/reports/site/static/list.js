@@ -27,14 +27,13 @@ const List = (() => {
     distance: "Distance (m)",
   };
   const NUMERIC = ["episode", "glimpses", "distance"];
-  const natural = new Intl.Collator("en", { numeric: true }).compare;
 
   /** The episodes that a query asks for, in its order. */
   function select(index, query) {
     const keys = Object.keys({ ...FILTERS, ...RARE_FILTERS }).filter((key) => query[key]);
     const chosen = index.episodes.filter((each) => keys.every((key) => each[key] === query[key]));
     const { key, sign } = sorting(query);
-    const names = [...(index.values[key] ?? [])].sort(natural);
+    const names = index.order[key] ?? [];
     const ranks = new Map(names.map((name, rank) => [name, rank]));
     const rank = (episode) => ranks.get(episode[key]) ?? episode[key];
     return chosen.sort(
@@ -53,10 +52,10 @@ const List = (() => {
   }
 
   function filters(index, query) {
-    const known = (key) => [...new Set([...index.values[key], query[key]])].filter(Boolean);
+    const known = (key) => [...new Set([...index.order[key], query[key]])].filter(Boolean);
     const rare = Object.entries(RARE_FILTERS).filter(([key]) => known(key).length > 1);
     const choices = [...Object.entries(FILTERS), ...rare].map(([key, label]) => {
-      const values = known(key).sort(natural);
+      const values = known(key);
       const text = (value) => (key === "outcome" && index.outcomes[value]) || value;
       const options = [["", "All"], ...values.map((value) => [value, text(value)])];
       return choice(label, key, options, query[key] ?? "", (value) =>

@@ -1,0 +1,121 @@
+"""Counting trials. Every rate and every comparison rests on `tally`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from warehouse.results.grouping import Group
+from warehouse.results.selection import Selection
+from warehouse.results.temporary_tables import integer_table, temporary_table
+from warehouse.stats import Rate, estimate_rate
+from warehouse.store.snapshot import Snapshot
+
+PairedTally = Counter[tuple[int, int, int, int]]
+"""How many tasks have each (A's successes, A's trials, B's successes, B's trials). A task that
+only one side has counts with no trials on the other."""
+
+
+@dataclass
+class Tally:
+    """The trials of one group. `tasks` says how many tasks have each (successes, scored trials)."""
+
+    tasks: Counter[tuple[int, int]] = field(default_factory=Counter)
+    unscored: int = 0
+    unfinished: int = 0
+
+    @property
+    def n(self) -> int:
+        return sum(trials * count for (_, trials), count in self.tasks.items())
+
+    @property
+    def has_repeats(self) -> bool:
+        return any(trials > 1 for _, trials in self.tasks)
+
+    def rate(self, selection: Selection) -> Rate:
+        """Return the success rate, with the kind of interval that the selection asks for."""
+        return estimate_rate(self.tasks, selection.confidence, selection.ci)
+
+
+class Tallies(dict[Group, Tally]):
+    """The tally of each group. Looking up a group without trials gives an empty tally."""
+
+    def __init__(self, snapshot: Snapshot, task_counts: str, key_columns: Sequence[str]) -> None:
+        self._snapshot, self._task_counts = snapshot, task_counts
+        self._group_ids: dict[Group, int] = {}
+        for row in snapshot.table(f"from task_histogram('{task_counts}')"):
+            group = tuple(row[column] for column in key_columns)
+            self._group_ids[group] = row["group_id"]
+            its = self.setdefault(group, Tally())
+            its.unscored += row["unscored"]
+            its.unfinished += row["unfinished"]
+            if row["n"]:
+                its.tasks[row["successes"], row["n"]] += row["tasks"]
+
+    def __missing__(self, group: Group) -> Tally:
+        return Tally()
+
+    @property
+    def scored(self) -> list[Group]:
+        """The groups that have a scored trial."""
+        return [group for group, its in self.items() if its.tasks]
+
+    @property
+    def unscored(self) -> int:
+        return sum(its.unscored for its in self.values())
+
+    @property
+    def unfinished(self) -> int:
+        return sum(its.unfinished for its in self.values())
+
+    def paired(self, pairs: Sequence[tuple[Group, Group]]) -> list[PairedTally]:
+        """Line up the two groups of each pair by task. Both groups must have trials."""
+        if not pairs:
+            return []
+        group_pairs = integer_table(
+            pair=range(len(pairs)),
+            group_a=(self._group_ids[a] for a, _ in pairs),
+            group_b=(self._group_ids[b] for _, b in pairs),
+        )
+        shared: dict[int, PairedTally] = defaultdict(Counter)
+        for row in self._snapshot.table(
+            f"with group_pairs as {group_pairs} "
+            f"from shared_task_histogram('{self._task_counts}', 'group_pairs') order by all"
+        ):
+            results = (row["successes_a"], row["n_a"], row["successes_b"], row["n_b"])
+            shared[row["pair"]][results] = row["tasks"]
+        return [_with_unshared(shared[n], self[a], self[b]) for n, (a, b) in enumerate(pairs)]
+
+
+def tally(
+    snapshot: Snapshot,
+    relation: str,
+    keys: Sequence[str],
+    *,
+    task: str = "task_id",
+    success: str = "success",
+) -> Tallies:
+    """Count the trials of a relation by group and task, in a single pass.
+
+    `keys`, `task` and `success` are SQL expressions. The keys make the groups, trials of the same
+    task are repeats, and a trial whose success is NULL is unscored.
+    """
+    columns = [f"key_{n}" for n in range(len(keys))]
+    named = "".join(f"{key} as {column}, " for key, column in zip(keys, columns, strict=True))
+    task_counts = temporary_table(
+        snapshot,
+        f"with grouped_trials as (select {named}{task} as task_id, {success} as success, "
+        f"is_unfinished from {relation}) "
+        f"select *, (hash({', '.join(['0', *columns])}) >> 1)::bigint as group_id "
+        "from trial_counts('grouped_trials')",
+    )
+    return Tallies(snapshot, task_counts, columns)
+
+
+def _with_unshared(shared: PairedTally, a: Tally, b: Tally) -> PairedTally:
+    only_a, only_b = a.tasks.copy(), b.tasks.copy()
+    for results, tasks in shared.items():
+        only_a[results[:2]] -= tasks
+        only_b[results[2:]] -= tasks
+    shared.update({(*results, 0, 0): tasks for results, tasks in only_a.items() if tasks})
+    shared.update({(0, 0, *results): tasks for results, tasks in only_b.items() if tasks})
+    return shared
