@@ -14,8 +14,6 @@ from warehouse.store import DEFAULT_WAIT_S
 from warehouse.store.opening import attach, is_absent
 from warehouse.store.sql import Parameters
 
-__all__ = ["Parameters", "Snapshot", "database_errors", "is_absent", "open_snapshot"]
-
 _Result = TypeVar("_Result")
 _BATCH_ROWS = 2048
 _INTERRUPT_EVERY_S = 0.05

@@ -102,10 +102,6 @@ class Writer:
         if self.is_new:
             self.begin()
         self.flush()
-        return self.fetch_loaded(sql, parameters)
-
-    def fetch_loaded(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
-        """Rows, possibly without those inserted since the last `flush`."""
         if self._connection is None:
             self._connection, _ = attach(self._path, self._wait)
         return self._connection.execute(sql, parameters).fetchall()
@@ -114,23 +110,16 @@ class Writer:
         self.begin()
         return self.fetch(sql, parameters)
 
-    def execute_loaded(self, sql: str, parameters: Parameters = None) -> None:
-        """Change rows that were there before those that now wait to be loaded."""
-        self.begin()
-        self.fetch_loaded(sql, parameters)
-
     def insert(self, table: str, rows: Iterable[object]) -> None:
         """Add rows, each a dict or a struct with the table's column names."""
-        self.insert_lines(table, _encode_lines(rows))
-
-    def insert_lines(self, table: str, lines: bytes) -> None:
-        if lines:
+        if lines := _encode_lines(rows):
             self.begin()
             self._staging.add(table, lines)
             if self._staging.size > _LOAD_EVERY_BYTES:
                 self.flush()
 
     def flush(self) -> None:
+        """Load the rows that `insert` has collected."""
         if self._connection and self._staging.size:
             self._staging.load(self._connection)
 

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from support import write_run
+from support import payload, write_lines, write_run
 
 from warehouse import Warehouse, WarehouseError
 from warehouse.reports.jobs.config import load_job
@@ -130,6 +130,12 @@ def test_a_job_has_every_filter_that_a_command_has():
     assert set(FiltersSection.__struct_fields__) >= set(Options.__annotations__)
 
 
-def test_the_ingest_keys_become_ingest_options(tmp_path, logs):
-    (tmp_path / "job.toml").write_text('logs = "logs"\ntags_from = "s{seed}"\ntask_key = "case"')
-    assert load_job("job.toml").ingest_options == {"tags_from": "s{seed}", "task_key": "case"}
+def test_a_job_reads_tags_from_paths_and_tasks_from_the_named_field(wh, tmp_path, logs):
+    write_run(logs / "seed7", [1])
+    write_lines(logs / "results.jsonl", payload(1, run_id="evals", case="first"))
+    (tmp_path / "job.toml").write_text(
+        'logs = "logs"\ntags_from = "seed{seed}"\ntask_key = "case"\n[tables]\nnames = "runs"'
+    )
+    assert [wh.run_job("job.toml").is_new for _ in range(2)] == [True, False]
+    assert wh.query("select key, value from run_tags").rows == [("seed", "7")]
+    assert wh.table("eval_results").column("task_name") == ["first"]
