@@ -127,7 +127,7 @@ def test_every_setting_in_the_template_is_valid(tmp_path, logs):
 
 
 def test_a_job_has_every_filter_that_a_command_has():
-    assert set(FiltersSection.__struct_fields__) >= set(Options.__annotations__)
+    assert set(FiltersSection.__struct_fields__) == set(Options.__annotations__)
 
 
 def test_a_job_reads_tags_from_paths_and_tasks_from_the_named_field(wh, tmp_path, logs):
