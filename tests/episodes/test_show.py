@@ -12,7 +12,7 @@ def mixed(tmp_path_factory):
     root = tmp_path_factory.mktemp("mixed")
     write_lines(
         root / "nightly.jsonl",
-        payload(True, False, extra=["wipe\x9b2J"], session_id="s0"),
+        payload(True, False, extra=["wipe\x9b2J", "apologise"], session_id="s0"),
         payload(True, False, session_id="s1"),
         payload(True),
         payload(),
@@ -27,7 +27,7 @@ def mixed(tmp_path_factory):
 def test_an_evaluation_is_shown_with_its_actions(mixed):
     text = cli("show", "nightly/0", "--db", mixed.path).stdout
     parts = ["nightly/0", "Failure", "1 of 2 expected actions, which is a partial match", "s0"]
-    parts += ["Matched", '"f0"', "Missed", '"f1"', "Extra", "wipe\\x9b2J"]
+    parts += ["Matched", '"f0"', "Missed", '"f1"', "Extra", "wipe\\x9b2J", "apologise"]
     places = [text.index(part) for part in parts]
     assert places == sorted(places)
 
@@ -51,8 +51,9 @@ def test_a_missing_evaluation_says_what_there_is(mixed):
 
 @pytest.mark.parametrize("option", ["--prompt", "--criterion=strict", "--threshold=20"])
 def test_options_for_flights_say_so(mixed, option):
-    error = cli("show", "nightly/0", option, "--db", mixed.path, code=1).stderr
-    assert f"{option.partition('=')[0]} can be used only with flights" in error
+    text = cli("show", "nightly/0", option, "--db", mixed.path).stdout
+    assert f"{option.partition('=')[0]} fits only flights" in text
+    assert "Missed" in text
 
 
 def test_an_evaluation_cannot_be_plotted(mixed):

@@ -16,10 +16,12 @@ _HEADINGS = {
 def describe_evaluation(
     snapshot: Snapshot, trial: Mapping[str, Any]
 ) -> tuple[dict[str, str], list[str]]:
-    """Return an evaluation's own facts, and lines that list its actions."""
+    """Return an evaluation's own facts, and lines that list its actions in the order logged."""
     this_result = f"result_id = {trial['trial_id']}"
     result = snapshot.table(f"from automata_trials where {this_result}")[0]
-    occurrences = snapshot.table(f"from agent_eval_occurrences where {this_result} order by action")
+    occurrences = snapshot.table(
+        f"from agent_eval_occurrences where {this_result} order by position"
+    )
     facts = {"Reason": _verdict_reason(result)}
     if result["is_task_inferred"]:
         facts["Task"] = f"not named in the payload; its id is {trial['task']}"

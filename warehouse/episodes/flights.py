@@ -16,7 +16,7 @@ from warehouse.episodes.lookup import episode_name, find_trial
 from warehouse.episodes.scoring import judge
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.files.decoding import clean
-from warehouse.results.selection import Selection, matches
+from warehouse.results.selection import FLIGHTS, Selection, matches
 from warehouse.sources.flysearch.layout import episode_number
 from warehouse.sources.flysearch.records import (
     EpisodeRecord,
@@ -185,7 +185,7 @@ def load_flights(
 def find_flight(snapshot: Snapshot, selection: Selection, name: str) -> Flight:
     """Load the flight called RUN/EPISODE. A trial of another source is an error."""
     trial = find_trial(snapshot, name)
-    if trial["source"] != "flysearch":
+    if trial["source"] != FLIGHTS:
         raise WarehouseError(
             f"Only flights can be plotted, and the run {trial['run']} holds {trial['source']} "
             f"results. Use `flysearch-wh show {shlex.quote(name)}` to see this one."

@@ -10,6 +10,7 @@ from natsort import natsorted
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.files.decoding import clean
+from warehouse.results.selection import FLIGHTS
 from warehouse.sources.flysearch.layout import episode_number
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import literal
@@ -43,7 +44,7 @@ def find_trial(snapshot: Snapshot, name: str) -> dict[str, Any]:
 
 def _name_in_run(trial: Mapping[str, Any]) -> str:
     # FlySearch gives repeats the same episode number. Other sources number every trial.
-    return episode_name(trial["episode"], trial["repeat"] if trial["source"] == "flysearch" else 0)
+    return episode_name(trial["episode"], trial["repeat"] if trial["source"] == FLIGHTS else 0)
 
 
 def _causes(snapshot: Snapshot, trial: Mapping[str, Any]) -> list[str]:

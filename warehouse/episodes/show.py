@@ -11,8 +11,7 @@ from warehouse.episodes.description import describe, heading_lines
 from warehouse.episodes.evaluations import describe_evaluation
 from warehouse.episodes.flights import flight_of_trial
 from warehouse.episodes.lookup import find_trial
-from warehouse.errors import WarehouseError
-from warehouse.results.selection import Selection
+from warehouse.results.selection import FLIGHTS, Selection
 from warehouse.store.snapshot import Snapshot
 
 Describer = Callable[[Snapshot, Mapping[str, Any]], tuple[dict[str, str], list[str]]]
@@ -24,30 +23,19 @@ _DESCRIBERS: dict[str, Describer] = {"automata": describe_evaluation}
 def show_trial(snapshot: Snapshot, selection: Selection, name: str, *, prompt: bool = False) -> str:
     """Describe the trial called RUN/EPISODE, in text that is safe to print on a terminal."""
     trial = find_trial(snapshot, name)
-    if trial["source"] == "flysearch":
+    if trial["source"] == FLIGHTS:
         return describe(flight_of_trial(snapshot, selection, trial), prompt=prompt)
-    _refuse_flight_options(trial, selection, prompt)
     facts = _common_facts(trial)
     details: list[str] = []
     if describer := _DESCRIBERS.get(trial["source"]):
         more_facts, details = describer(snapshot, trial)
         facts |= more_facts
+    if options := selection.flight_options + ["prompt"] * prompt:
+        facts["Note"] = " ".join(
+            f"--{option} fits only flights, and has no effect here." for option in options
+        )
     heading = heading_lines(f"{trial['run']}/{trial['episode']}", facts.items())
     return "\n".join([*heading, *details]) + "\n"
-
-
-def _refuse_flight_options(trial: Mapping[str, Any], selection: Selection, prompt: bool) -> None:
-    defaults = Selection()
-    is_given = {
-        "--prompt": prompt,
-        "--criterion": selection.criterion != defaults.criterion,
-        "--threshold": selection.threshold != defaults.threshold,
-    }
-    if options := [option for option in is_given if is_given[option]]:
-        raise WarehouseError(
-            f"{' and '.join(options)} can be used only with flights, and the run {trial['run']} "
-            f"holds {trial['source']} results."
-        )
 
 
 def _common_facts(trial: Mapping[str, Any]) -> dict[str, str]:
