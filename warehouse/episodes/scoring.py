@@ -82,4 +82,7 @@ def judge(
         for query in views.queries():
             if query.name in ("episode_facts", "episode_outcomes_at"):
                 database.fetch(query.statement)
-        return database.table(f"from {selection.episodes()}")[0]
+        return database.table(
+            f"from episode_outcomes_at(threshold := {_sql_constant(float(selection.threshold))}, "
+            f"criterion := {literal(selection.criterion)})"
+        )[0]
