@@ -79,6 +79,7 @@ select
     all_results.task_name is null as is_task_inferred,
     coalesce(all_results.first_of_session != all_results.result_id, false) as is_session_repeated,
     all_results.first_of_session,
+    case when all_results.task_name is null then dense_rank() over by_session end as task_session,
     all_results.session_id,
     all_results.result_id,
     all_results.actions,
@@ -90,4 +91,7 @@ from all_results
 inner join run_labels on all_results.run_id = run_labels.run_id
 window
     in_run as (partition by all_results.run_id order by all_results.result_id),
+    by_session as (
+        partition by all_results.run_id, all_results.task order by all_results.first_of_session
+    ),
     in_task as (partition by all_results.run_id, all_results.task order by all_results.result_id)

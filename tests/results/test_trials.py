@@ -119,6 +119,8 @@ def test_opposite_winners_are_explained(wh, logs):
     assert "B has the higher rate over all trials (56.7% against 50.0%)" in note
     assert "counting every trial reverses the order" in comparison.verdict
     assert of_kind(evals.notes, "weighed_by_result")
+    assert wh.success().column("ci_low") == evals.column("full_ci_low")
+    assert wh.leaderboard().column("ci_low")[::-1] == evals.column("full_ci_low")
     assert of_kind(wh.pairwise().notes, "reversed_order")
     assert of_kind(wh.leaderboard().notes, "reversed_order")
 

@@ -18,7 +18,8 @@ def rates_by_key(standings: Standings, keys: Sequence[str]) -> Curves:
     """Return each slot's rate for each group of the keys."""
     trials = standings.trials
     expressions = [*SLOT_SQL, *trials.key_expressions(keys)]
-    return _curves(standings, tally(trials.snapshot, trials.relation, expressions), keys)
+    tallies = tally(trials.snapshot, trials.relation, expressions, task=trials.cluster)
+    return _curves(standings, tallies, keys)
 
 
 def rates_by_budget(standings: Standings) -> Curves:

@@ -47,7 +47,10 @@ class Standings:
         self.groups = {slot: g for g in self._all_tallies if (slot := self.slot(g))}
 
         self.names = entry_names(set(self._shown_as.values()))
-        self.tallies = {slot: self._all_tallies[group] for slot, group in self.groups.items()}
+        clustered = self._all_tallies
+        if not self.trials.is_flights:  # for flights, the clusters are the tasks
+            clustered = tally(snapshot, self.trials.relation, SLOT_SQL, task=self.trials.cluster)
+        self.tallies = {slot: clustered[group] for slot, group in self.groups.items()}
         self.rates = {slot: its.rate(selection) for slot, its in self.tallies.items()}
         self._scored = {slot for slot, its in self.tallies.items() if its.tasks}
         self.cells = sorted({slot.cell for slot in self._scored}, key=cell_order)

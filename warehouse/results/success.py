@@ -20,7 +20,7 @@ RATE_PERCENT = frozenset({"rate", "ci_low", "ci_high", "sem"})
 def success(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) -> Table:
     """Return one row for each group of trials, with its rate and its count of unscored trials."""
     trials, keys = select_trials(snapshot, selection), split_keys(by)
-    tallies = tally(snapshot, trials.relation, trials.key_expressions(keys))
+    tallies = tally(snapshot, trials.relation, trials.key_expressions(keys), task=trials.cluster)
     if not tallies.scored and (not tallies or selection.where):
         raise trials.nothing_matches()
     rows = [

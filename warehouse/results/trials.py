@@ -44,6 +44,14 @@ class SelectedTrials:
     def task_word(self) -> str:
         return "scenario" if self.is_flights else "task"
 
+    @property
+    def cluster(self) -> str:
+        """The SQL for what an interval is clustered by, which is the task.
+
+        An inferred task is only a guess, so its different sessions in one run stay independent.
+        """
+        return "task_id" if self.is_flights else "hash(task_id, task_session)"
+
     def key_expressions(self, keys: Sequence[str]) -> list[str]:
         """Return the SQL for each key of `--by`. A key that these trials lack is an error."""
         usual = {*FILTERS, "version", *(("class", "height") if FLIGHTS in self.sources else ())}
@@ -181,7 +189,7 @@ def repeat_notes(counts: Sequence[dict[str, Any]]) -> Iterator[Note]:
         yield Note(
             "inferred_repeats",
             "Trials that name no task and expect the same as an earlier one of their run are "
-            f"taken for the same task: {count}.",
+            f"compared as the same task: {count}.",
             "A task_id field, or `ingest --task-key`, tells tasks apart.",
             count=count,
         )
