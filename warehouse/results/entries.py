@@ -15,7 +15,7 @@ SLOT_SQL = (*ENTRY_SQL, "suite", "environment")
 SYNTHETIC_NOTE = Note("synthetic", "Synthetic runs are made-up data, not results of any model.")
 
 
-class Entry(NamedTuple):
+class BoardEntry(NamedTuple):
     """A row: one model with one agent on one benchmark version, in one of the `SECTIONS`."""
 
     model: str
@@ -39,18 +39,18 @@ class Cell(NamedTuple):
 class Slot(NamedTuple):
     """The place of one rate on a leaderboard."""
 
-    entry: Entry
+    entry: BoardEntry
     cell: Cell
 
 
 def slot_of(group: Group) -> Slot:
     """Return the slot of a group that starts with the values of `SLOT_SQL`."""
     model, agent, version, section, suite, environment, *_ = group
-    return Slot(Entry(model, agent, version, section), Cell(suite, environment))
+    return Slot(BoardEntry(model, agent, version, section), Cell(suite, environment))
 
 
-def entry_order(entry: Entry) -> list[Any]:
-    return natural_order(entry, Entry._fields)
+def entry_order(entry: BoardEntry) -> list[Any]:
+    return natural_order(entry, BoardEntry._fields)
 
 
 def cell_order(cell: Cell) -> list[Any]:
@@ -58,13 +58,13 @@ def cell_order(cell: Cell) -> list[Any]:
     return natural_order((cell.suite.replace("-Anomaly-", "-"), *cell))
 
 
-def join_unknown(slots: Iterable[Slot]) -> tuple[dict[Entry, Entry], list[Note]]:
+def join_unknown(slots: Iterable[Slot]) -> tuple[dict[BoardEntry, BoardEntry], list[Note]]:
     """Return the entry that each entry is shown as, and a note for each that joins another.
 
     An entry of unknown version or agent joins the model's only known one, provided that they
     share no cell. No rate therefore ever pools the two.
     """
-    families: dict[tuple[str, str], dict[Entry, set[Cell]]] = defaultdict(dict)
+    families: dict[tuple[str, str], dict[BoardEntry, set[Cell]]] = defaultdict(dict)
     for entry, cell in slots:
         families[entry.model, entry.section].setdefault(entry, set()).add(cell)
     homes, notes = {}, []
@@ -95,7 +95,7 @@ def _only_known(values: set[str]) -> str | None:
     return known.pop() if len(known) == 1 else None
 
 
-def _joined_note(entry: Entry, home: Entry, cells: set[Cell]) -> Note:
+def _joined_note(entry: BoardEntry, home: BoardEntry, cells: set[Cell]) -> Note:
     taken = {"agent": (entry.agent, home.agent), "version": (entry.version, home.version)}
     changed = {name: new for name, (old, new) in taken.items() if old != new}
     moved = sorted(cells, key=cell_order)
@@ -107,7 +107,7 @@ def _joined_note(entry: Entry, home: Entry, cells: set[Cell]) -> Note:
     return Note("joined_entry", statement, advice, model=entry.model, cells=moved, labels=changed)
 
 
-def entry_names(entries: Collection[Entry]) -> dict[Entry, str]:
+def entry_names(entries: Collection[BoardEntry]) -> dict[BoardEntry, str]:
     """Name each entry by its model, and by whatever else tells it from the others."""
     agents = {entry.agent for entry in entries}
     versions = {entry.version for entry in entries} - {UNKNOWN}

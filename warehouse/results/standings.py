@@ -10,8 +10,8 @@ from warehouse.results.entries import (
     SLOT_SQL,
     SYNTHETIC_NOTE,
     UNKNOWN,
+    BoardEntry,
     Cell,
-    Entry,
     Slot,
     cell_order,
     entry_names,
@@ -64,17 +64,17 @@ class Standings:
         entry, cell = slot_of(group)
         return Slot(self._shown_as[entry], cell) if entry in self._shown_as else None
 
-    def has(self, entry: Entry, cell: Cell) -> bool:
+    def has(self, entry: BoardEntry, cell: Cell) -> bool:
         """Whether the entry has a scored trial in the cell."""
         return (entry, cell) in self._scored
 
-    def rate(self, entry: Entry, cell: Cell) -> float:
+    def rate(self, entry: BoardEntry, cell: Cell) -> float:
         """Return the success rate of an entry that has a scored trial in the cell."""
         rate = self.rates[Slot(entry, cell)].rate
         assert rate is not None
         return rate
 
-    def ranking(self, cell: Cell, section: str | None = None) -> list[Entry]:
+    def ranking(self, cell: Cell, section: str | None = None) -> list[BoardEntry]:
         """Return the entries that have a rate in a cell, section by section, the best first."""
         entries = [e for e in self.entries if self.has(e, cell) and section in (None, e.section)]
         return sorted(entries, key=lambda e: (SECTIONS.index(e.section), -self.rate(e, cell)))
@@ -84,14 +84,14 @@ class Standings:
         paired = self._all_tallies.paired([(self.groups[a], self.groups[b]) for a, b in pairs])
         return [contrast(each, self.confidence) for each in paired]
 
-    def _mean_of_suites(self, entry: Entry) -> float:
+    def _mean_of_suites(self, entry: BoardEntry) -> float:
         suites = defaultdict(list)
         for cell in self.cells:
             if self.has(entry, cell):
                 suites[cell.suite].append(self.rate(entry, cell))
         return sum(sum(rates) / len(rates) for rates in suites.values()) / (len(suites) or 1)
 
-    def _overall(self) -> dict[Entry, float]:
+    def _overall(self) -> dict[BoardEntry, float]:
         """Return the mean of the suite means, for the entries whose means can be compared.
 
         Those are the entries that have every cell of their own section and of the first section.
@@ -106,12 +106,12 @@ class Standings:
             if all(self.has(entry, cell) for cell in first | wanted[entry.section])
         }
 
-    def _rank(self, entry: Entry) -> tuple[object, ...]:
+    def _rank(self, entry: BoardEntry) -> tuple[object, ...]:
         is_partial = entry not in self.overall
         section = SECTIONS.index(entry.section)
         return section, is_partial, -self._mean_of_suites(entry), entry_order(entry)
 
-    def _cautions(self, left_out: set[Entry]) -> Iterator[Note]:
+    def _cautions(self, left_out: set[BoardEntry]) -> Iterator[Note]:
         for section in SECTIONS:
             if models := natural_sorted({e.model for e in left_out if e.section == section}):
                 statement = f"Left out: the {section} runs of {listed(models)}."

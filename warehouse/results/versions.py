@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from warehouse.output.notes import Note, listed
 from warehouse.output.rounding import p_text, percent, points
 from warehouse.output.table import Table
-from warehouse.results.entries import UNKNOWN, Cell, Entry, Slot, entry_names, version_name
+from warehouse.results.entries import UNKNOWN, BoardEntry, Cell, Slot, entry_names, version_name
 from warehouse.results.grouping import natural_order, natural_sorted
 from warehouse.results.selection import Selection
 from warehouse.results.standings import Standings
@@ -134,8 +134,8 @@ def _rank(standings: Standings, slot: Slot, among: list[Slot]) -> int:
 
 
 def _all_ends(standings: Standings) -> Iterator[StepEnds]:
-    by_version: dict[tuple[Entry, Cell], list[Slot]] = defaultdict(list)
-    by_suite: dict[tuple[Entry, str | None], list[Slot]] = defaultdict(list)
+    by_version: dict[tuple[BoardEntry, Cell], list[Slot]] = defaultdict(list)
+    by_suite: dict[tuple[BoardEntry, str | None], list[Slot]] = defaultdict(list)
     for entry in sorted(standings.entries, key=lambda e: natural_order([e.version], ["version"])):
         for cell in standings.cells:
             if standings.has(entry, cell):
@@ -157,7 +157,9 @@ def _steps(standings: Standings) -> dict[VersionStep, list[StepEnds]]:
     return {step: steps[step] for step in sorted(steps, key=VersionStep.order)}
 
 
-def _swaps(standings: Standings, models: list[StepEnds]) -> dict[tuple[Entry, Entry], bool]:
+def _swaps(
+    standings: Standings, models: list[StepEnds]
+) -> dict[tuple[BoardEntry, BoardEntry], bool]:
     """Return the pairs that change places, and whether each differs significantly at both ends."""
 
     def lead(a: Slot, b: Slot) -> float:
@@ -182,7 +184,9 @@ def _swaps(standings: Standings, models: list[StepEnds]) -> dict[tuple[Entry, En
 
 
 def _ranking_note(
-    step: VersionStep, swaps: dict[tuple[Entry, Entry], bool], names: dict[Entry, str]
+    step: VersionStep,
+    swaps: dict[tuple[BoardEntry, BoardEntry], bool],
+    names: dict[BoardEntry, str],
 ) -> Note:
     named = {f"{names[a]} with {names[b]}": is_firm for (a, b), is_firm in swaps.items()}
     significant = [pair for pair, is_firm in named.items() if is_firm]

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from warehouse.output.table import Table
-from warehouse.results.entries import Cell, Entry, Slot, cell_order, slot_of
+from warehouse.results.entries import BoardEntry, Cell, Slot, cell_order, slot_of
 from warehouse.results.standings import Standings
 
 Row = dict[str, Any]
@@ -26,9 +26,9 @@ class Board:
 
 def board_of(standings: Standings, leaderboard: Table) -> Board:
     """Arrange the leaderboard that was made from these standings for the page."""
-    entries: dict[Entry, dict[Cell, Row]] = {}
+    entries: dict[BoardEntry, dict[Cell, Row]] = {}
     for row in leaderboard:
-        entry = Entry(row["model"], row["agent"], row["benchmark_version"], row["section"])
+        entry = BoardEntry(row["model"], row["agent"], row["benchmark_version"], row["section"])
         cell = Cell(row["suite"], row["environment"])
         link = _link(standings, Slot(entry, cell)) if standings.trials.is_flights else None
         entries.setdefault(entry, {})[cell] = {**row, "link": link}
