@@ -73,6 +73,40 @@ class Benchmarks:
         many, few = (self._ingest(self.data.small_runs(count)) for count in (10_000, 1000))
         yield self._ratio("First ingest, 10,000 runs of 4", many, few, 12, "1,000 runs")
 
+    def moves(self) -> Iterator[Figure]:
+        def moving(count: int) -> Work:
+            folder, full = self.data.namesakes(count), self.db.with_name(f"sweep-{count}.duckdb")
+            if (folder / "moved").exists():
+                (folder / "moved").rename(folder / "sweep")
+            self._ingest(folder).seconds()
+            shutil.copy(self.db, full)
+            (folder / "sweep").rename(folder / "moved")
+            return self._ingest(folder, full)
+
+        yield self._ratio(
+            "Moving 2,000 runs that are all called city", moving(2000), moving(200), 12, "200"
+        )
+
+    def payloads(self) -> Iterator[Figure]:
+        small, large = (
+            self._ingest(self.data.payloads(count)).peak_megabytes() for count in (20_000, 200_000)
+        )
+        yield Figure(
+            "Peak memory, 200,000 payloads", large / small, 2, "x 20,000", f"{large:.0f} MB"
+        )
+        file = Path(shutil.copy(self.data.payloads(200_000), self.data.scratch))
+        self._ingest(file).seconds()
+        full = Path(shutil.copy(self.db, self.db.with_name("payloads.duckdb")))
+        with file.open("a") as lines:
+            lines.write('{"match_results": {}, "session_id": "one more"}\n')
+        yield self._ratio(
+            "One line appended to those",
+            self._ingest(file, full),
+            self._ingest(file),
+            0.2,
+            "first ingest",
+        )
+
     def _questions(self, db: Path, size: str, targets: dict[str, float]) -> Iterator[Figure]:
         arguments = {"sql": ["from success_by_run"], "compare": self.data.models}
         for name, target in targets.items():
@@ -128,7 +162,19 @@ class Benchmarks:
         yield self._ratio("`report`, 4,600", work, self._floor(logs), 20, "floor")
 
 
-GROUPS = ("first", "again", "runs", "ask", "million", "memory", "size", "images", "report")
+GROUPS = (
+    "first",
+    "again",
+    "runs",
+    "moves",
+    "payloads",
+    "ask",
+    "million",
+    "memory",
+    "size",
+    "images",
+    "report",
+)
 
 
 @click.command()

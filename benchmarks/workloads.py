@@ -79,6 +79,41 @@ class Workloads:
 
         return self._built(f"runs-{count}", build)
 
+    def namesakes(self, count: int) -> Path:
+        """A folder with a sweep of runs of four episodes, which are all called city."""
+
+        def build(folder: Path) -> None:
+            runs = sorted(self.base().glob("*[cC]ity*"))
+            flights, chance = [sorted(run.iterdir()) for run in runs], random.Random(0)
+            for step in range(count):
+                (target := folder / "sweep" / f"step-{step}" / "city").mkdir(parents=True)
+                for number in range(4):
+                    episode = chance.choice(chance.choice(flights)[number:200:4])
+                    (target / str(number)).symlink_to(episode)
+
+        return self._built(f"namesakes-{count}", build)
+
+    def payloads(self, count: int) -> Path:
+        """A JSON Lines file of synthetic payloads, each of about 450 bytes."""
+
+        def build(folder: Path) -> None:
+            folder.mkdir()
+            chance = random.Random(0)
+
+            def action() -> str:
+                arguments = {"query": f"item {chance.randrange(2000)}"}
+                return json.dumps(
+                    {"type": "OpenAIFunctionCallAction", "name": "search", "arguments": arguments}
+                )
+
+            with open(folder / "results.jsonl", "w") as file:
+                for number in range(count):
+                    matches = {action(): str(chance.random() < 0.7) for _ in range(2)}
+                    payload = {"match_results": matches, "extra_actions": [action()]}
+                    print(json.dumps({**payload, "session_id": f"session-{number}"}), file=file)
+
+        return self._built(f"payloads-{count}", build) / "results.jsonl"
+
     def one_run(self) -> Path:
         """A copy of the last FS-2 run, under a new name."""
         original = max(self.base().glob("*FS2*"))

@@ -33,7 +33,8 @@ from warehouse import Warehouse, WarehouseError
 SABOTAGED = """
 import os, signal, sys
 from warehouse.cli import main
-from warehouse.ingest import pipeline, spool
+from warehouse.ingest import pipeline
+from warehouse.store.bulk import spool
 from warehouse.store import loading, writer
 pipeline._PUBLISH_EVERY_S, pipeline._WORK_PER_PUBLISH = {publish_every}, 0
 pipeline._ENTRIES_PER_BATCH = 1

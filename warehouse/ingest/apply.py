@@ -12,12 +12,13 @@ from warehouse.ingest.identity import are_equal
 from warehouse.ingest.naming import name_new_runs
 from warehouse.ingest.places import Place
 from warehouse.ingest.plan_items import Fate, ItemPlan, PrunePlan, fate_of
-from warehouse.ingest.row_changes import RowChanges
-from warehouse.ingest.spool import Spool
 from warehouse.ingest.stored import StoredCatalog
 from warehouse.ingest.summary import COUNTS
 from warehouse.sources.protocol import Entry, Item, ResultSource
 from warehouse.sources.registry import SOURCES
+from warehouse.store.bulk.loading import NewRows
+from warehouse.store.bulk.row_changes import RowChanges
+from warehouse.store.bulk.spool import Spool
 from warehouse.store.layout import IngestRow, ProblemRow, RunRow, SourceRow
 from warehouse.store.writer import Writer
 from warehouse.version import __version__
@@ -172,7 +173,7 @@ class Applier:
                 if old_id not in (None, id):
                     self._forget_everywhere(run_id, old_id)
                 entries[id] = seen
-                rows.insert(entry.rows, id, run_id, source_id, with_item=fate in _STORES_ITEM)  # type: ignore[arg-type]
+                rows.insert(NewRows(entry.rows, id, run_id, source_id or 0, fate in _STORES_ITEM))
                 self._changed_runs.add(run_id)
                 if entry.problems:
                     self._add_problems(place, entry, source_id, id, fate)

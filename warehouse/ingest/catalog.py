@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -98,14 +98,14 @@ class Catalog:
             if len(present) < len(entries := contents.entries[source_id]):
                 yield Holding({id: contents.items[id] for id in entries if id not in present}, True)
 
-    def holdings_like(self, items: list[Item], file_name: str | None) -> set[HoldingKey]:
-        """Return the holdings that may match these items, among those `mark_holdings` has seen."""
+    def holdings_like(self, items: Sequence[Item], file_name: str | None) -> set[HoldingKey]:
+        """Return the holdings that may match these items, in the runs whose contents are loaded."""
+        self._update_marks()
         marks = lookup_marks(items, file_name, is_anywhere=True) if self._marks else ()
         found = {key for mark in marks for key in self._marks.get(mark, ())}
         return {key for key in found if key[0] in self.contents}
 
-    def mark_holdings(self) -> None:
-        """Bring the look-up of `holdings_like` up to date."""
+    def _update_marks(self) -> None:
         for key in (each for each in self._unmarked if each[0] in self.contents):
             file_name, alone = self._file_name(key), (key,)
             for holding in self.holdings(key, None if file_name is None else ""):

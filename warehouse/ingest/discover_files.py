@@ -19,12 +19,12 @@ from warehouse.files.folders import file_stamp, unreadable
 from warehouse.ingest.discover_folders import FolderDiscovery
 from warehouse.ingest.places import STDIN, Place
 from warehouse.ingest.problems import FileProblems
-from warehouse.ingest.spool import Spool
 from warehouse.ingest.stored import StoredCatalog
 from warehouse.sources.discovery import RunFolder, location_of, walk_archive
 from warehouse.sources.flysearch.layout import is_text_file
 from warehouse.sources.protocol import FileContents, FileSource
 from warehouse.sources.registry import FILE_SOURCES
+from warehouse.store.bulk.spool import Spool
 from warehouse.store.layout import SourceFileRow, SourceRow
 
 _MOST_SKIPPED_MEMBERS_NAMED = 100

@@ -14,11 +14,11 @@ from warehouse.ingest.executors.local import Executor
 from warehouse.ingest.executors.tasks import ReadingTask, read_task
 from warehouse.ingest.places import Place
 from warehouse.ingest.problems import FileProblems
-from warehouse.ingest.spool import Spool
 from warehouse.ingest.stored import StoredCatalog
 from warehouse.sources.discovery import RunFolder
 from warehouse.sources.flysearch.entries import FolderEntries, key_of, read_folders
 from warehouse.sources.registry import FLYSEARCH
+from warehouse.store.bulk.spool import Spool
 
 _FOLDERS_PER_TASK = 200
 _FOLDERS_PER_QUERY = 5000  # planning a query costs more than a small run's rows do

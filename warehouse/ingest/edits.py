@@ -11,11 +11,11 @@ from warehouse.ingest.options import RelabelOptions
 from warehouse.ingest.places import Place
 from warehouse.ingest.plan_items import plan_items
 from warehouse.ingest.plan_runs import run_given_by_name
-from warehouse.ingest.spool import Spool
-from warehouse.ingest.tables import tables_of
 from warehouse.sources.automata.entries import PayloadIds, scored_entry, text_of
 from warehouse.sources.automata.payloads import AgentEvalResult
 from warehouse.sources.registry import AUTOMATA
+from warehouse.store.bulk.spool import Spool
+from warehouse.store.bulk.tables import tables_of
 from warehouse.store.layout import RunRow
 from warehouse.store.snapshot import open_snapshot
 from warehouse.store.writer import Writer

@@ -7,6 +7,16 @@ from warehouse.ingest.catalog import Catalog
 
 _MOST_NAMES = 20
 
+# Notes about one place.
+SPLIT = "{path} is now the run {0}. It used to be {1}, whose results {why}."
+JOINED = "{path} shows that these runs are one, which is now {0}: {runs}."
+UNJOINABLE = (
+    "Warning: {path} holds results of the runs {runs}, which differ in a name, a label or a "
+    "result. It is kept apart from them; `remove RUN` drops a duplicate."
+)
+KEPT_NAME = "{path} holds the run {0}, which keeps its name. `label RUN --name NEW` renames it."
+NAMED = "The run {old} is now called {0}, the name that its results were given."
+
 # Notes about all the runs to which something happened.
 KEPT_LABELS = (
     "These runs keep the labels that they were given earlier: {runs}. To change those, use "
@@ -26,6 +36,7 @@ KEPT_STORED = (
 VANISHED = (
     "Results that are no longer on disk still count in: {runs}. `ingest --prune` archives them."
 )
+MOVED = "These runs have moved, and count once: {runs}."
 COPIED = "These runs were found in one more place, and count once: {runs}."
 SCENARIO_SETS = "Scenario sets, which `check` compares runs with: {runs}."
 
@@ -47,6 +58,9 @@ class IngestNotes:
         self._names[run_id] = self._catalog.runs[run_id].name
         self._runs_by_note[template].add(run_id)
 
+    def runs_in(self, template: str) -> set[int]:
+        return self._runs_by_note[template]
+
     def sentences(self, archived: Mapping[int, Counter[str]]) -> Iterator[str]:
         runs = self._catalog.runs
         self._names |= {id: runs[id].name for id in self._names.keys() & runs.keys()}
@@ -63,7 +77,8 @@ class IngestNotes:
             run = archive.name.rpartition("@")[0]
             yield f"Archived {what} of {run} as {archive.name}, which `runs --archived` lists."
         for template, listed in self._runs_by_note.items():
-            yield template.format(runs=self._listed(listed))
+            if listed:
+                yield template.format(runs=self._listed(listed))
 
     def _listed(self, run_ids: Iterable[int]) -> str:
         names = [self._names[id] for id in sorted(run_ids)]

@@ -17,15 +17,15 @@ from warehouse.ingest.apply import Applier
 from warehouse.ingest.discover_files import FileDiscovery
 from warehouse.ingest.discover_folders import FolderDiscovery
 from warehouse.ingest.executors.local import Executor, Inline, run_all
-from warehouse.ingest.inventory import take_inventory
 from warehouse.ingest.labels import PathPattern, labels_from
 from warehouse.ingest.options import IngestOptions
 from warehouse.ingest.places import STDIN, Place
 from warehouse.ingest.problems import FileProblems
 from warehouse.ingest.settle import Settler
-from warehouse.ingest.spool import Spool
 from warehouse.ingest.summary import COUNTS, IngestProblem, IngestSummary
 from warehouse.sources.discovery import is_within, location_of, survey
+from warehouse.sources.inventory import take_inventory
+from warehouse.store.bulk.spool import Spool
 from warehouse.store.writer import Writer
 
 _ENTRIES_PER_BATCH = 2500
@@ -76,7 +76,6 @@ class _Pipeline:
         self._files = FileDiscovery(applier.stored, spool, self._problems, self._folders, settings)
         self._settler = Settler(applier, self._read_whole)
         self._paths_with_results: set[str] = set()
-        self._unmatched: set[str] = set()
         self._has_file_results = False
         self._names_to_come = Counter(folder.name for folder in self._inventory.runs.values())
 
@@ -128,7 +127,7 @@ class _Pipeline:
 
     def _settle(self, batch: list[Place]) -> None:
         catalog = self._catalog
-        self._settler.settle(batch, self._unmatched)
+        self._settler.settle(batch)
         self._applier.flush()
         self._spool.clear()
         catalog.files |= {row.path: row for row in self._files.files_read}
@@ -174,8 +173,7 @@ class _Pipeline:
                     os.path.join(os.path.dirname(place.location), place.own_name)
                 )
                 place.labels = {**self._labels, **(path_labels or {})}
-                if path_labels is None:
-                    self._unmatched.add(place.location)
+                place.fits_pattern = path_labels is not None
             if not place.source.has_unique_keys:
                 self._has_file_results = True
                 name = (
@@ -184,7 +182,7 @@ class _Pipeline:
                     or (place.own_name if path == STDIN else None)
                 )
                 place.given_name = name and clean(name)
-            if place.entries or place.missing is not None:
+            if place.has_entries:
                 self._paths_with_results.add(place.path)
         return places
 

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from warehouse.files.names import archive_stem, split_ending
 from warehouse.ingest.labels import Labels
 from warehouse.sources.discovery import RunFolder, location_of
-from warehouse.sources.protocol import Entry, ResultSource
+from warehouse.sources.protocol import Entry, Item, ResultSource
 
 STDIN = "<stdin>"
 
@@ -28,6 +28,7 @@ class Place(Struct, kw_only=True):
     folder: RunFolder | None = None  # lets a folder that was read in part be read whole
     given_name: str | None = None  # the part, or else the name from --run
     labels: Labels = field(default_factory=dict)
+    fits_pattern: bool = True  # False if --tags-from can read nothing from its path
     is_named_alone: bool = False  # whether the user gave the path of just this run
 
     @property
@@ -45,6 +46,15 @@ class Place(Struct, kw_only=True):
     @property
     def name(self) -> str:
         return self.given_name or self.own_name
+
+    @property
+    def items(self) -> list[Item]:
+        return [entry.item for entry in self.entries]
+
+    @property
+    def has_entries(self) -> bool:
+        """False only for a run that its file or archive no longer has."""
+        return bool(self.entries) or self.missing is not None
 
     @property
     def has_changed(self) -> bool:

@@ -59,7 +59,7 @@ def plan_items(catalog: Catalog, place: Place, run_id: int, source_id: int | Non
     for archive in catalog.archives_of(run_id):
         if archive.is_pruned and archive.run_id in catalog.contents:
             pruned = catalog.contents[archive.run_id].items
-            pairing = Pairing([entry.item for entry in place.entries], has_unique_keys=False)
+            pairing = Pairing(place.items, has_unique_keys=False)
             pairing.ids = {index: -1 for index, item in stored.items() if item.is_scored}
             pairing.pair_by(pruned, lambda item: (item.key, item.digest), are_equal)
             for index, id in pairing.ids.items():
@@ -78,7 +78,7 @@ def pair_with_run(
     contents = catalog.contents.get(run_id)
     if not contents or not contents.items:
         return {}
-    found = [entry.item for entry in place.entries]
+    found = place.items
     if place.source.has_unique_keys:
         return pair_by_key(found, contents)
     # Entries that were appended to a file are compared together with those before them.
@@ -109,9 +109,7 @@ def pair_with_files(
     catalog: Catalog, pairing: Pairing, run_id: int, first: int | None, file_name: str
 ) -> None:
     """Pair items with those of each of the run's files of which they are a copy, or hold one."""
-    keys = {
-        key for key in catalog.holdings_like(list(pairing.found), file_name) if key[0] == run_id
-    }
+    keys = {key for key in catalog.holdings_like(pairing.found, file_name) if key[0] == run_id}
     for key in sorted(keys, key=lambda key: (key[1] != first, key[1] or 0)):
         for holding in catalog.holdings(key, file_name):
             if pairs := pairing.match(holding):

@@ -31,11 +31,12 @@ class Membership(NamedTuple):
     unjoinable: tuple[int, ...] = ()  # set if it holds the items of runs that must stay apart
 
 
-def lost_items(catalog: Catalog, place: Place, source: SourceRow) -> set[int]:
+def lost_items(catalog: Catalog, place: Place) -> set[int]:
     """Return the run's finished items that a known place no longer has, or contradicts."""
-    contents = catalog.contents.get(source.run_id)
-    if contents is None or not place.has_changed:
+    source = catalog.source_at(place.address)
+    if not source or source.run_id not in catalog.contents or not place.has_changed:
         return set()
+    contents = catalog.contents[source.run_id]
     held = contents.present(source.source_id)
     lost = set(held if place.missing is None else place.missing)
     for index, id in pair_with_run(catalog, place, source.run_id, source.source_id).items():
@@ -50,10 +51,10 @@ def lost_items(catalog: Catalog, place: Place, source: SourceRow) -> set[int]:
 def plan_departures(catalog: Catalog, places: Sequence[Place]) -> list[Departure]:
     """Apply rules 1 and 2 to the places that were ingested before."""
     known = [(place, source) for place in places if (source := catalog.source_at(place.address))]
-    losses = {source.source_id: lost_items(catalog, place, source) for place, source in known}
+    losses = {source.source_id: lost_items(catalog, place) for place, source in known}
     holders: dict[HoldingKey, list[Place]] = {}
     for place in places if any(losses.values()) else ():
-        for key in catalog.holdings_like(_items_of(place), file_name_of(place)):
+        for key in catalog.holdings_like(place.items, file_name_of(place)):
             holders.setdefault(key, []).append(place)
     departures = []
     for place, source in known:
@@ -68,6 +69,7 @@ def plan_departures(catalog: Catalog, places: Sequence[Place]) -> list[Departure
 
 
 def _is_told_apart(catalog: Catalog, place: Place, source: SourceRow, lost: set[int]) -> bool:
+    """Return whether a known place has another name now, or other items and another label."""
     run = catalog.runs[source.run_id]
     has_other_name = place.given_name not in (None, run.name, run.base_name, source.part)
     if has_other_name and run.is_named:
@@ -103,19 +105,14 @@ def _new_copy(
     finished = {id for id, item in held.items() if item.is_finished}
     for other in holders.get((run_id, None if has_unique_keys else source.source_id), ()):
         if catalog.source_at(other.address) is not source and _may_be(catalog, other, run_id):
-            pairing = Pairing(_items_of(other), has_unique_keys=has_unique_keys)
+            pairing = Pairing(other.items, has_unique_keys=has_unique_keys)
             if finished <= set(pairing.match(Holding(held, True)).values()):
                 return other.location
     return None
 
 
-def could_belong(catalog: Catalog, place: Place, run_id: int) -> bool:
-    """Return whether rule 1, and what rule 3 says about names, let a place be this run."""
-    is_namesake = run_id in catalog.runs_called(place.name) or run_id in catalog.runs_called(
-        place.own_name
-    )
-    needs_no_name = place.member == "" or is_known_by_any_name(catalog, run_id)
-    return (is_namesake or needs_no_name) and _may_be(catalog, place, run_id)
+def namesakes_of(catalog: Catalog, place: Place) -> set[int]:
+    return catalog.runs_called(place.name) | catalog.runs_called(place.own_name)
 
 
 def is_known_by_any_name(catalog: Catalog, run_id: int) -> bool:
@@ -126,6 +123,7 @@ def is_known_by_any_name(catalog: Catalog, run_id: int) -> bool:
 
 
 def _may_be(catalog: Catalog, place: Place, run_id: int) -> bool:
+    """Return whether rule 1 lets a place be this run."""
     run = catalog.runs[run_id]
     return (
         run.kind in place.source.run_kinds
@@ -155,44 +153,55 @@ def run_given_by_name(catalog: Catalog, place: Place) -> int | None:
 def plan_membership(
     catalog: Catalog, place: Place, items: list[Item], besides: int | None = None
 ) -> Membership:
-    """Apply rule 3 to a place with these items. No run at all means a new run, by rule 4."""
+    """Apply rule 3 to a place with these items. No run at all means a new run, by rule 4.
+
+    A second run joins the first only if it has items of the place that the first does not have.
+    """
     named = None if besides else run_given_by_name(catalog, place)
-    file_name = file_name_of(place)
-    keys = catalog.holdings_like(items, file_name)
-    fitting = {
-        id for id in {key[0] for key in keys} - {besides} if could_belong(catalog, place, id)
-    }
     pairing = Pairing(items, has_unique_keys=place.source.has_unique_keys)
-    matches = [
-        (key, holding)
-        for key in keys
-        if key[0] in fitting
-        for holding in catalog.holdings(key, file_name)
-        if pairing.match(holding)
-        or key[1] in catalog.gone
-        or _is_same_unfinished(catalog, place, items, key[0], holding)
-    ]
-    matches.sort(key=lambda match: _preference(catalog, place, named, match[0]))
     run_ids = dict.fromkeys([named] if named else [])
-    moved: list[int] = []
-    for (run_id, source_id), holding in matches:
+    moved: dict[int, None] = {}
+    for (run_id, source_id), holding in _holdings_to_try(catalog, place, pairing, named, besides):
         pairs = pairing.match(holding)
-        is_first_match = not pairing.ids and not moved
-        if pairing.accept({index: id + (run_id << 64) for index, id in pairs.items()}) or (
-            is_first_match and _is_same_unfinished(catalog, place, items, run_id, holding)
+        if pairing.accept(pairs) or (
+            not moved and _is_same_unfinished(catalog, place, items, run_id, holding)
         ):
             run_ids[run_id] = None
+            ids = set(pairs.values()) or holding.items.keys()
             entries = catalog.contents[run_id].entries
-            moved += [
-                each
-                for each in ([source_id] if file_name else entries)
-                if each in catalog.gone
-                and (not pairs or not entries[each].keys().isdisjoint(pairs.values()))
-            ]
-    if not can_join(catalog, list(run_ids), place.labels):
+            for each in catalog.gone.intersection([source_id] if source_id else entries):
+                if not entries[each].keys().isdisjoint(ids):
+                    moved[each] = None
+    if not can_join(catalog, run_ids, place.labels):
         return Membership([named] if named else [], [], tuple(run_ids))
-    oldest_first = sorted(run_ids, key=lambda id: (id != named, not catalog.runs[id].is_named, id))
-    return Membership(oldest_first, list(dict.fromkeys(moved)))
+    first_stays = sorted(run_ids, key=lambda id: (id != named, not catalog.runs[id].is_named, id))
+    return Membership(first_stays, list(moved))
+
+
+def _holdings_to_try(
+    catalog: Catalog, place: Place, pairing: Pairing, named: int | None, besides: int | None
+) -> list[tuple[HoldingKey, Holding]]:
+    """Return the holdings that a place may match, the likeliest first."""
+    file_name, namesakes = file_name_of(place), namesakes_of(catalog, place)
+    found = [
+        (key, holding)
+        for key in catalog.holdings_like(pairing.found, file_name)
+        if key[0] in namesakes or place.member == "" or is_known_by_any_name(catalog, key[0])
+        if key[0] != besides and not _differ(catalog, place, pairing.found, key[0])
+        if _may_be(catalog, place, key[0])
+        for holding in catalog.holdings(key, file_name)
+    ]
+    return sorted(found, key=lambda each: _preference(catalog, place, named, each[0]))
+
+
+def _differ(catalog: Catalog, place: Place, items: Sequence[Item], run_id: int) -> bool:
+    """Rule out a run quickly, where an item's key tells its id. A sweep has thousands to try."""
+    stored = catalog.contents[run_id].items
+    for item in items if place.source.has_unique_keys else ():
+        other = stored.get(place.source.item_id(run_id, item.key) or 0)
+        if other and contradict(item, other):
+            return True
+    return False
 
 
 def _is_same_unfinished(
@@ -248,7 +257,3 @@ def can_join(catalog: Catalog, run_ids: Iterable[int], labels: Labels) -> bool:
             if any(contradict(item, by_key.setdefault(item.key, item)) for item in finished):
                 return False
     return True
-
-
-def _items_of(place: Place) -> list[Item]:
-    return [entry.item for entry in place.entries]

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from warehouse.errors import UsageError
 from warehouse.ingest.executors.local import Executor, Inline, Workers, usual_jobs
-from warehouse.ingest.inventory import holds_at_least, require
 from warehouse.ingest.options import IngestOptions
+from warehouse.sources.inventory import holds_at_least, require
 
 if TYPE_CHECKING:
     from warehouse.ingest.summary import IngestSummary

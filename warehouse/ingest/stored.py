@@ -10,9 +10,9 @@ from msgspec.structs import astuple
 
 from warehouse.ingest.catalog import Catalog, RunContents, StoredEntry
 from warehouse.ingest.places import STDIN
-from warehouse.ingest.tables import numbers, statement, tables_of
 from warehouse.sources.discovery import has_vanished
 from warehouse.sources.protocol import ResultSource
+from warehouse.store.bulk.tables import numbers, statement, tables_of
 from warehouse.store.layout import COLUMN_TYPES, KEYS, RunRow, RunTagRow, SourceFileRow, SourceRow
 from warehouse.store.writer import Writer
 

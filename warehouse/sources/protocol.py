@@ -51,7 +51,7 @@ def encode_rows(rows: Mapping[str, object]) -> bytes:
 class RowSpool(Protocol):
     """Holds rows on disk until ingest has decided what to do with them."""
 
-    def keep(self, rows: bytes) -> int:
+    def keep(self, rows: bytes) -> bytes | int:
         """Keep an entry's encoded rows, and return the value for `Entry.rows`."""
 
     def share(self, table: str, key: int, row: bytes) -> None:

@@ -159,8 +159,7 @@ class _FolderReader:
         return Entry(item, encode_rows({"episode_folders": row}), name, stamp, (problem,))
 
     def _share(self, table: str, key: int, row: Record) -> None:
-        if key not in self.shared[table]:
-            self.shared[table][key] = encode_json(row)
+        self.shared[table][key] = self.shared[table].get(key) or encode_json(row)
 
 
 def _by_column(rows: Sequence[Record]) -> Raw | None:

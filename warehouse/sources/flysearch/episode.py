@@ -55,7 +55,7 @@ def _line(data: bytes) -> str:
 
 def _termination(data: bytes) -> str | None:
     """Return the ending in today's spelling."""
-    return protocol.TERMINATIONS.get(data) or protocol.TERMINATIONS.get(
+    return protocol.TERMINATIONS.get(data.strip()) or protocol.TERMINATIONS.get(
         (text := _line(data).lower()).encode(), text or None
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO
 
+_MOST_BYTES_IN_MEMORY = 14 * 1024 * 1024
 _SHARED_KEYS_REMEMBERED = 100_000
 
 
@@ -16,18 +17,22 @@ class Spool:
     def __init__(self) -> None:
         self._entries: IO[bytes] = tempfile.TemporaryFile(buffering=1 << 18)  # noqa: SIM115
         self._shared: dict[str, IO[bytes]] = defaultdict(tempfile.TemporaryFile)
-        self._size = 0
+        self._size = self._bytes_waiting = 0
         self._is_reading = False
         self._shared_keys: set[tuple[str, int]] = set()
         self.longest_line = 0
 
-    def keep(self, rows: bytes) -> int:
+    def keep(self, rows: bytes) -> bytes | int:
+        """Return the rows themselves while few are waiting, and else their offset in a file."""
+        self.longest_line = max(self.longest_line, len(rows))
+        self._bytes_waiting += len(rows)
+        if self._bytes_waiting < _MOST_BYTES_IN_MEMORY:
+            return rows
         if self._is_reading:
             self._entries.seek(self._size)
             self._is_reading = False
         offset = self._size
         self._size += self._entries.write(rows + b"\n")
-        self.longest_line = max(self.longest_line, len(rows))
         return offset
 
     def share(self, table: str, key: int, row: bytes) -> None:
@@ -38,9 +43,11 @@ class Spool:
             self._shared[table].write(b'{"%s":%s}\n' % (table.encode(), row))
             self.longest_line = max(self.longest_line, len(row))
 
-    def line_at(self, offset: int) -> bytes:
+    def rows_of(self, kept: bytes | int) -> bytes:
+        if isinstance(kept, bytes):
+            return kept
         self._is_reading = True
-        self._entries.seek(offset)
+        self._entries.seek(kept)
         return self._entries.readline()
 
     def move_shared_to(self, file: IO[bytes], tables: Iterable[str]) -> None:
@@ -51,7 +58,8 @@ class Spool:
 
     def clear(self) -> None:
         """Forget the rows of entries. They must all have been dealt with."""
-        self._size, self._is_reading = 0, True
+        self._size = self._bytes_waiting = 0
+        self._is_reading = True
 
     def close(self) -> None:
         for file in (self._entries, *self._shared.values()):

@@ -2,9 +2,11 @@
 
 import glob
 import os
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from warehouse.ingest.spool import Spool
-from warehouse.ingest.tables import SourceTables
+from warehouse.store.bulk.spool import Spool
+from warehouse.store.bulk.tables import SourceTables
 from warehouse.store.layout import COLUMN_TYPES
 from warehouse.store.sql import identifier, literal
 from warehouse.store.writer import Writer
@@ -13,19 +15,25 @@ _USUAL_LINE_LIMIT = 16 * 1024 * 1024
 _LINE_HEAD = {"id": "bigint", "run_id": "integer", "source_id": "integer", "with_item": "boolean"}
 
 
-def line_for(rows: bytes, id: int, run_id: int, source_id: int | None, with_item: bool) -> bytes:
-    """Put the ids that ingest gave out in front of an entry's rows."""
-    head = b'{"id":%d,"run_id":%d,"source_id":%d,"with_item":%d,'
-    return head % (id, run_id, source_id or 0, with_item) + memoryview(rows)[1:]
+class NewRows(NamedTuple):
+    """An entry's rows as the spool keeps them, with the ids that ingest gave out."""
+
+    kept: bytes | int
+    id: int
+    run_id: int
+    source_id: int  # 0 for a result that is stored directly, and so has no entry
+    with_item: bool
 
 
-def load_lines(writer: Writer, tables: SourceTables, spool: Spool, lines: memoryview) -> None:
-    """Load the lines, and the shared rows that wait in the spool."""
+def load_rows(writer: Writer, tables: SourceTables, spool: Spool, new: Iterable[NewRows]) -> None:
+    """Load the rows of entries, and the shared rows that wait in the spool."""
     writer.begin()
     path = os.path.join(writer.scratch_folder, "entries.jsonl")
-    with open(path, "wb") as file:
+    with open(path, "wb", buffering=1 << 18) as file:
         spool.move_shared_to(file, tables.shared)
-        file.write(lines)
+        for each in new:
+            file.write(b'\n{"id":%d,"run_id":%d,"source_id":%d,"with_item":%d,' % each[1:])
+            file.write(memoryview(spool.rows_of(each.kept))[1:])
     types = dict(_LINE_HEAD)
     for table in (tables.items, tables.entries, *tables.parts, *tables.shared):
         many = "[]" if table in tables.parts else ""

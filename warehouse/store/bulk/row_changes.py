@@ -1,16 +1,15 @@
 """Changes to the rows of one source's results. They are collected, and then made in bulk."""
 
-import io
 from collections.abc import Iterable, Iterator, Mapping
 
-from warehouse.ingest.loading import line_for, load_lines
-from warehouse.ingest.spool import Spool
-from warehouse.ingest.tables import numbers, tables_of
 from warehouse.sources.protocol import ResultSource
+from warehouse.store.bulk.loading import NewRows, load_rows
+from warehouse.store.bulk.spool import Spool
+from warehouse.store.bulk.tables import numbers, tables_of
 from warehouse.store.layout import ProblemRow
 from warehouse.store.writer import Writer
 
-_LOAD_EVERY_BYTES = 12 * 1024 * 1024
+_MOST_ENTRIES_A_LOAD = 5000
 
 
 class RowChanges:
@@ -27,19 +26,16 @@ class RowChanges:
         self._deleted_entries: list[tuple[int, int]] = []
         self._vanished: list[tuple[int, int]] = []
         self._problems: list[ProblemRow] = []
-        self._lines = io.BytesIO()
+        self._new: list[NewRows] = []
         self._unsettled_ids: set[int] = set()  # of items whose rows are not in place yet
 
-    def insert(
-        self, rows: int, id: int, run_id: int, source_id: int | None, *, with_item: bool
-    ) -> None:
-        """Add the entry whose rows are at this place of the spool, and perhaps its item."""
-        self._lines.write(line_for(self._spool.line_at(rows), id, run_id, source_id, with_item))
-        if with_item:
-            self._unsettled_ids.add(id)
+    def insert(self, new: NewRows) -> None:
+        self._new.append(new)
+        if new.with_item:
+            self._unsettled_ids.add(new.id)
         else:
             self.may_leave_orphans = True
-        if self._lines.tell() > _LOAD_EVERY_BYTES:
+        if len(self._new) >= _MOST_ENTRIES_A_LOAD:
             self.flush()
 
     def add_problem(self, problem: ProblemRow) -> None:
@@ -105,8 +101,8 @@ class RowChanges:
         """Make the changes. Items move first and new rows come last, so ids can be used again."""
         for sql in self._statements():
             self._writer.execute(sql)
-        if self._lines.tell():
-            load_lines(self._writer, self._tables, self._spool, self._lines.getbuffer())
+        if self._new:
+            load_rows(self._writer, self._tables, self._spool, self._new)
         self._writer.insert("problems", self._problems)
         self._reset()
 
