@@ -12,6 +12,7 @@ PUBLIC_MODULES = (
     "warehouse.agents",
     "warehouse.analysis",
     "warehouse.demo",
+    "warehouse.models",
     "warehouse.stats",
 )
 

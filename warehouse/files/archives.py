@@ -81,7 +81,7 @@ class ArchiveFolder:
         return digest(READER_VERSION, [(name, *self._members[name][:2]) for name in files], names)
 
     def close(self) -> None:
-        """The archive owns what is open."""
+        """Do nothing, since the files are closed together with their archive."""
 
 
 class Archive:
@@ -107,7 +107,7 @@ class Archive:
             self._stack = stack.pop_all()
 
     def listing(self, path: str) -> tuple[list[str], list[str]]:
-        """The folders and the files in the folder `path`; the top is ""."""
+        """Return the folders and the files in the folder `path`. The top folder is ""."""
         return self._children.get(path, []), list(self._files.get(path, ()))
 
     def folder(self, path: str) -> ArchiveFolder:
@@ -165,7 +165,7 @@ class Archive:
         spool.flush()
 
     def _admit(self, name: str, size: int, is_folder: bool) -> tuple[str, str] | None:
-        """Count a member against the limits, and give the folder and name of a file to keep."""
+        """Count a member against the limits. If it is a file to keep, return its folder and name."""
         self._members += 1
         self._bytes += size
         if self._members > limits.ARCHIVE_MEMBERS:
@@ -193,7 +193,7 @@ def _parts(name: str) -> list[str]:
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    """A member's name. Many tools write UTF-8 without setting the flag that says so."""
+    """Return a member's name. Many tools write UTF-8 without setting the flag that says so."""
     try:
         return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
     except UnicodeError:

@@ -65,12 +65,12 @@ def loads(text: str) -> Any:
 
 
 def clean(text: str) -> str:
-    """`text` with lone surrogates, which no database can hold, spelled out as escapes."""
+    """Spell out lone surrogates as escapes, since no database can hold them."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
 def storable(value: Any, on_text: Callable[[str], str] = clean, depth: int = 0) -> Any:
-    """A copy of a JSON value that is within the depth limit, with `on_text` done to its text."""
+    """Copy a JSON value, with `on_text` applied to its strings and None for NaN and Infinity."""
     if isinstance(value, str):
         return on_text(value)
     if isinstance(value, float):
@@ -85,6 +85,6 @@ def storable(value: Any, on_text: Callable[[str], str] = clean, depth: int = 0) 
 
 
 def excerpt(value: object) -> str:
-    """The start of a value, quoted for a message."""
+    """Return the start of a value, quoted for a message."""
     text = clean(value.strip() if isinstance(value, str) else str(value))
     return json.dumps(text if len(text) <= 60 else text[:57] + "...", ensure_ascii=False)

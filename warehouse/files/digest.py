@@ -7,5 +7,5 @@ _encode = Encoder().encode
 
 
 def digest(*parts: object) -> int:
-    """A 63-bit number that stands for `parts`, so that it fits a BIGINT."""
+    """Return a number that stands for `parts`. It has 63 bits, so that it fits a BIGINT."""
     return xxh3_64_intdigest(_encode(parts)) >> 1

@@ -24,10 +24,10 @@ class Folder(Protocol):
     names: list[str]
 
     def read(self, name: str, limit: int) -> bytes:
-        """A file's bytes, or InputError."""
+        """Return a file's bytes, or raise InputError."""
 
     def stamp(self, files: Iterable[str], names: Iterable[str]) -> int | None:
-        """A number that changes when one of `files` or the list `names` does; None if unsure."""
+        """Return a number that changes with any of `files` or with `names`, or None if unsure."""
 
     def close(self) -> None: ...
 
@@ -37,13 +37,13 @@ def unreadable(error: OSError, name: str = "") -> InputError:
 
 
 def _is_fresh(changed_ns: int, looked_ns: int) -> bool:
-    """Whether a file could be written again without its time stamp moving."""
+    """Return whether a file is so new that another write might not change its time stamp."""
     tick_ns = TICK_S * _SECOND_NS if changed_ns % _SECOND_NS else 2 * _SECOND_NS
     return -2 * _SECOND_NS < looked_ns - changed_ns < tick_ns
 
 
 def file_stamp(path: str) -> int | None:
-    """The stamp of one file, taken before it is read; None while it is being written."""
+    """Return a file's stamp, or None while it is being written. Take it before reading."""
     for _ in range(2):
         status = os.stat(path)
         if not _is_fresh(status.st_ctime_ns, time.time_ns()):

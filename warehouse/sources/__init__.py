@@ -1,1 +1,1 @@
-"""Files to plain typed records. Nothing here knows a database."""
+"""Each kind of input is a source, which reads files into entries. None knows a database."""

@@ -72,7 +72,7 @@ def _list_disk(path: str) -> tuple[list[str], list[str]]:
 
 
 def is_episode(path: str, list_folder: Lister = _list_disk) -> bool:
-    """For a numbered folder. It can also be a run, such as a checkpoint's, with a plot 1.png."""
+    """Return whether a numbered folder is an episode, rather than a run such as step 1000."""
     folders, files = _listed(path, list_folder)
     if holds_episode(files, is_numbered=False):
         return True
@@ -90,7 +90,7 @@ def _listed(path: str, list_folder: Lister) -> tuple[list[str], list[str]]:
 
 
 def survey(path: str, list_folder: Lister = _list_disk) -> Survey:
-    """Look into one folder. One numbered episode in it makes all numbered folders episodes."""
+    """List one folder. If any numbered folder in it is an episode, all of them count as such."""
     try:
         folders, files = list_folder(path)
     except InputError as error:
@@ -113,7 +113,7 @@ def walk(
     root: str,
     survey_all: Callable[[list[str]], Iterable[Survey]] = lambda paths: map(survey, paths),
 ) -> Iterator[Survey]:
-    """Every folder under `root` once, level by level, following links. Paths are resolved."""
+    """Survey each folder under `root` once, level by level. Links are followed and resolved."""
     level = [os.path.realpath(root)]
     seen = set(level)
     while level:

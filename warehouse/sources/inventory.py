@@ -12,7 +12,7 @@ from warehouse.sources.flysearch.layout import episode_number
 
 @dataclass
 class Inventory:
-    """Its paths are resolved, and nothing is listed twice."""
+    """The runs and files that were found, each once, by their resolved paths."""
 
     roots: dict[str, list[str]] = field(default_factory=dict)  # with the runs and files under each
     runs: dict[str, RunFolder] = field(default_factory=dict)
@@ -31,7 +31,7 @@ def require(paths: Iterable[str]) -> None:
 
 
 def holds_at_least(folders: Sequence[str], episodes: int) -> bool:
-    """Count roughly, and no further than need be. Each folder may be an episode itself."""
+    """Return whether the folders hold about this many episodes, looking no further than needed."""
     counts = (len(found.episodes) for folder in folders for found in walk(folder))
     return any(total >= episodes for total in accumulate(counts, initial=len(folders)))
 

@@ -65,7 +65,7 @@ class Cluster:
                 ) from error
 
     def _await_workers(self) -> int:
-        """How many tasks the cluster can run at once, as soon as it has a worker."""
+        """Wait for a first worker, and return how many tasks the cluster can run at once."""
         deadline = time.monotonic() + self._wait
         while True:
             try:

@@ -25,7 +25,7 @@ class Executor(Protocol):
     window: int  # how many results may wait to be loaded
 
     def submit(self, function: Callable[[A], T], argument: A) -> Callable[[], T]:
-        """Start a call, and give a function that waits for its result."""
+        """Start a call, and return a function that waits for its result."""
 
     def close(self) -> None: ...
 
@@ -56,7 +56,7 @@ class Inline:
 
 
 class Workers:
-    """Fresh interpreters behind pipes.
+    """Worker processes, each a fresh interpreter that is given its tasks through a pipe.
 
     Unlike `multiprocessing`'s, they do not import the caller's script again or inherit its
     locks and threads, and they end when the parent dies, however it dies.

@@ -21,7 +21,7 @@ class Action:
 
     @classmethod
     def from_payload(cls, payload: Mapping[str, Any]) -> Self:
-        """Raises ValueError unless `payload` is a JSON object with a `type`."""
+        """Build an action. Raise ValueError unless `payload` is a JSON object with a `type`."""
         kind = payload.get("type") if isinstance(payload, Mapping) else None
         if not isinstance(kind, str) or not kind:
             raise ValueError(f"an action is an object with a type, found {excerpt(payload)}")
@@ -57,16 +57,16 @@ class AgentEvalResult:
 
     @property
     def is_full_match(self) -> bool:
-        """True when nothing was expected."""
+        """Whether every expected action was taken. This is true when none was expected."""
         return all(self.match_results.values())
 
     @property
     def is_partial_match(self) -> bool:
-        """False when nothing was expected."""
+        """Whether any expected action was taken. This is false when none was expected."""
         return any(self.match_results.values())
 
     def to_payload(self) -> dict[str, Any]:
-        """Automata's form, with the ids that are set."""
+        """Return the result in Automata's form, with those of its ids that are set."""
         ids = {"session_id": self.session_id, "run_id": self.run_id}
         return {
             "match_results": {
@@ -107,7 +107,7 @@ class AgentEvalResult:
 
 
 def _unwrapped(value: Any, what: str) -> Any:
-    """Automata nests JSON text within JSON."""
+    """Decode the value if it is text, since Automata nests JSON text within JSON."""
     try:
         return loads(value) if isinstance(value, str) else value
     except InputError as error:

@@ -20,7 +20,7 @@ _BEFORE_VALUE = re.compile(r"\s*:\s*")
 
 
 def parse_agent_info(data: bytes) -> tuple[dict[str, Any], str | None]:
-    """The file's keys and values, and what is wrong with it. A cut-off file gives what is whole."""
+    """Return the file's content and what is wrong with it. Of a cut-off file, the start is read."""
     data = skip_images(data)
     try:
         info = decode_json(data)
@@ -50,7 +50,7 @@ def _whole_entries(text: str) -> dict[str, Any]:
 
 
 def state_entries(info: dict[str, Any]) -> list[StateEntry]:
-    """All but the conversation, under whichever key, and less images."""
+    """Return the state to store, which leaves out images and any copy of the conversation."""
     history = info.get(HISTORY)
     return [
         StateEntry(key, storable(value, without_images, depth=1))

@@ -37,7 +37,7 @@ def without_images(text: str) -> str:
 
 
 def image_text_in(content: Any, depth: int = 0) -> str | None:
-    """The base64 text of a message's image, whichever back end wrote it."""
+    """Return the base64 text of a message's image, whichever back end wrote it."""
     if isinstance(content, str):
         return content if is_image_text(content) else None
     if isinstance(content, dict) and depth < 3:
@@ -48,7 +48,7 @@ def image_text_in(content: Any, depth: int = 0) -> str | None:
 
 
 def skip_images(data: bytes) -> bytes:
-    """JSON bytes with each image string cut to a stand-in, at the speed of a memory scan."""
+    """Replace each image in JSON bytes with a short stand-in, without parsing the JSON."""
     if len(data) < _WORTH_SKIPPING:
         return data
     if not json.detect_encoding(data).startswith("utf-8"):

@@ -67,7 +67,7 @@ class Conversation:
         self.last_reply = reply
 
     def add_replies(self, replies: Iterable[tuple[int, Any]]) -> None:
-        """Replies that were logged outside the conversation, each with its glimpse."""
+        """Add replies that were logged outside the conversation, each with its glimpse."""
         for glimpse, reply in replies:
             self.add_reply(reply if isinstance(reply, str) else _as_text(reply), glimpse)
 
@@ -159,7 +159,7 @@ _prompt_cached = lru_cache(maxsize=256)(_prompt)
 
 
 def _parts(entries: list[Any]) -> list[tuple[str, Any]]:
-    """Each role and content, where the content is text or, from the benchmark, an image."""
+    """Return each message's role and content. The content is text, or the benchmark's image."""
     try:  # nearly every file is in this form
         parts = [(_USUAL_ROLES[role], text) for role, text in entries if type(text) is str]
         if len(parts) == len(entries):
@@ -190,7 +190,7 @@ def _unusual_parts(entries: list[Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _as_text(content: Any) -> str:
-    """The text of content that a back end logged as parts, or as nothing."""
+    """Return the text of a message that a back end logged as a list of parts, or as null."""
     content = storable(content, without_images)
     texts = []
     for part in content if isinstance(content, list) else [content]:

@@ -210,7 +210,7 @@ class _EpisodeReader:
         return info, state
 
     def _conversation(self, info: dict[str, Any], last: int) -> tuple[Conversation, str | None]:
-        """The dialogue, from the first place that has one, and the file with its replies."""
+        """Return the dialogue from the first file that has replies, and the name of that file."""
         is_human = layout.USER in self.listing.files
 
         def parse(data: bytes) -> Conversation:
@@ -246,7 +246,7 @@ class _EpisodeReader:
         return talk, file_with_reply
 
     def _frame_offset(self, talk: Conversation, suite: str, last: int) -> int:
-        """1 where `0.png` is the example picture."""
+        """Return 1 if `0.png` is the example picture, so that glimpse N is in `N+1.png`."""
         if talk.is_human:
             return 0
         if talk.prompt and talk.last_reply:

@@ -27,7 +27,7 @@ class Frames:
 
 
 def read_frames(folder: Folder) -> Frames:
-    """Each frame from `N.png`, else from the conversation's base64. Others are left out."""
+    """Read each frame from `N.png`, or else from the base64 in the conversation."""
     episode = read_episode(folder, "")
     files = {each.glimpse: each.image_file for each in episode.glimpses}
     found: dict[int | None, bytes] = {}
@@ -66,7 +66,7 @@ class FolderOpener:
 
     @contextmanager
     def open(self, path: str, member: str | None, name: str) -> Iterator[Folder]:
-        """The folder `name` of the run at `path`, or at `member` of the archive `path`."""
+        """Open the folder `name` of the run at `path`, or at `member` of the archive `path`."""
         if member is None:
             with closing(DiskFolder(os.path.join(path, name))) as folder:
                 yield folder

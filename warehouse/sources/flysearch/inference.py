@@ -16,8 +16,10 @@ _ONLY_WORDS = re.compile(rf"(?:(?:{_WORDS})[-_. 12]*+)++", re.IGNORECASE)
 
 
 def infer_model(run_name: str, location: str = "") -> str:
-    """The run's name up to its environment or suite word. Where the name is only such words, as
-    in Gemini/city, that of the nearest folder above it at `location`."""
+    """Return the run's name up to its environment or suite word.
+
+    If the name has only such words, as in Gemini/city, the nearest folder above it is used.
+    """
     above = (archive_stem(part) or part for part in reversed(location.split("/")) if part)
     run_name = next(filterfalse(_ONLY_WORDS.fullmatch, (run_name, *above)), run_name)
     word = _SUITE_WORD.search(run_name)

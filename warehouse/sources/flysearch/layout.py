@@ -23,7 +23,7 @@ _EXTRA = re.compile(r"([^.\ud800-\udfff][^\ud800-\udfff]*)_([0-9]{1,9})\.png")
 
 @lru_cache(maxsize=4096)
 def episode_number(folder_name: str) -> tuple[int, int] | None:
-    """The episode and repeat that a folder's name gives, if it is an episode's name."""
+    """Return the episode and repeat in a folder's name, or None if it is no episode's name."""
     match = _FOLDER.fullmatch(folder_name)
     return (int(match[1]), int(match[2] or 0)) if match else None
 
@@ -42,19 +42,19 @@ def _classify(name: str) -> tuple[str, int]:
 
 
 def holds_episode(names: Iterable[str], *, is_numbered: bool) -> bool:
-    """Whether a folder with these files is an episode, whole or not."""
+    """Return whether a folder with these files is an episode, whole or not."""
     telling = ("_coords.txt", ".txt", ".png") if is_numbered else ("_coords.txt",)
     markers = _MARKERS if is_numbered else (PARAMETERS, BOX, *CONVERSATIONS)
     return any(name in markers or _classify(name)[0] in telling for name in names)
 
 
 def is_text_file(name: str) -> bool:
-    """Whether reading an episode, less its frames, can need this file."""
+    """Return whether this file may be needed to read an episode without its frames."""
     return _classify(name)[0] in ("read", "_coords.txt", ".txt")
 
 
 def is_text_or_picture(name: str) -> bool:
-    """Whether reading an episode with its frames can need this file."""
+    """Return whether this file may be needed to read an episode with its frames."""
     return is_text_file(name) or name.endswith(".png")
 
 
@@ -97,7 +97,7 @@ class Listing:
 
 
 def listing_of(names: Collection[str]) -> Listing:
-    """A shared listing, not to be changed: most folders hold the same few sets of names."""
+    """Return a listing that must not be changed, since folders with equal names share it."""
     return _shared_listing(frozenset(names)) if len(names) < 200 else Listing(names)
 
 

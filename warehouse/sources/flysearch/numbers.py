@@ -25,7 +25,7 @@ _decode_numbers = msgspec.json.Decoder(tuple[_Number, ...]).decode
 
 
 def parse_numbers(value: object, count: int) -> tuple[float, ...]:
-    """`count` finite numbers from text or from a JSON list."""
+    """Return `count` finite numbers from text or from a JSON list, or raise InputError."""
     if isinstance(value, str) and value.isascii() and (plain := _plain(value.encode(), count)):
         return plain
     text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
@@ -43,7 +43,7 @@ def parse_numbers(value: object, count: int) -> tuple[float, ...]:
 
 
 def _plain(data: bytes, count: int) -> tuple[float, ...] | None:
-    """A shortcut for `(1, 2, 3)` and `1, 2, 3`. It accepts nothing that the long way refuses."""
+    """Read `(1, 2, 3)` or `1, 2, 3` quickly. This accepts nothing that `parse_numbers` refuses."""
     if len(data) >= _LONGEST:
         return None
     if data[:1] == b"(" and data[-1:] == b")":

@@ -37,7 +37,7 @@ class Setup(NamedTuple):
 
 
 def parse_parameters(data: bytes) -> Setup:
-    """Models fly the same scenarios, so files of ordinary size are parsed once."""
+    """Parse the file. Models fly the same scenarios, so the result is cached by its bytes."""
     return _parse_cached(data) if len(data) < 4096 else _parse(data)
 
 
