@@ -165,7 +165,7 @@ class Archive:
         spool.flush()
 
     def _admit(self, name: str, size: int, is_folder: bool) -> tuple[str, str] | None:
-        """Count a member against the limits. If it is a file to keep, return its folder and name."""
+        """Count a member against the limits. For a file to keep, return its folder and name."""
         self._members += 1
         self._bytes += size
         if self._members > limits.ARCHIVE_MEMBERS:
