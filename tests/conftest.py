@@ -82,6 +82,12 @@ def reference_extras(reference, built_once):
 
 
 @pytest.fixture(scope="session")
+def own_logger(reference, built_once):
+    """logs/, written by FlySearch's own runner with each of its agents, and expected.json."""
+    return _unpacked(built_once, reference / "own-logger.tar.xz") / "own-logger"
+
+
+@pytest.fixture(scope="session")
 def reference_wh(reference_logs, built_once):
     return _ingested(built_once, "reference-wh", reference_logs)
 

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -177,9 +178,30 @@ def test_groups_keep_their_order_and_take_any_criterion(logs):
         rates({0: runs + runs}, None)
 
 
+def test_groups_by_type_keep_kinds_of_car_apart(logs):
+    for number, kind in enumerate(["POLICE_CAR", "WHITE_TRUCK", "POLICE_CAR"]):
+        write_episode(logs / "m" / str(number), seed=number, object_type=f"ObjectType.{kind}")
+    groups = CriterionPlotter(load_all_runs_from_a_dir(logs / "m")).get_runs_aggregated_per_type()
+    assert {kind: len(runs) for kind, runs in groups.items()} == {"POLICE_CAR": 2, "WHITE_TRUCK": 1}
+
+
+def test_the_folder_of_a_run_has_two_keywords(logs):
+    folder = write_run(logs / "m", [True, False])
+    for keyword in ("directory", "path"):
+        assert [run.seed for run in load_all_runs_from_a_dir(**{keyword: folder})] == [0, 1]
+    for arguments in ({}, {"path": folder, "directory": folder}):
+        with pytest.raises(WarehouseError, match="path or directory"):
+            load_all_runs_from_a_dir(**arguments)
+
+
 def test_the_tutorials_figures_by_class(reference_logs):
     runs = load_all_runs_from_a_dir(reference_logs / "GPT4o-FS2-City-Reckless1")
-    figures = rates({"all": runs, **CriterionPlotter(runs).get_runs_aggregated_per_type()}, None)
+    by_class = CriterionPlotter(runs).aggregate_runs_per_function(
+        lambda run: (
+            "car" if re.search("CAR|PICKUP|TRUCK", run.object_type) else run.object_type.lower()
+        )
+    )
+    figures = rates({"all": runs, **by_class}, None)
     assert {
         key: (f["total_successes"], f["n"], f["conf_int"], f["std"], round(f["sem"], 7))
         for key, f in figures.items()

@@ -76,13 +76,13 @@ def test_dashes_and_quotes_do_not_merge():
     assert tex("a---b {--x} ''") == r"a-{}-{}-b \{-{}-x\} '{}'"
 
 
-def test_a_report_takes_n_passing_episodes_after_startfrom(logs, capsys):
+def test_a_report_skips_folders_before_it_filters(logs, capsys):
     write_run(logs / "m", [True, False, True, False, True, True])
 
     def passes(run):
         return RunAnalyser(run).success_criterion_satisfied()
 
-    generate_report("My model", logs, passes, "m", startfrom=1)
+    generate_report("My model", logs, passes, "m", startfrom=2)
     assert re.findall(r"My model: m/(\d)", capsys.readouterr().out) == ["2", "4"]
     chart, *others = sorted(Path("images/m").iterdir())
     assert len(others) == 3

@@ -8,13 +8,16 @@ from warehouse.analysis.report import generate_report
 from warehouse.analysis.run import Run, load_all_runs_from_a_dir, load_runs_from_warehouse
 from warehouse.analysis.run_analyser import RunAnalyser
 from warehouse.analysis.run_visualiser import RunVisualiser
+from warehouse.analysis.summaries import convert_runs_from_dir_to_pandas, print_results
 
 __all__ = [
     "CriterionPlotter",
     "Run",
     "RunAnalyser",
     "RunVisualiser",
+    "convert_runs_from_dir_to_pandas",
     "generate_report",
     "load_all_runs_from_a_dir",
     "load_runs_from_warehouse",
+    "print_results",
 ]

@@ -33,8 +33,8 @@ class CriterionPlotter:
         return groups
 
     def get_runs_aggregated_per_type(self) -> dict[str, list[Run]]:
-        """Group the episodes by object class, such as "car"."""
-        return self.aggregate_runs_per_function(lambda run: macro("object_class", run.object_type))
+        """Group the episodes by object type, such as "POLICE_CAR"."""
+        return self.aggregate_runs_per_function(lambda run: run.object_type)
 
     def get_runs_aggregated_per_height_bin(self) -> dict[str, list[Run]]:
         """Group the episodes by start altitude, in bins such as "30 - 40", from low to high."""

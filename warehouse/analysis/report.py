@@ -24,7 +24,7 @@ def generate_report(
 ) -> None:
     """Write up to `n` episodes of `path_dir/subdir` as TeX to `file`, or to standard output.
 
-    Only episodes that pass the filter are written, and the first `startfrom` of those are skipped.
+    The first `startfrom` episode folders are skipped, and the filter chooses among the rest.
     Pictures go to `images/<subdir>` under the working directory. Existing pictures are kept unless
     `overwrite` is true.
     """
@@ -33,11 +33,9 @@ def generate_report(
 
     if n < 0 or startfrom < 0:
         raise UsageError(f"n and startfrom count episodes, from 0 up; found {n} and {startfrom}.")
-    passing = (
-        run for run in read_runs(Path(path_dir, subdir)) if filter_func is None or filter_func(run)
-    )
+    passing = filter(filter_func, read_runs(Path(path_dir, subdir), skipped_folders=startfrom))
     fragment, folder = TexFragment(), image_folder(os.fspath(subdir))
-    for run in islice(passing, startfrom, startfrom + n):
+    for run in islice(passing, n):
         pictures = write_pictures(run._flight, run._frames(), Path(), folder, overwrite=overwrite)
         text = fragment.episode(run._flight, pictures, str(model_displayname))
         (sys.stdout if file is None else file).write(text)

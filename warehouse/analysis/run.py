@@ -13,7 +13,7 @@ from warehouse.api import PathLike, Warehouse
 from warehouse.episodes.flights import Flight, Position, flight_of, load_flights
 from warehouse.episodes.frames import decode_frame, matching_frames
 from warehouse.episodes.scoring import macro
-from warehouse.errors import InputError
+from warehouse.errors import InputError, UsageError
 from warehouse.results.selection import Options, Selection
 from warehouse.sources.flysearch.episode import read_episode
 from warehouse.sources.flysearch.frames import Frames
@@ -150,7 +150,7 @@ class Run:
         return Frames()
 
 
-def read_runs(path: PathLike) -> Iterator[Run]:
+def read_runs(path: PathLike, skipped_folders: int = 0) -> Iterator[Run]:
     """Yield the episodes of a run's folder, reading each only when it is needed."""
     try:
         names = episode_folders(_absolute(path))
@@ -159,7 +159,7 @@ def read_runs(path: PathLike) -> Iterator[Run]:
     if not names:
         warnings.warn(f"{os.fspath(path)} holds no episode folders (7 or 7_r0).", stacklevel=3)
     names_by_number: dict[object, str] = {}
-    for name in names:
+    for name in names[skipped_folders:]:
         try:
             number = episode_number(os.path.basename(name))
             if (first_name := names_by_number.setdefault(number, name)) != name:
@@ -172,9 +172,17 @@ def read_runs(path: PathLike) -> Iterator[Run]:
             yield run
 
 
-def load_all_runs_from_a_dir(path: PathLike) -> list[Run]:
-    """Load a run's episodes in numeric order, with a warning for each that cannot be scored."""
-    return list(read_runs(path))
+def load_all_runs_from_a_dir(
+    path: PathLike | None = None, *, directory: PathLike | None = None
+) -> list[Run]:
+    """Load a run's episodes in numeric order, with a warning for each that cannot be scored.
+
+    `directory` is FlySearch's name for `path`.
+    """
+    folders = [folder for folder in (path, directory) if folder is not None]
+    if len(folders) != 1:
+        raise UsageError("Name the run's folder once, as either path or directory.")
+    return list(read_runs(folders[0]))
 
 
 def load_runs_from_warehouse(
