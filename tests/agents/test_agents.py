@@ -163,8 +163,10 @@ def test_an_agent_that_raises_ends_its_episode(wh, logs):
     agent.sample_action = lambda observation: 1 / 0
     errors = dry_run(agent, logs, scenarios=1)
     assert "ZeroDivisionError" in errors[0]
+    assert sum("abort the whole benchmark" in error for error in errors) == 1
     wh.ingest(logs)
-    assert wh.table("episode_outcomes").column("outcome") == ["error"] * len(errors)
+    assert wh.table("episode_outcomes").column("outcome") == ["error"] * 5
+    assert sum("the agent raised" in error for error in errors) == 5
 
 
 @pytest.mark.parametrize("agent", ["nothing:Factory", "json:missing", "json", "json:dumps"])

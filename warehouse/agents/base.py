@@ -8,7 +8,11 @@ from typing import Any
 
 
 class ParsingError(Exception):
-    """An agent raises this when its model's reply holds no action. The episode then ends."""
+    """Ends an episode of the dry run because the model's reply holds no action.
+
+    FlySearch catches only its own class of this name, so an agent meant for FlySearch must raise
+    that one. The dry run accepts both, and warns about this one.
+    """
 
 
 class BaseAgent(ABC):
@@ -18,6 +22,7 @@ class BaseAgent(ABC):
 
         The observation has `image` (500 by 500, BGR), `altitude` (an array of one integer),
         `collision` (0 or 1), `class_image` in FS-2, and `cheats`, which is for ablations only.
+        Even a claim needs a `coordinate_change`.
         """
 
     @abstractmethod
@@ -26,7 +31,10 @@ class BaseAgent(ABC):
 
     @abstractmethod
     def get_agent_info(self) -> dict[str, Any]:
-        """Return the state to log. It must include `conversation_history`, even if that is []."""
+        """Return the state to log, in values that JSON can hold.
+
+        It must include `conversation_history`, a list of (role, content) pairs that may be empty.
+        """
 
 
 class BaseAgentFactory(ABC):

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import get_args
 
 from warehouse.agents.base import BaseAgentFactory
-from warehouse.agents.flight import fly
+from warehouse.agents.compatibility import harness_warnings
+from warehouse.agents.flight import Rules, describe_error, fly, is_parsing_error
 from warehouse.agents.logbook import Layout, write_flight
 from warehouse.agents.world import SyntheticScenario, scenarios
-from warehouse.errors import WarehouseError
+from warehouse.errors import UsageError, WarehouseError
 from warehouse.sources.flysearch.protocol import FS_1, FS_2, FS_ANOMALY_1
 
 
@@ -31,24 +33,26 @@ def fly_run(
     run_scenarios: Iterable[SyntheticScenario],
     *,
     version: str = "1.1",
+    rules: Rules = "paper",
     layout: Layout = "current",
     with_frames: int | None = None,
 ) -> list[str]:
-    """Fly the scenarios, log them as one run, and return the errors that the agent raised.
+    """Fly the scenarios, log them as one run, and return the warnings about the agent.
 
     Only the first `with_frames` episodes get pictures and agent state. None means all of them.
     """
     if run.exists():
         raise WarehouseError(f"{run} exists already, and logs are never overwritten.")
-    errors = []
+    warnings = []
     for number, scenario in enumerate(run_scenarios):
-        flight = fly(factory, scenario, version)
+        flight = fly(factory, scenario, version, rules)
         write_flight(
             run, number, flight, layout, frames=with_frames is None or number < with_frames
         )
-        if flight.error:
-            errors.append(f"{run.name}/{number}: the agent raised {flight.error}")
-    return errors
+        if flight.error is not None and not is_parsing_error(flight.error):
+            warnings.append(f"{run.name}/{number}: the agent raised {describe_error(flight.error)}")
+        warnings += harness_warnings(flight)
+    return warnings
 
 
 def dry_run(
@@ -58,13 +62,17 @@ def dry_run(
     *,
     scenarios: int = 4,
     seed: int = 0,
+    rules: Rules = "paper",
 ) -> list[str]:
     """Fly an agent through every suite, and log three synthetic runs under `log_root`.
 
-    Returns a message for each episode that ended because the agent raised an error.
+    `rules` is "paper" for the limits of the paper, or "current" for those of today's harness.
+    Returns a message for each episode that ended because the agent raised an error, and one for
+    each thing that would crash FlySearch or damage its logs.
     """
-    return [
-        error
-        for suffix, run_scenarios in scenario_sets(scenarios, seed).items()
-        for error in fly_run(factory, Path(log_root, f"{name}-{suffix}"), run_scenarios)
-    ]
+    if rules not in get_args(Rules):
+        raise UsageError(f"The rules are paper or current, not {rules}.")
+    warnings = []
+    for suffix, run_scenarios in scenario_sets(scenarios, seed).items():
+        warnings += fly_run(factory, Path(log_root, f"{name}-{suffix}"), run_scenarios, rules=rules)
+    return list(dict.fromkeys(warnings))

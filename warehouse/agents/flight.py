@@ -3,8 +3,9 @@
 import math
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,7 +15,11 @@ from warehouse.errors import WarehouseError
 from warehouse.sources.flysearch import protocol
 from warehouse.sources.flysearch.agent_info import HISTORY
 
+Rules = Literal["paper", "current"]
+"""The limits under which the paper's results were flown, or those of today's harness."""
+
 ATTEMPTS_PER_GLIMPSE = 5
+_SEARCH_RADIUS_M = 200
 _METHODS = ("sample_action", "correct_previous_action", "get_agent_info")
 
 
@@ -23,39 +28,55 @@ class SimulatedFlight:
     """What happened in one episode of the dry run, ready to be logged."""
 
     scenario: SyntheticScenario
+    rules: Rules
     positions: list[Position] = field(default_factory=list)
-    termination: str = protocol.OUT_OF_GLIMPSES
+    termination: str = ""
     info: Mapping[str, Any] = field(default_factory=dict)
-    error: str | None = None  # what the agent raised, if that ended the flight
+    claim: Any = None  # the action with which the agent claimed the target, if it did
+    error: Exception | None = None  # what the agent raised, if that ended the flight
+
+    @property
+    def bound_m(self) -> int:
+        """How far from the start the drone may fly, along each axis."""
+        if self.rules == "paper" and self.scenario.suite == protocol.FS_2:
+            return self.scenario.start[2]
+        return _SEARCH_RADIUS_M
+
+    @property
+    def must_stay_in_view(self) -> bool:
+        """Whether a move beyond the ground in the current picture is rejected."""
+        return self.rules == "paper" and self.scenario.suite != protocol.FS_2
 
     @property
     def example(self) -> Picture | None:
         return self.scenario.view_from((0, 0, 20)) if self.scenario.suite == protocol.FS_2 else None
 
 
-def fly(factory: BaseAgentFactory, scenario: SyntheticScenario, version: str) -> SimulatedFlight:
+def fly(
+    factory: BaseAgentFactory, scenario: SyntheticScenario, version: str, rules: Rules
+) -> SimulatedFlight:
     """Fly one scenario with a new agent. Raises WarehouseError if it breaks the interface."""
+    flight = SimulatedFlight(scenario, rules)
     try:
         agent = factory.create_agent(
             scenario.prompt(version),
             max_glimpses=scenario.suite.glimpses,
             object_desc=scenario.object_name,
-            search_area_rectangle_length=2 * scenario.bound_m,
+            search_area_rectangle_length=2 * flight.bound_m,
         )
     except Exception as error:
         raise WarehouseError(f"create_agent raised {describe_error(error)}") from error
     name = type(agent).__name__
     if missing := [method for method in _METHODS if not callable(getattr(agent, method, None))]:
         raise WarehouseError(f"{name} is not an agent: it has no {' and no '.join(missing)}.")
-    flight = SimulatedFlight(scenario)
     try:
         _search(agent, flight)
     except WarehouseError:
         raise
     except Exception as error:
-        is_parsing = "Parsing" in type(error).__name__  # FlySearch's own class counts too
-        flight.termination = "parsing error" if is_parsing else protocol.AGENT_ERROR
-        flight.error = None if is_parsing else describe_error(error)
+        flight.error = error
+        if is_parsing_error(error):
+            flight.termination = "parsing error"
     try:
         flight.info = agent.get_agent_info()
     except Exception as error:
@@ -70,6 +91,11 @@ def fly(factory: BaseAgentFactory, scenario: SyntheticScenario, version: str) ->
     return flight
 
 
+def is_parsing_error(error: Exception) -> bool:
+    """Whether the agent means to say that it could not parse a reply, whoever defined the class."""
+    return any("Parsing" in kind.__name__ for kind in type(error).__mro__)
+
+
 def describe_error(error: BaseException) -> str:
     """Describe an error in the user's code, with the file and line that raised it."""
     place = traceback.extract_tb(error.__traceback__)[-1]
@@ -77,7 +103,11 @@ def describe_error(error: BaseException) -> str:
 
 
 def _search(agent: BaseAgent, flight: SimulatedFlight) -> None:
-    """Show the agent glimpses and make its moves until the episode ends."""
+    """Show the agent glimpses and make its moves until the episode ends.
+
+    Before each call of the agent, `flight.termination` is set to what FlySearch logs if that call
+    raises an exception.
+    """
     scenario, example = flight.scenario, flight.example
     position, has_collided = scenario.start, False
     for _ in range(scenario.suite.glimpses):
@@ -89,14 +119,20 @@ def _search(agent: BaseAgent, flight: SimulatedFlight) -> None:
             "cheats": {"real_position": np.array(position), "object_bbox": scenario.box_cm},
             **({} if example is None else {"class_image": example}),
         }
+        flight.termination = protocol.AGENT_ERROR
         action = agent.sample_action(observation)
         for attempt in range(1, ATTEMPTS_PER_GLIMPSE + 1):
             if (move := _requested_move(action)) is None:
-                flight.termination = protocol.FOUND
+                flight.termination, flight.claim = protocol.FOUND, action
                 return
-            if (fail_reason := _rejection_reason(scenario, position, move)) is None:
+            if (fail_reason := _rejection_reason(flight, position, move)) is None:
                 break
+            flight.termination = "environment error"
             if attempt == ATTEMPTS_PER_GLIMPSE:
+                if flight.rules == "current":
+                    # FlySearch asks once more, and ignores the answer even if it is a claim. The
+                    # paper's rules omit the call, which would change what `generate_logs` writes.
+                    agent.correct_previous_action(fail_reason)
                 flight.termination = protocol.OUT_OF_CORRECTIONS
                 return
             action = agent.correct_previous_action(fail_reason)
@@ -104,33 +140,43 @@ def _search(agent: BaseAgent, flight: SimulatedFlight) -> None:
         altitude = position[2] + move[2]
         has_collided = altitude < 1
         position = (position[0] + move[0], position[1] + move[1], max(altitude, 1))
+    flight.termination = protocol.OUT_OF_GLIMPSES
 
 
-def _requested_move(action: Any) -> Position | None:
-    """Return the action's move in whole metres, or None if the action is a claim."""
+def move_of(action: Any) -> Position | None:
+    """Return `coordinate_change` in whole metres, or None unless it is three numbers."""
     try:
-        if action["found"]:
-            return None
         x, y, z = (round(float(step)) for step in action["coordinate_change"])
     except (LookupError, TypeError, ValueError, OverflowError):
-        raise WarehouseError(
-            'An action is {"found": 0 or 1, "coordinate_change": (x, y, z)}, '
-            f"but the agent returned {action!r:.200}."
-        ) from None
+        return None
     return x, y, z
 
 
+def _requested_move(action: Any) -> Position | None:
+    """Return the move that an action asks for, or None if the action is a claim."""
+    with suppress(LookupError, TypeError, ValueError):
+        if action["found"]:
+            return None
+        if move := move_of(action):
+            return move
+    raise WarehouseError(
+        'An action is {"found": 0 or 1, "coordinate_change": (x, y, z)}, '
+        f"but the agent returned {action!r:.200}."
+    )
+
+
 def _rejection_reason(
-    scenario: SyntheticScenario, position: Position, move: Position
+    flight: SimulatedFlight, position: Position, move: Position
 ) -> dict[str, Any] | None:
     """Return the `fail_reason` that the benchmark would give, or None if the move is allowed."""
+    scenario = flight.scenario
     altitude, ceiling = position[2], scenario.suite.ceiling_m
     if altitude + move[2] > ceiling:
         heights = {"alt_before": altitude, "alt_after": altitude + move[2], "alt_max": ceiling}
         return {"reason": "too_high", **heights}
     from_start = (position[axis] + move[axis] - scenario.start[axis] for axis in (0, 1))
-    if max(map(math.fabs, from_start)) > scenario.bound_m:
-        return {"reason": "out_of_bounds", "xy_bound": scenario.bound_m}
-    if scenario.suite != protocol.FS_2 and max(abs(move[0]), abs(move[1])) > altitude:
+    if max(map(math.fabs, from_start)) > flight.bound_m:
+        return {"reason": "out_of_bounds", "xy_bound": flight.bound_m}
+    if flight.must_stay_in_view and max(abs(move[0]), abs(move[1])) > altitude:
         return {"reason": "reckless"}
     return None

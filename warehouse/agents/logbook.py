@@ -33,7 +33,7 @@ def write_flight(
     """
     scenario = flight.scenario
     history = [_role_and_content(entry) for entry in flight.info[HISTORY]]
-    simple = [(role, "image" if _is_picture(content) else content) for role, content in history]
+    simple = [(role, "image" if is_picture(content) else content) for role, content in history]
     texts: dict[str, str | bytes] = {
         files.PARAMETERS: json.dumps(scenario.parameters()),
         files.BOX: " ".join(f"{edge:.2f}" for edge in scenario.box_cm),
@@ -94,7 +94,7 @@ def _agent_files(info: Mapping[str, Any]) -> dict[str, str | bytes]:
     for key, value in info.items():
         if key == HISTORY or not isinstance(value, list):
             entries[str(key)] = _json(value, key)
-        elif value and all(map(_is_picture, value)):
+        elif value and all(map(is_picture, value)):
             if not str(key).replace("_", "").replace("-", "").isalnum():
                 raise WarehouseError(f"The key {key!r} names image files: use letters and digits.")
             written |= {f"{key}_{n}.png": _png(picture) for n, picture in enumerate(value)}
@@ -106,7 +106,7 @@ def _agent_files(info: Mapping[str, Any]) -> dict[str, str | bytes]:
 
 def _json(value: Any, key: str) -> str:
     def convert(item: Any) -> Any:
-        if _is_picture(item):
+        if is_picture(item):
             return {"url": f"data:image/png;base64,{base64.b64encode(_png(item)).decode()}"}
         if isinstance(item, np.ndarray | np.generic):
             return item.tolist()
@@ -121,7 +121,8 @@ def _json(value: Any, key: str) -> str:
         ) from None
 
 
-def _is_picture(value: Any) -> bool:
+def is_picture(value: Any) -> bool:
+    """Whether a value is a PIL image, or an array of pixels like that of an observation."""
     is_array = isinstance(value, np.ndarray) and value.ndim == 3 and value.dtype == np.uint8
     return is_array or isinstance(value, Image.Image)
 

@@ -15,7 +15,6 @@ Picture = NDArray[np.uint8]
 
 PICTURE_PIXELS = 500
 TARGET_BGR = (40, 40, 255)
-SEARCH_RADIUS_M = 200
 
 _GROUND_BGR = {"city": (132, 128, 124), "forest": (70, 112, 62)}
 _OBJECTS = {  # width and height in metres
@@ -46,11 +45,6 @@ class SyntheticScenario:
         x, y, _ = self.object_cm
         half = self.width_m * 50
         return x - half, y - half, 0, x + half, y + half, self.height_m * 100
-
-    @property
-    def bound_m(self) -> int:
-        """How far from the start the drone may fly, along each axis."""
-        return self.start[2] if self.suite == FS_2 else SEARCH_RADIUS_M
 
     def parameters(self) -> dict[str, str]:
         """Return the contents of `scenario_params.json`."""

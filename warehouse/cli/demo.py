@@ -1,10 +1,14 @@
 """The command `demo`."""
 
 import shlex
+from typing import TYPE_CHECKING
 
 import click
 
 from warehouse.cli import options
+
+if TYPE_CHECKING:
+    from warehouse.agents.flight import Rules
 
 
 @click.command()
@@ -19,6 +23,13 @@ from warehouse.cli import options
     "--agent", metavar="MODULE:FACTORY", help="Fly your own agent, not the scripted ones."
 )
 @click.option(
+    "--rules",
+    type=click.Choice(["paper", "current"]),
+    default="paper",
+    show_default=True,
+    help="With --agent: fly under the paper's limits, or those of today's harness.",
+)
+@click.option(
     "--scenarios",
     type=click.IntRange(1),
     metavar="N",
@@ -28,21 +39,23 @@ from warehouse.cli import options
     "--seed", type=int, default=0, show_default=True, help="The same seed gives the same logs."
 )
 @click.option("--db", metavar="PATH", help="Not used: the demo has a warehouse of its own.")
-def demo(out: str, agent: str | None, scenarios: int | None, seed: int, db: str | None) -> None:
+def demo(
+    out: str, agent: str | None, rules: "Rules", scenarios: int | None, seed: int, db: str | None
+) -> None:
     """Try the warehouse on synthetic logs, or dry-run your own agent.
 
     Writes flights and agent evaluations, a warehouse, plots and a report into a folder of its own.
 
     \b
       flysearch-wh demo
-      flysearch-wh demo --agent my_agent:MyFactory
+      flysearch-wh demo --agent my_agent:MyFactory --rules current
     """
     from warehouse.demo import run_demo
 
     if db:
         options.note(f"The demo has a warehouse of its own; {db} is not touched.")
     options.note("Flying the dry run. All that follows is synthetic.")
-    output = run_demo(out, agent=agent, scenarios=scenarios, seed=seed)
+    output = run_demo(out, agent=agent, scenarios=scenarios, seed=seed, rules=rules)
     options.print_notes(output.warnings)
     for title, table in output.tables.items():
         click.echo(f"\n{title} (synthetic)\n")

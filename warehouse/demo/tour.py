@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from warehouse.agents import BaseAgentFactory, dry_run
+from warehouse.agents.flight import Rules
 from warehouse.api import Warehouse
 from warehouse.demo.evaluations import write_evaluations
 from warehouse.demo.generator import generate_logs
@@ -37,12 +38,15 @@ def run_demo(
     agent: str | None = None,
     scenarios: int | None = None,
     seed: int = 0,
+    rules: Rules = "paper",
 ) -> DemoOutput:
     """Write synthetic logs, a warehouse, plots and a report into `out`.
 
     By default the logs are flights and evaluations of scripted models. If `agent` names a factory
-    as `module:name`, they are a dry run of that factory's agents.
+    as `module:name`, they are a dry run of that factory's agents under `rules`.
     """
+    if rules != "paper" and not agent:
+        raise UsageError("--rules applies to a dry run of your own agent. Name it with --agent.")
     factory = load_factory(agent) if agent else None
     folder = Path(out).expanduser().absolute()
     _refuse_to_replace_real_results(folder / _DATABASE)
@@ -50,7 +54,9 @@ def run_demo(
         wh, warnings = Warehouse(draft / _DATABASE), []
         if agent and factory:
             name = file_name(agent.partition(":")[0].replace("_", "-").replace(".", "-"))
-            warnings += dry_run(factory, draft / "logs", name, scenarios=scenarios or 4, seed=seed)
+            warnings += dry_run(
+                factory, draft / "logs", name, scenarios=scenarios or 4, seed=seed, rules=rules
+            )
             summary = wh.ingest(draft / "logs", model=name, agent=agent)
             tables = {"Success": wh.success("model,suite,environment"), "Outcomes": wh.failures()}
         else:
