@@ -484,4 +484,17 @@ insert into eval_entries (source_id, position, run_id, result_id, is_present)
         eval_results.run_id, result_id, true
     from eval_results inner join sources using (series) order by source_id, result_id;
 UPDATE alembic_version SET version_num='0004' WHERE alembic_version.version_num = '0003';
+-- Running upgrade 0004 -> 0005
+CREATE TABLE notes_on_trials (
+    source VARCHAR NOT NULL,
+    trial_id BIGINT NOT NULL,
+    key VARCHAR NOT NULL,
+    value VARCHAR NOT NULL
+);
+COMMENT ON TABLE notes_on_trials IS 'One row per trial and note that the user gave it, archived trials included.';
+COMMENT ON COLUMN notes_on_trials.source IS 'The trial''s source, as in trials.';
+COMMENT ON COLUMN notes_on_trials.trial_id IS 'The trial, as in trials.';
+COMMENT ON COLUMN notes_on_trials.key IS 'The note''s name, such as cause.';
+COMMENT ON COLUMN notes_on_trials.value IS 'The note''s text, never empty.';
+UPDATE alembic_version SET version_num='0005' WHERE alembic_version.version_num = '0004';
 COMMIT;

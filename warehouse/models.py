@@ -18,6 +18,7 @@ from warehouse.store.models.evaluations import (
     EvalExtraAction,
     EvalResult,
 )
+from warehouse.store.models.notes import NoteOnTrial
 from warehouse.store.models.scenarios import Prompt, Scenario, ScenarioParameters
 from warehouse.store.models.views import EpisodeOutcome, Trial
 
@@ -35,6 +36,7 @@ __all__ = [
     "Glimpse",
     "Ingest",
     "Message",
+    "NoteOnTrial",
     "Problem",
     "Prompt",
     "Run",

@@ -197,7 +197,7 @@ def load_runs_from_warehouse(
     selection = Selection.of(**options)
     with open_snapshot(wh.path, wh.wait) as snapshot:
         flights = load_flights(snapshot, selection)
-        unscored = len(snapshot.table(f"select episode_id from {selection.unscored()}"))
+        unscored = len(snapshot.table(f"select episode_id from {selection.unscored_episodes()}"))
         if not flights:
             warnings.warn(str(selection.nothing_matches(snapshot)), stacklevel=2)
     if unscored:

@@ -16,6 +16,7 @@ failures_by = options.by("model,suite")
 @failures_by
 @options.filters
 @options.criterion
+@options.unscored
 @options.output_format
 @options.database
 def failures(wh: "Warehouse", by: tuple[str, ...], format: str, **selection: Any) -> None:

@@ -109,7 +109,15 @@ criterion = stacked(
         help="Greatest height above the target, in metres. For flights only.",
     ),
 )
+unscored = click.option(
+    "--unscored",
+    type=click.Choice(["skip", "fail"]),
+    default="skip",
+    show_default=True,
+    help="Leave trials that cannot be scored out of a rate, or count them as failures.",
+)
 intervals = stacked(
+    unscored,
     click.option(
         "--ci",
         type=click.Choice(["exact", "wilson"]),

@@ -29,7 +29,10 @@ OUTCOME_LABELS = {
 
 
 def failures(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) -> Table:
-    """Return one row for each group, with a count of each outcome. The counts add up to `n`."""
+    """Return one row for each group, with a count of each outcome.
+
+    The counts add up to `n`, together with `unscored` if those count as failures.
+    """
     keys = split_keys(by)
     if "success" in keys:
         raise UsageError("success is one of the outcomes, so it cannot be a key here.")
@@ -57,7 +60,7 @@ def failures(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) 
     rows = [
         (
             *group,
-            outcomes[group].total(),
+            outcomes[group].total() + (unscored[group] if selection.unscored == "fail" else 0),
             *(outcomes[group][outcome] for outcome in OUTCOME_LABELS),
             inferred[group],
             unscored[group],

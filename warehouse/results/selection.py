@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Criterion = Literal["official", "strict", "unclaimed"]
 Method = Literal["exact", "wilson"]
+Unscored = Literal["skip", "fail"]
 Patterns = str | Sequence[str]
 
 # The source of flights. The criterion, the threshold and the outcomes apply to it alone.
@@ -41,6 +42,7 @@ class Options(TypedDict, total=False):
     where: str | None
     criterion: Criterion
     threshold: float
+    unscored: Unscored
     ci: Method
     confidence: float
 
@@ -66,6 +68,7 @@ class Selection:
     threshold: float = 10.0
     ci: Method = "exact"
     confidence: float = 0.95
+    unscored: Unscored = "skip"
 
     @classmethod
     def of(cls, **options: Unpack[Options]) -> Self:
@@ -85,6 +88,8 @@ class Selection:
             raise UsageError(
                 f"The criterion is official, strict or unclaimed, not {self.criterion}."
             )
+        if self.unscored not in ("skip", "fail"):
+            raise UsageError(f"The choices for unscored are skip and fail, not {self.unscored}.")
         if self.ci not in ("exact", "wilson"):
             raise UsageError(f"The interval is exact or wilson, not {self.ci}.")
         if not 0 < self.confidence < 1:
@@ -114,7 +119,7 @@ class Selection:
         `episode_outcomes`."""
         return self._episodes("success is not null")
 
-    def unscored(self) -> str:
+    def unscored_episodes(self) -> str:
         """Return a subquery like `episodes()`, of the flights that cannot be scored."""
         return self._episodes("success is null")
 

@@ -85,7 +85,8 @@ class SelectedTrials:
     def unscored_note(self, count: int, owners: Sequence[str] = ()) -> Note:
         """Return the note that so many trials, of these entries if any are named, are unscored."""
         whose = f", of {listed(owners)}" if owners else ""
-        statement = f"Unscored {self.trial_word}s, which are not in n: {count}{whose}."
+        fate = "counted as failures" if self.selection.unscored == "fail" else "which are not in n"
+        statement = f"Unscored {self.trial_word}s, {fate}: {count}{whose}."
         return Note("unscored", statement, "`check` names them.", count=count, owners=owners)
 
     def unfinished_note(self, count: int) -> Note:

@@ -149,6 +149,12 @@ COLUMN_TYPES = {
         "move_z_m": "DOUBLE",
         "correction_kind": "VARCHAR",
     },
+    "notes_on_trials": {
+        "source": "VARCHAR",
+        "trial_id": "BIGINT",
+        "key": "VARCHAR",
+        "value": "VARCHAR",
+    },
     "problems": {
         "origin": "VARCHAR",
         "source_id": "INTEGER",
@@ -252,6 +258,7 @@ KEYS = {
     "ingests": ["ingest_id"],
     "installed_queries": ["name"],
     "messages": ["episode_id", "position"],
+    "notes_on_trials": ["source", "trial_id", "key"],
     "problems": ["origin", "path", "message"],
     "prompts": ["prompt_id"],
     "run_tags": ["run_id", "key"],

@@ -159,7 +159,7 @@ def _batches(
         ]
     unscored = snapshot.table(
         f"select * replace ('unscored' as outcome), {SECTION_SQL} as kind "
-        f"from {selection.unscored()} left join ("
+        f"from {selection.unscored_episodes()} left join ("
         "select episode_id, string_agg(path || ': ' || message, ' ' order by path, message) as why "
         "from problems group by episode_id) using (episode_id) order by episode_id"
     )
