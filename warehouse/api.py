@@ -264,21 +264,29 @@ class Warehouse:
         a: str | None = None,
         b: str | None = None,
         everything: bool = False,
+        width: str | float | None = None,
+        font_size: float | None = None,
+        title: bool = True,
         **options: Unpack[Options],
     ) -> "Figure":
         """Draw on `ax`, or else on a new figure, and save the figure to `out` if given.
 
         The kinds are class, height, success, leaderboard, compare (of `a` and `b`), pairwise,
         versions, failures, budget and threshold. success, compare and failures take `by`.
+        `width` is in inches, or text such as "8.4cm". `title=False` omits title and caption.
         """
+        from warehouse.plots.page import Page
         from warehouse.plots.results.kinds import draw
         from warehouse.plots.style import image_format, save
 
         selection = Selection.of(**options)
+        page = Page.of(width, font_size, title)
         if out is not None:
             image_format(out)
         with self._snapshot() as snapshot:
-            figure = draw(snapshot, selection, kind, ax=ax, by=by, a=a, b=b, everything=everything)
+            figure = draw(
+                snapshot, selection, kind, ax, page, by=by, a=a, b=b, everything=everything
+            )
         if out is not None:
             save(figure, out)
         return figure
@@ -308,6 +316,9 @@ class Warehouse:
         view: str | None = None,
         criterion: Criterion = "official",
         threshold: float = 10.0,
+        width: str | float | None = None,
+        font_size: float | None = None,
+        title: bool = True,
     ) -> "Figure":
         """Draw the paths of episodes of one scenario, seen in "3d", from "above" or "both" ways.
 
@@ -316,22 +327,33 @@ class Warehouse:
         from warehouse.episodes.flights import flights_of_scenario
         from warehouse.plots import style
         from warehouse.plots.flights import trajectory
+        from warehouse.plots.page import Page
 
         selection = Selection(criterion=criterion, threshold=threshold)
         others = [overlay] if isinstance(overlay, str) else overlay
         with self._snapshot() as snapshot:
             flights = flights_of_scenario(snapshot, selection, episodes, others)
             models = style.stored_models(snapshot)
-        return _saved(trajectory.chart(flights, view, models=models), out)
+        page = Page.of(width, font_size, title)
+        return _saved(trajectory.chart(flights, view, models=models, page=page), out)
 
-    def plot_awareness(self, episode: str, *, out: PathLike | None = None) -> "Figure":
+    def plot_awareness(
+        self,
+        episode: str,
+        *,
+        out: PathLike | None = None,
+        width: str | float | None = None,
+        font_size: float | None = None,
+        title: bool = True,
+    ) -> "Figure":
         """Draw the ground that "RUN/EPISODE" saw, coloured by the best resolution reached."""
         from warehouse.episodes.flights import find_flight
         from warehouse.plots.flights import awareness
+        from warehouse.plots.page import Page
 
         with self._snapshot() as snapshot:
             flight = find_flight(snapshot, Selection(), episode)
-        return _saved(awareness.chart(flight), out)
+        return _saved(awareness.chart(flight, Page.of(width, font_size, title)), out)
 
     def appendix(
         self,

@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from support import cli, write_run
 
 from warehouse import Warehouse, WarehouseError
@@ -45,14 +46,52 @@ def drawn_texts(figure):
         texts += [*axes.texts, axes._left_title, axes.xaxis.label, axes.yaxis.label]
         for axis in (axes.xaxis, axes.yaxis):
             low, high = sorted(axis.get_view_interval())
-            texts += [t.label1 for t in axis.get_major_ticks() if low <= t.get_loc() <= high]
+            ticks = [tick for tick in axis.get_major_ticks() if low <= tick.get_loc() <= high]
+            texts += [t for tick in ticks for t in (tick.label1, tick.label2) if t.get_visible()]
     return [(t.get_text(), t.get_window_extent(renderer)) for t in texts if t.get_text()]
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_text_collides_leaves_the_figure_or_lacks_a_glyph(crowded_wh, kind):
-    figure = crowded_wh.plot(kind, **sides(kind))
+    assert_legible(crowded_wh.plot(kind, **sides(kind)))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("width", "font_size"), [("3.3in", None), ("17cm", 7)])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_plot_lays_itself_out_for_a_printed_width(reference_wh, kind, width, font_size):
+    pair = {"a": "GPT4o", "b": "Gemini"} if kind == "compare" else {}
+    figure = reference_wh.plot(kind, width=width, font_size=font_size, **pair)
+    assert figure.get_figwidth() == pytest.approx(3.3 if width == "3.3in" else 17 / 2.54)
+    assert_legible(figure)
+    assert min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text()) >= 7
+    assert all(axes.has_data() for axes in figure.axes)
+    if kind in ("class", "height"):
+        assert len(figure.axes) == (1 if width == "3.3in" else 2)
+        assert figure.get_figheight() < (9 if width == "3.3in" else 4.5)
+
+
+def test_a_heat_map_shows_the_rates_of_success(reference_wh):
+    cell = {"suite": "FS-1", "environment": "city"}
+    [axes] = reference_wh.plot("class", **cell).axes
+    models = {t.get_position()[0]: t.get_text().replace("\n", "") for t in axes.get_xticklabels()}
+    classes = {t.get_position()[1]: t.get_text() for t in axes.get_yticklabels()}
+    places = {text.get_position(): text.get_text() for text in axes.texts}
+    assert {(models[x], classes[y]): places[x, y] for x in models for y in classes} == {
+        (row["model"], row["class"].replace("_", " ")): f"{row['rate'] * 100:.0f}"
+        for row in reference_wh.success("model,class", **cell)
+    }
+
+
+def test_without_a_title_only_the_warning_of_made_up_data_stays(demo_wh):
+    figure = demo_wh.plot("leaderboard", title=False, font_size=12)
+    assert [text.get_text()[:14] for text in figure.texts] == ["Synthetic runs"]
+    assert "95% intervals" in figure.caption
+    assert figure.axes[0].get_yticklabels()[0].get_fontsize() == 12
+
+
+def assert_legible(figure):
     texts = drawn_texts(figure)
     assert len(texts) > 8
     assert [(a, b) for (a, one), (b, other) in combinations(texts, 2) if one.overlaps(other)] == []
@@ -72,11 +111,10 @@ def test_points_and_intervals_are_those_of_success(reference_wh):
     run = "GPT4o-FS2-City-Reckless1"
     [axes] = reference_wh.plot("class", run=run).axes
     table = reference_wh.success(by="class", run=run)
-    points = sorted(zip(*axes.lines[0].get_data(), strict=True))
-    bars = sorted((a[0], a[1], b[1]) for a, b in axes.collections[0].get_segments())
-    assert [y for _, y in points] == table.column("rate")
+    bars = sorted((a[1], a[0], b[0]) for a, b in axes.collections[0].get_segments())
+    assert list(axes.lines[0].get_xdata()) == table.column("rate")
     assert [bar[1:] for bar in bars] == [(row["ci_low"], row["ci_high"]) for row in table]
-    assert axes.get_xticklabels()[0].get_text() == "car\nn=35"
+    assert (axes.get_yticklabels()[0].get_text(), axes.texts[0].get_text()) == ("car", "n=35")
 
 
 def test_curves_are_those_of_the_views(reference_wh):
@@ -110,7 +148,18 @@ def test_the_command_writes_each_format(demo_wh, tmp_path):
     assert done.stdout == "failures.png\n"
     assert "Synthetic" in done.stderr
     cli("plot", "compare", "synthetic-eagle", "synthetic-heron", "-o", "new/a.SVG", *shared)
-    cli("plot", "success", "--by", "run", "--output", "a.pdf", *shared)
+    cli(
+        "plot",
+        "success",
+        "--by",
+        "run",
+        "--output",
+        "a.pdf",
+        "--width",
+        "3.3in",
+        "--no-title",
+        *shared,
+    )
     assert (tmp_path / "failures.png").read_bytes().startswith(b"\x89PNG")
     assert "Synthetic runs are" in (tmp_path / "new" / "a.SVG").read_text().replace(" -->", " ")
     assert b"/Type3" not in (tmp_path / "a.pdf").read_bytes()
@@ -122,6 +171,10 @@ def test_the_command_writes_each_format(demo_wh, tmp_path):
         ("pie", {}, "The kinds are: class, height"),
         ("class", {"out": "a.gif"}, "ends in .png, .svg or .pdf"),
         ("class", {"by": "height"}, "takes no by"),
+        ("class", {"width": "wide"}, "such as 3.3in"),
+        ("class", {"width": 0.5}, "from 2in"),
+        ("class", {"font_size": 5}, "from 7 to"),
+        ("leaderboard", {"width": 2, "font_size": 24}, "does not fit 2in"),
         ("compare", {}, "needs two sides"),
         ("class", {"model": "nobody"}, "No episode matches"),
         ("success", {"by": "episode_id"}, "too many to plot"),

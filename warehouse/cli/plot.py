@@ -7,7 +7,7 @@ import click
 from warehouse.cli import options
 from warehouse.cli.compare import compare_by, everything
 from warehouse.cli.failures import failures_by
-from warehouse.cli.plot_episode import awareness, trajectory
+from warehouse.cli.plot_episode import awareness, figure_options, trajectory
 from warehouse.output.escape import terminal
 
 if TYPE_CHECKING:
@@ -20,26 +20,21 @@ def plot() -> None:
 
     \b
       flysearch-wh plot leaderboard --out leaderboard.pdf
+      flysearch-wh plot class --width 3.3in --font-size 8 --no-title --out class.pdf
       flysearch-wh plot compare GPT4o Gemini --by class
     """
 
 
 def _add(kind: str, summary: str, example: str, *own: options.Decorator) -> None:
     @plot.command(kind, help=f"{summary}\n\n\b\n  flysearch-wh plot {kind} {example}")
-    @click.option(
-        "--out",
-        "--output",
-        "-o",
-        default=f"{kind}.png",
-        show_default=True,
-        metavar="FILE",
-        help="Where to write: .png, .svg or .pdf.",
-    )
+    @figure_options(kind)
     @options.stacked(*own)
     @options.selection
     @options.database
     def command(wh: "Warehouse", out: str, by: tuple[str, ...] = (), **selection: Any) -> None:
         figure = wh.plot(kind, out, by=by or None, **selection)
+        if not selection["title"]:
+            options.note(f"Caption: {getattr(figure, 'caption', '')}")
         options.print_notes(getattr(figure, "notes", ()))
         click.echo(terminal(out))
 

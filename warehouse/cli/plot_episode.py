@@ -11,16 +11,36 @@ if TYPE_CHECKING:
     from warehouse.api import Warehouse
 
 
-def _out_option(kind: str) -> options.Decorator:
-    help = "The file to write: .png, .svg or .pdf."
-    return click.option(
-        "--out",
-        "--output",
-        "-o",
-        default=f"{kind}.png",
-        show_default=True,
-        metavar="FILE",
-        help=help,
+def figure_options(kind: str) -> options.Decorator:
+    """Return the options that say where a plot is written, and at what size."""
+    return options.stacked(
+        click.option(
+            "--out",
+            "--output",
+            "-o",
+            default=f"{kind}.png",
+            show_default=True,
+            metavar="FILE",
+            help="Where to write: .png, .svg or .pdf.",
+        ),
+        click.option(
+            "--width",
+            metavar="LENGTH",
+            help="The printed width, such as 3.3in, 8.4cm or 240pt.  [default: what it needs]",
+        ),
+        click.option(
+            "--font-size",
+            type=float,
+            metavar="POINTS",
+            help="The size of labels, from 7 up.  [default: 8.5]",
+        ),
+        click.option(
+            "--no-title",
+            "title",
+            flag_value=False,
+            default=True,
+            help="Leave out the title and the caption, for a paper that has its own.",
+        ),
     )
 
 
@@ -37,7 +57,7 @@ def _out_option(kind: str) -> options.Decorator:
     type=click.Choice(["3d", "above", "both"]),
     help="[default: 3d for one flight, both for several]",
 )
-@_out_option("trajectory")
+@figure_options("trajectory")
 @options.criterion
 @options.database
 def trajectory(wh: "Warehouse", episodes: tuple[str, ...], out: str, **settings: Any) -> None:
@@ -52,13 +72,13 @@ def trajectory(wh: "Warehouse", episodes: tuple[str, ...], out: str, **settings:
 
 @click.command()
 @click.argument("episode", metavar="RUN/EPISODE")
-@_out_option("awareness")
+@figure_options("awareness")
 @options.database
-def awareness(wh: "Warehouse", episode: str, out: str) -> None:
+def awareness(wh: "Warehouse", episode: str, out: str, **page: Any) -> None:
     """Plot the ground that a flight saw, coloured by the best resolution reached.
 
     \b
       flysearch-wh plot awareness GPT4o-CityNew/17 --out seen.png
     """
-    wh.plot_awareness(episode, out=out)
+    wh.plot_awareness(episode, out=out, **page)
     click.echo(terminal(out))

@@ -3,21 +3,26 @@
 import os
 import textwrap
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from matplotlib import font_manager, rc_context
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
 
 from warehouse.errors import UsageError
 from warehouse.output.escape import one_line
 from warehouse.output.files import replacing
 from warehouse.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from warehouse.plots.page import Page
 
 INK, MUTED, GRID = "#222222", "#666666", "#e4e4e4"
 FONT_SIZE = 8.5
@@ -38,6 +43,16 @@ OUTCOME_COLOURS = {
     "error": "#000000",
     "unfinished": "#777777",
     "unknown": "#cccccc",
+}
+
+# Outcomes whose colours print as similar greys differ in their hatching.
+OUTCOME_HATCHES = {
+    "claimed_out_of_view": "/////",
+    "out_of_glimpses": "....",
+    "out_of_corrections": "xxxx",
+    "error": "\\" * 5,
+    "unfinished": "||||",
+    "unknown": "----",
 }
 
 _FALLBACK_FONTS = (
@@ -88,9 +103,14 @@ def marker(colour: str) -> str:
 
 
 class StyledFigure(Figure):
-    """A figure whose axes get the house style. `notes` are those of the table behind it."""
+    """A figure whose axes get the house style.
+
+    `notes` are those of the table behind it. `caption` explains it, whether it is drawn or not.
+    """
 
     notes: tuple[str, ...] = ()
+    caption: str = ""
+    page: "Page | None" = None
 
     def add_subplot(self, *args: Any, **kwargs: Any) -> Any:
         axes = super().add_subplot(*args, **kwargs)
@@ -113,6 +133,18 @@ def style_axes(axes: Axes) -> None:
     axes.set_axisbelow(True)
 
 
+class SparseTicks(MaxNLocator):
+    """Up to six ticks at round numbers, and fewer on an axis too short for their labels."""
+
+    def __init__(self, *, integer: bool = False) -> None:
+        super().__init__(steps=[1, 2, 5, 10], integer=integer, min_n_ticks=1)
+
+    def __call__(self) -> Sequence[float]:
+        assert isinstance(self.axis, Axis)
+        self.set_params(nbins=min(6, max(1, self.axis.get_tick_space() * 4 // 5)))
+        return super().__call__()
+
+
 def image_format(path: str | os.PathLike[str]) -> str:
     ending = Path(path).suffix.lower().removeprefix(".")
     if ending not in _METADATA:
@@ -124,7 +156,11 @@ def save(figure: Figure, path: str | os.PathLike[str]) -> Path:
     """Write PNG, SVG or PDF, by the path's ending, whole or not at all."""
     ending = image_format(path)
     set_fonts(figure)
-    dpi = min(150, (_MOST_PIXELS / figure.get_figwidth() / figure.get_figheight()) ** 0.5)
+    is_for_print = getattr(getattr(figure, "page", None), "width_in", None)
+    dpi = min(
+        300 if is_for_print else 150,
+        (_MOST_PIXELS / figure.get_figwidth() / figure.get_figheight()) ** 0.5,
+    )
     # Publishers refuse Type 3 fonts, matplotlib's default in PDF.
     with replacing(path) as draft, rc_context({"pdf.fonttype": 42, "svg.hashsalt": "warehouse"}):
         figure.savefig(draft, format=ending, dpi=dpi, metadata=_METADATA[ending])
@@ -136,7 +172,7 @@ def set_fonts(artist: Artist) -> None:
     for text in artist.findobj(Text):
         text.set_usetex(False)
         if not text.get_text().isascii():
-            text.set_fontfamily(_font_families())
+            text.set_fontfamily(font_families())
 
 
 def plain(text: str) -> str:
@@ -150,7 +186,10 @@ def wrapped(text: str, width: int = 34, most_lines: int = 3) -> str:
     width = width if all(sign < "\u2e80" for sign in text) else width * 3 // 5
     lines = textwrap.wrap(text, width) or [""]
     if len(lines) > most_lines:
-        lines[most_lines - 1 :] = ["\N{HORIZONTAL ELLIPSIS}" + text[1 - width :]]
+        start = text[: width // 2] if most_lines == 1 else ""
+        lines[most_lines - 1 :] = [
+            f"{start}\N{HORIZONTAL ELLIPSIS}{text[1 + len(start) - width :]}"
+        ]
     return plain("\n".join(lines))
 
 
@@ -162,7 +201,7 @@ def _drawable(text: str) -> str:
 
 
 @cache
-def _font_families() -> list[str]:
+def font_families() -> list[str]:
     installed = {font.name for font in font_manager.fontManager.ttflist}
     return ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)]
 
@@ -170,6 +209,6 @@ def _font_families() -> list[str]:
 @cache
 def _glyphs() -> frozenset[int]:
     paths = (
-        font_manager.findfont(font_manager.FontProperties(family=[f])) for f in _font_families()
+        font_manager.findfont(font_manager.FontProperties(family=[f])) for f in font_families()
     )
     return frozenset().union(*(font_manager.get_font(path).get_charmap() for path in paths))

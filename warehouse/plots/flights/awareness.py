@@ -11,24 +11,25 @@ from warehouse.episodes.flights import Flight
 from warehouse.plots import style
 from warehouse.plots.flights import flight_marks as marks
 from warehouse.plots.flights.glimpse_labels import label_glimpses
+from warehouse.plots.page import Page
 
 _HALF_FRAME_PIXELS = 250
 # The colour scale always covers this range of pixels a metre, so that charts can be compared.
 _USUAL_RESOLUTIONS = (1.0, 50.0)
 
 
-def chart(flight: Flight, *, small: bool = False) -> Figure:
+def chart(flight: Flight, page: Page | None = None, *, small: bool = False) -> Figure:
     """Return the chart as a new figure.
 
     A `small` figure fits half a page. It omits the episode's name, which the page's heading gives.
     """
-    figure = style.figure(*((4.4, 4.4) if small else (6.4, 6.0)))
+    page = page or Page()
+    width = page.width_in or (4.4 if small else 6.4) * page.scale
+    figure = style.figure(width, width)
     ax = figure.add_subplot()
     _draw(ax, flight)
     name = "" if small else marks.caption(f"{flight.name}: {marks.target_name(flight)}") + "\n"
-    figure.suptitle(f"{name}Situation awareness", fontsize=10)
-    marks.legend_below(figure, 2 if small else 4)
-    marks.apply_layout(figure)
+    marks.finish(figure, page, f"{name}Situation awareness", 0.9 * width - 0.3 * page.scale)
     label_glimpses(ax, [(flight.positions, style.INK)])
     return figure
 

@@ -10,6 +10,8 @@ import numpy as np
 
 from warehouse.episodes.flights import Flight, Position
 from warehouse.plots import style
+from warehouse.plots.frame import Frame
+from warehouse.plots.page import Page
 
 WARNING_COLOUR = "#c1121f"
 
@@ -73,14 +75,14 @@ def target_name(flight: Flight) -> str:
     return f"{target}{' (synthetic data)' if flight.is_synthetic else ''}"
 
 
-def legend_below(figure: Any, columns: int) -> None:
+def finish(figure: style.StyledFigure, page: Page, title: str, panels_height_in: float) -> None:
+    """Add the title and the legend, and lay the figure out, so that labels can then be placed."""
     handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(
-        handles, labels, loc="outside lower center", ncols=columns, fontsize=8, frameon=False
-    )
-
-
-def apply_layout(figure: Any) -> None:
-    """Lay the figure out now, so that labels can be placed for the final size of the axes."""
-    style.set_fonts(figure)
-    figure.get_layout_engine().execute(figure)
+    figure.page = page
+    page.resize_text(figure)
+    legend = dict(zip(labels, handles, strict=True))
+    caption = "" if page.has_title or "(synthetic data)" not in title else "Synthetic data."
+    Frame(title, legend, caption).put_around(figure, page, panels_height_in)
+    engine = figure.get_layout_engine()
+    assert engine is not None
+    engine.execute(figure)

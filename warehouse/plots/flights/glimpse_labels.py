@@ -12,6 +12,7 @@ from matplotlib.transforms import Affine2D, Bbox
 from mpl_toolkits.mplot3d import proj3d
 
 from warehouse.episodes.flights import Position
+from warehouse.plots.page import page_of
 
 # These three sizes are in typographic points. A label is tried at each gap from its glimpse.
 _FONT_SIZE = 8
@@ -56,6 +57,7 @@ def label_glimpses(ax: Axes, paths: Sequence[tuple[Mapping[int, Position], Any]]
     the limits of the axes are set.
     """
     ax.apply_aspect()
+    font_size = page_of(ax).points(_FONT_SIZE)
     scale = 72 / ax.figure.dpi
     frame = Bbox(ax.bbox.get_points() * scale)
     labels = []
@@ -75,7 +77,7 @@ def label_glimpses(ax: Axes, paths: Sequence[tuple[Mapping[int, Position], Any]]
     for point, numbers, position, colour in labels:
         text = number_ranges(numbers)
         lines = text.split("\n")
-        half_size = np.array([max(map(len, lines)) * 0.33, len(lines) * 0.62]) * _FONT_SIZE + (
+        half_size = np.array([max(map(len, lines)) * 0.33, len(lines) * 0.62]) * font_size + (
             3,
             0.5,
         )
@@ -90,7 +92,7 @@ def label_glimpses(ax: Axes, paths: Sequence[tuple[Mapping[int, Position], Any]]
             textcoords="offset points",
             ha="center",
             va="center",
-            fontsize=_FONT_SIZE,
+            fontsize=font_size,
             color=colour,
             path_effects=[withStroke(linewidth=2.2, foreground="white")],
             arrowprops=leader if gap > _GAPS[0] else None,

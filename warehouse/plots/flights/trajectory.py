@@ -14,12 +14,14 @@ from warehouse.errors import UsageError
 from warehouse.plots import style
 from warehouse.plots.flights import flight_marks as marks
 from warehouse.plots.flights.glimpse_labels import label_glimpses
+from warehouse.plots.page import Page, page_of
 
 _PROJECTIONS_BY_VIEW = {"3d": ("3d",), "above": (None,), "both": ("3d", None)}
 # Each path has its own dashes, so that all of them stay visible where they overlap.
 _DASHES = ("-", (0, (5, 3)), (0, (2, 3)), (0, (6, 2, 1, 2)))
 # With more flights than this, only the last glimpse of each is numbered.
 _MAX_NUMBERED_FLIGHTS = 4
+_NARROWEST_PANEL_IN = 3  # on a narrower page, two views stand under one another
 
 
 def chart(
@@ -28,6 +30,7 @@ def chart(
     *,
     models: Sequence[str] = (),
     small: bool = False,
+    page: Page | None = None,
 ) -> Figure:
     """Return a figure with the paths of the flights.
 
@@ -39,11 +42,14 @@ def chart(
     if not (panels := _PROJECTIONS_BY_VIEW.get(view or ("both" if is_overlay else "3d"))):
         raise UsageError(f"The view is 3d, above or both, not {view}.")
     colours = [_colour(flight, models) for flight in flights]
-    columns = len(panels) if is_overlay else 2
-    side = 4.4 if small else 6.0
-    figure = style.figure(side * len(panels), side + 0.2 * is_overlay * len(flights) / columns)
+    page = page or Page()
+    width = page.width_in or (4.4 if small else 6.0) * len(panels) * page.scale
+    columns = len(panels) if page.room >= _NARROWEST_PANEL_IN * len(panels) else 1
+    rows = len(panels) // columns
+    height = 0.92 * rows * width / columns
+    figure = style.figure(width, height)
     for number, projection in enumerate(panels, start=1):
-        _draw(figure.add_subplot(1, len(panels), number, projection=projection), flights, colours)
+        _draw(figure.add_subplot(rows, columns, number, projection=projection), flights, colours)
     if is_overlay:
         title = marks.caption(f"{len(flights)} flights of one scenario: {marks.target_name(first)}")
     elif small:
@@ -52,9 +58,7 @@ def chart(
         title = (
             f"{marks.caption(f'{first.name}: {marks.target_name(first)}')}\n{verdict_text(first)}"
         )
-    figure.suptitle(title, fontsize=10)
-    marks.legend_below(figure, columns if is_overlay or small else 3)
-    marks.apply_layout(figure)
+    marks.finish(figure, page, title, height)
     for ax in figure.axes:
         _number_glimpses(ax, flights, colours)
     return figure
@@ -85,7 +89,7 @@ def _draw(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
         ]
         if is_overlay:
             about = f"{flight.name.lstrip('_')}: {verdict_text(flight).lower()}, {remaining} away"
-            labels = [marks.caption(about, 80), "", ""]
+            labels = [about, "", ""]
         marks.mark_path(ax, flight, colour, labels[0], ls=dashes)
         dotted = {"color": colour if is_overlay else style.INK, "ls": ":", "lw": 1, "zorder": 4}
         marks.trace(ax, [end, (0, 0, 0)], label=labels[1], **dotted)
@@ -104,7 +108,7 @@ def _draw(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
             side += 2 * wider
         ax.set_zlim(low, low + height)
         ax.set_zlabel("Altitude (m)")
-        ax.set_box_aspect((side, side, height), zoom=0.88)
+        ax.set_box_aspect((side, side, height), zoom=0.88 if page_of(ax).room > 5 else 0.8)
         ax.locator_params(nbins=5)
         ax.tick_params(grid_color=style.GRID)
         ax.computed_zorder = False

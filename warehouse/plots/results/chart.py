@@ -1,38 +1,42 @@
 """What every kind of plot has in common: panels, a legend, a title and a caption."""
 
 import math
-import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from warehouse.errors import WarehouseError
-from warehouse.plots.style import FONT_SIZE, MUTED, figure, plain, set_fonts, style_axes, wrapped
+from warehouse.output.notes import of_kind
+from warehouse.plots.frame import Frame
+from warehouse.plots.page import Page, filled
+from warehouse.plots.style import FONT_SIZE, figure, plain, set_fonts, style_axes, wrapped
 
-LINE_IN = FONT_SIZE * 1.25 / 72
-_SIGN_IN = FONT_SIZE * 0.62 / 72
 _WIDEST_ROW_IN = 13
 _LONGEST_SIDE_IN = 150
-_LEGEND: dict[str, Any] = {"frameon": False, "fontsize": FONT_SIZE}
+_NARROWEST_AXES_IN = 0.45
+_PAD_IN = 0.04  # on each side of a panel
+_SQUEEZE = 0.72  # the share of its own width that a panel accepts, to stand beside another
 
 
-def text_size(texts: Sequence[str]) -> tuple[float, float]:
-    """Estimate the width of the widest of these texts and the height of the tallest, in inches."""
-    lines = [text.split("\n") for text in texts] or [[""]]
-    signs = max(sum(1 + (sign >= "\u2e80") for sign in line) for text in lines for line in text)
-    return signs * _SIGN_IN, max(map(len, lines)) * LINE_IN
+class _Margins(NamedTuple):
+    """The inches that labels take around a panel's axes."""
+
+    left: float
+    right: float
+    vertical: float
 
 
 @dataclass
 class Chart:
     """A plot that is ready to be drawn, on a user's axes or on a figure of its own.
 
-    `paint` draws the named panels together on one axes, and `size` returns the inches that one
-    panel needs. On a figure of its own, each panel gets an axes.
+    `paint` draws the named panels together on one axes, with text of about `FONT_SIZE`. `size`
+    returns the inches that one panel would like: its width with its labels, and the height of its
+    axes alone. On a figure of its own, each panel gets an axes.
     """
 
     title: str
@@ -42,49 +46,86 @@ class Chart:
     caption: str
     notes: Sequence[str] = ()
     legend: dict[str, Artist] = field(default_factory=dict)
+    has_headings: bool = True  # whether a panel's name stands above it
+    can_squeeze: bool = True  # whether a panel still reads when it is narrower than it would like
 
-    def on_axes(self, axes: Axes) -> None:
+    def on_axes(self, axes: Axes, page: Page) -> None:
         style_axes(axes)
         self.paint(axes, self.panels)
-        only = f": {self.panels[0]}" if len(self.panels) == 1 and self.panels[0] else ""
-        axes.set_title(wrapped(self.title + only, 70), fontsize=FONT_SIZE + 1.5, loc="left")
+        if page.has_title:
+            is_named = self.has_headings and len(self.panels) == 1 and self.panels[0]
+            title = f"{self.title}: {self.panels[0]}" if is_named else self.title
+            axes.set_title(wrapped(title, 70), fontsize=FONT_SIZE + 1.5, loc="left")
         if self.legend:
             handles, labels = list(self.legend.values()), list(map(wrapped, self.legend))
-            axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), **_LEGEND)
+            place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
+            axes.legend(handles, labels, frameon=False, fontsize=FONT_SIZE, **place)
         set_fonts(axes)
+        page.resize_text(axes)
 
-    def on_figure(self) -> Figure:
+    def on_figure(self, page: Page) -> Figure:
         sizes = [self.size(panel) for panel in self.panels]
         widest = max(width for width, _ in sizes)
-        columns = max(1, min(len(sizes), int(_WIDEST_ROW_IN // widest)))
-        columns = math.ceil(len(sizes) / math.ceil(len(sizes) / columns))
-        heights = [
-            max(height for _, height in sizes[start : start + columns])
-            for start in range(0, len(sizes), columns)
-        ]
-        labels = list(map(wrapped, self.legend))
-        width = widest * columns + (text_size(labels)[0] + 0.7 if labels else 0)
-        title = wrapped(self.title, int(width * 9))
-        caption = plain(textwrap.fill(self.caption, int(width * 15)))
-        legend_height = sum(text_size([label])[1] + 0.06 for label in labels)
-        height = max(sum(heights) + 0.8 * len(heights), legend_height + 0.4)
-        height += 1.4 * text_size([title])[1] + text_size([caption])[1] + 0.2
-        if max(width, height) > _LONGEST_SIDE_IN:
+        columns = self._columns(widest, page)
+        rows = [range(len(sizes))[n : n + columns] for n in range(0, len(sizes), columns)]
+        heights = [max(sizes[n][1] for n in row) * page.scale for row in rows]
+        width = page.width_in or max(widest * columns, 4) * page.scale
+        if max(width, sum(heights)) > _LONGEST_SIDE_IN:
             raise WarehouseError("That is too much for one plot. Narrow it with --model or --by.")
 
-        drawing = figure(width, height)
-        drawing.notes = tuple(self.notes)
-        grid = drawing.add_gridspec(
-            len(heights), columns, height_ratios=heights, hspace=0.25 * len(heights) / height
-        )
+        drawing = figure(width, sum(heights) + len(heights))
+        drawing.page, drawing.notes, drawing.caption = page, tuple(self.notes), self.caption
+        grid = drawing.add_gridspec(len(rows), columns, height_ratios=heights)
+        panels = []
         for number, panel in enumerate(self.panels):
-            axes = drawing.add_subplot(grid[divmod(number, columns)])
-            self.paint(axes, [panel])
-            axes.set_title(wrapped(panel), fontsize=FONT_SIZE + 1, loc="left")
-        left = 0.08 / width
-        drawing.suptitle(title, x=left, ha="left", fontsize=FONT_SIZE + 3, fontweight="bold")
-        drawing.supxlabel(caption, x=left, ha="left", fontsize=FONT_SIZE - 0.5, color=MUTED)
-        if labels:
-            drawing.legend(self.legend.values(), labels, loc="outside right center", **_LEGEND)
+            row, column = divmod(number, columns)
+            is_last = number == len(sizes) - 1  # it takes the rest of its row, to leave no hole
+            panels.append(drawing.add_subplot(grid[row, column : None if is_last else column + 1]))
+            self.paint(panels[-1], [panel])
         set_fonts(drawing)
+        page.resize_text(drawing)
+        margins = [_margins(axes) for axes in panels]
+        for column in range(columns):
+            self._fit_column(panels, margins, range(column, len(panels), columns), columns, page)
+        labels = sum(max(_margins(panels[n]).vertical for n in row) for row in rows)
+        # Without a title, the paper's own caption explains the plot. Made-up data still says so.
+        caption = " ".join(note.statement for note in of_kind(self.notes, "synthetic"))
+        frame = Frame(plain(self.title), self.legend, self.caption if page.has_title else caption)
+        frame.put_around(drawing, page, sum(heights) + labels + 2 * _PAD_IN * len(rows))
         return drawing
+
+    def _columns(self, panel_width: float, page: Page) -> int:
+        """Return how many panels stand side by side: as many as fit, in rows of even length."""
+        room = page.room / (_SQUEEZE if self.can_squeeze else 1)
+        most = max(1, int((room if page.width_in else _WIDEST_ROW_IN) // panel_width))
+        return math.ceil(len(self.panels) / math.ceil(len(self.panels) / most))
+
+    def _fit_column(
+        self,
+        panels: Sequence[Axes],
+        margins: Sequence[_Margins],
+        numbers: range,
+        columns: int,
+        page: Page,
+    ) -> None:
+        """Wrap the headings and the x labels of a column of panels to the width that is left."""
+        left = max(margins[n].left for n in numbers)
+        right = max(margins[n].right for n in numbers)
+        whole = panels[0].figure.figure.get_figwidth() / columns
+        inner = whole - left - right - 2 * _PAD_IN
+        if page.width_in and inner < _NARROWEST_AXES_IN * page.scale:
+            raise page.too_narrow()
+        for number in numbers:
+            axes = panels[number]
+            axes.set_xlabel(filled(axes.get_xlabel(), (inner + 2 * min(left, right)) / page.scale))
+            if self.has_headings:
+                name = filled(wrapped(self.panels[number], 120, 1), (inner + right) / page.scale)
+                axes.set_title(name, fontsize=page.font_size, loc="left", pad=4)
+                set_fonts(axes)
+
+
+def _margins(axes: Axes) -> _Margins:
+    outer, inner, dpi = axes.get_tightbbox(for_layout_only=True), axes.bbox, axes.figure.dpi
+    assert outer is not None
+    sides = (inner.x0 - outer.x0, outer.x1 - inner.x1, outer.height - inner.height)
+    return _Margins(*(pixels / dpi for pixels in sides))

@@ -8,13 +8,14 @@ from warehouse.output.rounding import p_text, percent
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.request import Request
 from warehouse.plots.results.rows import Gap, Interval, Versus, paint_matrix, rows_size
-from warehouse.plots.style import INK
+from warehouse.plots.style import INK, wrapped
 from warehouse.results.compare import compare
 from warehouse.results.entries import Cell
 from warehouse.results.pairwise import pairwise_of
 from warehouse.results.versions import versions
 
 _MOST_MODELS = 40
+_MATRIX_COLUMNS_IN = (0.46, 0.24)  # the width of a difference with its decimal, and without
 _FILLED = "Filled: significant after Holm's correction, which p includes."
 
 
@@ -40,7 +41,8 @@ def compare_chart(request: Request) -> Chart:
     ]
     caption = f"{request.intervals}; right of zero favours the first. {_FILLED}"
     title = f"{request.a} minus {request.b}"
-    return request.interval_chart(title, {"": rows}, caption, table.notes, "Difference")
+    axis = "Difference" if request.page.has_title else wrapped(title, 80, 1)
+    return request.interval_chart(title, {"": rows}, caption, table.notes, axis)
 
 
 def versions_chart(request: Request) -> Chart:
@@ -79,13 +81,25 @@ def pairwise_chart(request: Request) -> Chart:
         caption += (
             f" Some pairs are compared on only the {standings.trials.task_word}s that both have."
         )
+    page = request.page
+
+    def size(name: str, column_width: float) -> tuple[float, float]:
+        return rows_size(groups[name], column_width * max(3, len(groups[name])), page)
+
+    fitting = [w for w in _MATRIX_COLUMNS_IN if all(size(n, w)[0] <= page.room for n in groups)]
+    if not fitting:
+        raise page.too_narrow()
+    decimals = fitting[0] == _MATRIX_COLUMNS_IN[0]
     return Chart(
         "Every model against every other",
         list(groups),
-        lambda axes, names: paint_matrix(axes, {name: groups[name] for name in names}),
-        lambda name: rows_size(groups[name], max(2.0, 0.48 * len(groups[name]))),
+        lambda axes, names: paint_matrix(
+            axes, {name: groups[name] for name in names}, decimals=decimals
+        ),
+        lambda name: size(name, fitting[0]),
         request.caption(caption, table.notes),
         standings.notes,
+        can_squeeze=False,
     )
 
 

@@ -1,13 +1,13 @@
 """The chart of how flights ended."""
 
 from collections import defaultdict
+from operator import itemgetter
 
 from matplotlib.patches import Patch
 
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.request import Request
-from warehouse.plots.results.rows import Shares, paint_shares, rows_size
-from warehouse.plots.style import OUTCOME_COLOURS
+from warehouse.plots.results.rows import Shares, outcome_look, paint_shares, rows_size
 from warehouse.results.entries import Cell, cell_order
 from warehouse.results.failures import DEFAULT_KEYS, OUTCOME_LABELS, failures
 from warehouse.results.grouping import split_keys
@@ -18,12 +18,14 @@ def failure_chart(request: Request) -> Chart:
     keys = split_keys(DEFAULT_KEYS if request.by is None else request.by)
     table = failures(request.snapshot, request.selection, keys)
     row_keys = [key for key in keys if key not in ("suite", "environment")] or keys
+    if not any(table.column("n")):
+        raise request.selection.nothing_matches(request.snapshot)
     seen = [outcome for outcome in OUTCOME_LABELS if any(table.column(outcome))]
     groups = defaultdict(list)
-    for row in table:
+    for row in filter(itemgetter("n"), table):
         panel = " ".join(row[key] for key in keys if key not in row_keys)
         label = ", ".join(str(row[key]) for key in row_keys) or "all"
-        shares = {OUTCOME_COLOURS[outcome]: row[outcome] / (row["n"] or 1) for outcome in seen}
+        shares = {outcome: row[outcome] / row["n"] for outcome in seen}
         groups[panel].append(Shares(label, shares, f"n={row['n']}{'*' * bool(row['inferred'])}"))
     caption = "Each episode has one outcome."
     if any(table.column("inferred")):
@@ -32,8 +34,8 @@ def failure_chart(request: Request) -> Chart:
         "How episodes ended",
         sorted(groups, key=lambda panel: cell_order(Cell(panel, ""))),
         lambda axes, names: paint_shares(axes, {name: groups[name] for name in names}),
-        lambda name: rows_size(groups[name], 4.6),
+        lambda name: rows_size(groups[name], 3.0, request.page),
         request.caption(caption, table.notes),
         table.notes,
-        {OUTCOME_LABELS[outcome]: Patch(color=OUTCOME_COLOURS[outcome]) for outcome in seen},
+        {OUTCOME_LABELS[outcome]: Patch(**outcome_look(outcome)) for outcome in seen},
     )

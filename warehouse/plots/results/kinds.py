@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from warehouse.errors import UsageError
+from warehouse.plots.page import Page
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.difference_charts import compare_chart, pairwise_chart, versions_chart
 from warehouse.plots.results.failure_chart import failure_chart
@@ -44,7 +45,12 @@ KINDS = {
 
 
 def draw(
-    snapshot: Snapshot, selection: Selection, kind: str, ax: Axes | None = None, **options: Any
+    snapshot: Snapshot,
+    selection: Selection,
+    kind: str,
+    ax: Axes | None = None,
+    page: Page | None = None,
+    **options: Any,
 ) -> Figure:
     """Draw a plot on `ax`, or else on a new figure with a panel per suite and environment."""
     if kind not in KINDS:
@@ -52,8 +58,11 @@ def draw(
     given = {name: value for name, value in options.items() if value not in (None, False)}
     if unknown := sorted(given.keys() - set(KINDS[kind].options)):
         raise UsageError(f"The {kind} plot takes no {unknown[0]}.")
-    chart = KINDS[kind].chart(Request(snapshot, selection, **given))
+    page = page or Page()
+    if ax is not None and page.width_in:
+        raise UsageError("A plot on your own axes has their size, so it takes no width.")
+    chart = KINDS[kind].chart(Request(snapshot, selection, page=page, **given))
     if ax is None:
-        return chart.on_figure()
-    chart.on_axes(ax)
+        return chart.on_figure(page)
+    chart.on_axes(ax, page)
     return ax.figure.figure  # the whole figure, if `ax` is in a subfigure

@@ -10,6 +10,7 @@ from warehouse.errors import WarehouseError
 from warehouse.output.notes import listed, without_kind
 from warehouse.output.rounding import percent
 from warehouse.plots.results.chart import Chart
+from warehouse.plots.results.heat_map import HeatMap
 from warehouse.plots.results.request import Request
 from warehouse.plots.results.rows import Interval
 from warehouse.plots.results.series import (
@@ -29,6 +30,7 @@ from warehouse.results.standings import Standings
 _PANEL_KEYS = ("model", "suite", "environment")
 _TITLES = {"class": "object class", "height": "start altitude (m)"}
 _MOST_CATEGORIES = 60
+_MOST_MODELS_WITH_INTERVALS = 3  # more are drawn as a heat map
 
 
 def success_chart(request: Request) -> Chart:
@@ -53,9 +55,28 @@ def success_chart(request: Request) -> Chart:
             f"{listed(keys)} has more than {_MOST_CATEGORIES} values, too many to plot. "
             "Narrow it with --where, or use `success --by`."
         )
-    caption = f"{request.intervals}; n is each model's {standings.trials.trial_word}s."
-    paint, size = partial(paint_categories, keys=keys), partial(categories_size, keys=keys)
-    return _series_chart(request, standings, rates, title, caption, paint, size)
+    sizes = f"n is each model's {standings.trials.trial_word}s"
+    panels, looks = _series(request, standings, rates)
+    if len(looks) > _MOST_MODELS_WITH_INTERVALS:
+        heat = HeatMap(panels, keys, list(looks), request.page)
+        caption = request.caption(
+            f"Success in percent; darker is higher, and {sizes}.", standings.notes
+        )
+        return Chart(
+            title,
+            list(heat.blocks),
+            heat.paint,
+            heat.size,
+            caption,
+            standings.notes,
+            has_headings=False,
+            can_squeeze=False,
+        )
+    paint = partial(paint_categories, keys=keys)
+    size = partial(categories_size, keys=keys, page=request.page)
+    return _series_chart(
+        request, standings, rates, title, f"{request.intervals}; {sizes}.", paint, size
+    )
 
 
 def budget_chart(request: Request) -> Chart:
@@ -89,8 +110,25 @@ def _curve_chart(
         f"Success by {subject}",
         f"{caption} Bands, or bars beside the last point, are {request.intervals}.",
         lambda axes, panels, top: paint_curves(axes, panels, top, x_label, mark),
-        lambda _: (4.0, 2.5),
+        lambda _: (3.4, 1.45 if request.page.width_in else 2.3),
     )
+
+
+def _series(
+    request: Request, standings: Standings, rates: curves.Curves
+) -> tuple[Panels, dict[str, Look]]:
+    """Return the series of each suite and environment, and the look of each entry by its name."""
+    entries = [e for e in standings.entries if any(Slot(e, c) in rates for c in standings.cells)]
+    looks: dict[str, Look] = {}
+    panels: dict[str, list[Series]] = {str(cell): [] for cell in standings.cells}
+    for entry in entries:
+        kin = sorted((e for e in entries if e.model == entry.model), key=entry_order)
+        name = standings.names[entry]
+        looks[name] = Look(request.colour(entry.model), kin.index(entry))
+        for cell in standings.cells:
+            if its := rates.get(Slot(entry, cell)):
+                panels[str(cell)].append(Series(name, looks[name], its))
+    return {name: series for name, series in panels.items() if series}, looks
 
 
 def _series_chart(
@@ -102,19 +140,7 @@ def _series_chart(
     paint: Callable[[Axes, Panels, float], None],
     size: Callable[[Sequence[Series]], tuple[float, float]],
 ) -> Chart:
-    entries = [e for e in standings.entries if any(Slot(e, c) in rates for c in standings.cells)]
-    looks = {
-        entry: Look(
-            request.colour(entry.model),
-            sorted((e for e in entries if e.model == entry.model), key=entry_order).index(entry),
-        )
-        for entry in entries
-    }
-    panels = {
-        str(cell): series
-        for cell in standings.cells
-        if (series := [Series(looks[e], its) for e in entries if (its := rates.get(Slot(e, cell)))])
-    }
+    panels, looks = _series(request, standings, rates)
     top = min(1.0, 1.05 * max(r.ci_high or 0 for curve in rates.values() for r in curve.values()))
     return Chart(
         title,
@@ -123,7 +149,7 @@ def _series_chart(
         lambda name: size(panels[name]),
         request.caption(caption, standings.notes),
         standings.notes,
-        {standings.names[entry]: looks[entry].handle() for entry in entries},
+        {name: look.handle() for name, look in looks.items()},
     )
 
 

@@ -1,10 +1,11 @@
 """The arguments of a plot, and the colours, captions and layout that its kinds share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from warehouse.output.notes import of_kind
+from warehouse.plots.page import Page
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.rows import Interval, paint_intervals, rows_size
 from warehouse.plots.style import model_colour, stored_models
@@ -24,6 +25,7 @@ class Request:
     a: str | None = None
     b: str | None = None
     everything: bool = False
+    page: Page = field(default_factory=Page)
 
     def standings(self) -> Standings:
         return Standings(self.snapshot, self.selection, self.everything)
@@ -72,7 +74,7 @@ class Request:
             lambda axes, names: paint_intervals(
                 axes, {name: groups[name] for name in names}, limits, difference
             ),
-            lambda name: rows_size(groups[name], 2.9),
+            lambda name: rows_size(groups[name], 2.2, self.page),
             self.caption(caption, notes),
             notes,
         )

@@ -5,13 +5,28 @@ from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from warehouse.output.rounding import percent
-from warehouse.plots.results.chart import text_size
-from warehouse.plots.style import FONT_SIZE, GRID, INK, MUTED, marker, plain, wrapped
+from warehouse.plots.page import Page, filled, fitted, page_of, text_size
+from warehouse.plots.style import (
+    FONT_SIZE,
+    GRID,
+    INK,
+    MUTED,
+    OUTCOME_COLOURS,
+    OUTCOME_HATCHES,
+    SparseTicks,
+    marker,
+    plain,
+    wrapped,
+)
 
 AHEAD, BEHIND = "#0072b2", "#d55e00"
+
+# The shares of the page's width that a row's label and its remark may take.
+_LABEL_SHARE, _REMARK_SHARE = 0.4, 0.27
+_GAPS_IN = 0.28  # beside the labels and the remarks, and around the panel
 
 
 class Interval(NamedTuple):
@@ -32,7 +47,7 @@ class Interval(NamedTuple):
 
 
 class Shares(NamedTuple):
-    """A row that shows a stacked bar. The keys of `shares` are colours."""
+    """A row that shows a stacked bar. The keys of `shares` are outcomes."""
 
     label: str
     shares: Mapping[str, float]
@@ -54,17 +69,38 @@ class Versus(NamedTuple):
     remark: str = ""
 
 
-Row = Interval | Shares | Versus
+class Labelled(NamedTuple):
+    """A row whose content the caller draws."""
+
+    label: str
+    remark: str
 
 
-def rows_size(rows: Sequence[Row], plot_width: float) -> tuple[float, float]:
-    label_width, label_height = text_size([wrapped(row.label) for row in rows])
-    width = label_width + plot_width + text_size([row.remark for row in rows])[0] + 0.4
-    return width, max(0.7, len(rows) * (label_height + 0.1))
+Row = Interval | Shares | Versus | Labelled
 
 
-def _label_rows(axes: Axes, groups: Mapping[str, Sequence[Row]]) -> list[tuple[int, Any]]:
-    """Write labels left and remarks right, under a heading per group if there are several."""
+def _label(text: str, page: Page) -> str:
+    return fitted(text, page.room * _LABEL_SHARE)
+
+
+def _remark(text: str, page: Page) -> str:
+    return filled(plain(text), page.room * _REMARK_SHARE)
+
+
+def rows_size(rows: Sequence[Row], plot_width: float, page: Page) -> tuple[float, float]:
+    """Return the width of rows with their labels and remarks, and their height."""
+    label_width, label_height = text_size(_label(row.label, page) for row in rows)
+    remark_width, remark_height = text_size(_remark(row.remark, page) for row in rows)
+    height = (len(rows) + 0.2) * (max(label_height, remark_height) + 0.035)
+    return label_width + plot_width + remark_width + _GAPS_IN, max(0.4, height)
+
+
+def label_rows(axes: Axes, groups: Mapping[str, Sequence[Row]]) -> list[tuple[int, Any]]:
+    """Write labels left and remarks right, under a heading per group if there are several.
+
+    Return each row with its place on the y axis.
+    """
+    page = page_of(axes)
     labels: list[str] = []
     placed, headings = [], []
     for heading, rows in groups.items():
@@ -73,19 +109,19 @@ def _label_rows(axes: Axes, groups: Mapping[str, Sequence[Row]]) -> list[tuple[i
             labels.append(wrapped(heading, 44))
         for row in rows:
             placed.append((len(labels), row))
-            labels.append(wrapped(row.label))
+            labels.append(_label(row.label, page))
     axes.set_yticks(range(len(labels)), labels)
     ticks = axes.get_yticklabels()
     for y in headings:
         ticks[y].set_fontweight("bold")
     axes.set_ylim(len(labels) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0, pad=7)
+    axes.tick_params(axis="y", length=0, pad=5)
     axes.spines["left"].set_visible(False)
     for y, row in placed:
         axes.annotate(
-            plain(row.remark),
+            _remark(row.remark, page),
             (1, y),
-            (6, 0),
+            (5, 0),
             xycoords=("axes fraction", "data"),
             textcoords="offset points",
             va="center",
@@ -102,7 +138,7 @@ def paint_intervals(
     difference: str = "",
 ) -> None:
     """Draw rates. If `difference` is given, draw differences and name the axis by it."""
-    for y, row in _label_rows(axes, groups):
+    for y, row in label_rows(axes, groups):
         if row.value is None:
             continue
         if row.low is not None:
@@ -120,7 +156,7 @@ def paint_intervals(
             clip_on=False,
         )
     axes.set_xlim(limits)
-    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(SparseTicks())
     axes.grid(axis="x", color=GRID)
     if difference:
         axes.axvline(0, color=MUTED, linewidth=0.8, zorder=1)
@@ -130,28 +166,37 @@ def paint_intervals(
     axes.set_xlabel(f"{difference}, percentage points" if difference else "Success rate")
 
 
+def outcome_look(outcome: str) -> dict[str, Any]:
+    """Return the keywords of a patch that stands for an outcome."""
+    colour, hatch = OUTCOME_COLOURS[outcome], OUTCOME_HATCHES.get(outcome)
+    return {"facecolor": colour, "hatch": hatch, "edgecolor": "white", "linewidth": 0.4}
+
+
 def paint_shares(axes: Axes, groups: Mapping[str, Sequence[Shares]]) -> None:
-    placed = _label_rows(axes, groups)
+    placed = label_rows(axes, groups)
     lefts = [0.0] * len(placed)
-    for colour in dict.fromkeys(colour for _, row in placed for colour in row.shares):
-        widths = [row.shares.get(colour, 0.0) for _, row in placed]
-        ys = [y for y, _ in placed]
-        axes.barh(ys, widths, 0.75, lefts, color=colour, edgecolor="white", linewidth=0.4)
+    for outcome in dict.fromkeys(outcome for _, row in placed for outcome in row.shares):
+        widths = [row.shares.get(outcome, 0.0) for _, row in placed]
+        axes.barh([y for y, _ in placed], widths, 0.8, lefts, **outcome_look(outcome))
         lefts = [left + width for left, width in zip(lefts, widths, strict=True)]
     axes.set_xlim(0, 1)
+    axes.xaxis.set_major_locator(SparseTicks())
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.set_xlabel("Share of episodes")
 
 
-def paint_matrix(axes: Axes, groups: Mapping[str, Sequence[Versus]]) -> None:
-    placed = _label_rows(axes, groups)
+def paint_matrix(
+    axes: Axes, groups: Mapping[str, Sequence[Versus]], *, decimals: bool = True
+) -> None:
+    """Draw the differences in points. Without `decimals` they fit columns half as wide."""
+    placed = label_rows(axes, groups)
     columns = 1 + max(column for _, row in placed for column in row.gaps)
     colours = [[to_rgba("white")] * columns for _ in range(placed[-1][0] + 1)]
     for y, row in placed:
         for x, gap in row.gaps.items():
             shade = to_rgba(AHEAD if gap.difference > 0 else BEHIND, 0.2 + abs(gap.difference) / 2)
             colours[y][x] = shade if gap.is_significant else to_rgba("#f2f2f2")
-            text = percent(gap.difference, "+")
+            text = percent(gap.difference, "+") if decimals else str(round(gap.difference * 100))
             weight, ink = ("bold", INK) if gap.is_significant else ("normal", MUTED)
             label = axes.text(x, y, text, size=FONT_SIZE - 1.5, weight=weight, color=ink)
             label.set(ha="center", va="center", in_layout=False)

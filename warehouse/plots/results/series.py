@@ -1,14 +1,16 @@
-"""Plots with a series for each model: rates side by side in categories, and curves."""
+"""Plots with a series for each model: rates side by side in rows, and curves."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
-from warehouse.plots.results.chart import text_size
-from warehouse.plots.style import FONT_SIZE, GRID, MUTED, marker, wrapped
+from warehouse.plots.page import Page
+from warehouse.plots.results.rows import Labelled, label_rows, rows_size
+from warehouse.plots.style import GRID, MUTED, SparseTicks, marker, wrapped
 from warehouse.results.grouping import Group, sorted_groups
 from warehouse.stats import Rate
 
@@ -40,6 +42,7 @@ class Look(NamedTuple):
 class Series(NamedTuple):
     """One entry's rates in one panel."""
 
+    name: str
     look: Look
     rates: Mapping[Group, Rate]
 
@@ -52,49 +55,49 @@ def _sizes(rates: Sequence[Rate]) -> str:
     return f"n={least}" if least == most else f"n={least}\N{EN DASH}{most}"
 
 
-def _categories(panels: Panels, keys: Sequence[str]) -> dict[tuple[str, Group], str]:
-    """Return the label under each category of each panel."""
-    labels = {}
-    for panel, series in panels.items():
-        for group in sorted_groups({group for each in series for group in each.rates}, keys):
-            name = ", ".join(map(str, group)).replace("_", " ")
-            sizes = _sizes([each.rates[group] for each in series if group in each.rates])
-            parts = [wrapped(name, 12, 4), sizes]
-            labels[panel, group] = "\n".join(parts + [wrapped(panel, 12)] * (len(panels) > 1))
-    return labels
+def category_rows(series: Sequence[Series], keys: Sequence[str]) -> dict[Group, Labelled]:
+    """Return a row for each group of the keys that some series has, with its sizes as a remark."""
+    return {
+        group: Labelled(
+            ", ".join(map(str, group)).replace("_", " "),
+            _sizes([each.rates[group] for each in series if group in each.rates]),
+        )
+        for group in sorted_groups({group for each in series for group in each.rates}, keys)
+    }
 
 
-def categories_size(series: Sequence[Series], keys: Sequence[str]) -> tuple[float, float]:
-    labels = list(_categories({"": series}, keys).values())
-    width, height = text_size(labels)
-    return max(3.0, len(labels) * max(width + 0.1, 0.1 * len(series) + 0.15) + 0.8), 1.7 + height
+def categories_size(
+    series: Sequence[Series], keys: Sequence[str], page: Page
+) -> tuple[float, float]:
+    rows = list(category_rows(series, keys).values())
+    width, height = rows_size(rows, 2.4, page)
+    return width, max(height, len(rows) * (0.08 * len(series) + 0.07))
 
 
 def paint_categories(axes: Axes, panels: Panels, top: float, keys: Sequence[str]) -> None:
-    """Draw the models' rates side by side, for each group of the keys."""
-    labels = _categories(panels, keys)
-    places = {key: x for x, key in enumerate(labels)}
+    """Draw the models' rates and intervals close together, in a row for each group of the keys."""
+    rows = {panel: category_rows(series, keys) for panel, series in panels.items()}
+    placed = label_rows(axes, {panel: list(its.values()) for panel, its in rows.items()})
+    slots = [(panel, group) for panel, its in rows.items() for group in its]
+    places = {slot: y for slot, (y, _) in zip(slots, placed, strict=True)}
     for panel, series in panels.items():
-        step = min(0.8 / len(series), 0.06 * max(len(labels), 2))
-        for number, (look, rates) in enumerate(series):
-            shift = (number - (len(series) - 1) / 2) * step
-            xs = [places[panel, group] + shift for group in rates]
+        for number, (_, look, rates) in enumerate(series):
+            shift = (number - (len(series) - 1) / 2) * 0.8 / len(series)
+            ys = [places[panel, group] + shift for group in rates]
             values, lows, highs = _columns(list(rates.values()))
-            axes.vlines(xs, lows, highs, color=look.colour, linewidth=1.1)
-            axes.plot(xs, values, **look.keywords(linestyle="none"), clip_on=False)
-    for x in range(1, len(labels), 2):
-        axes.axvspan(x - 0.5, x + 0.5, color="#f5f5f5", zorder=0, linewidth=0)
-    axes.set_xticks(range(len(labels)), list(labels.values()), fontsize=FONT_SIZE - 0.5)
-    axes.tick_params(axis="x", length=0, pad=6)
-    axes.set_xlim(-0.5, len(labels) - 0.5)
-    _rate_axis(axes, top)
+            axes.hlines(ys, lows, highs, color=look.colour, linewidth=1.1)
+            axes.plot(values, ys, **look.keywords(linestyle="none"), clip_on=False)
+    for y, _ in placed[1::2]:
+        axes.axhspan(y - 0.5, y + 0.5, color="#f5f5f5", zorder=0, linewidth=0)
+    axes.set_xlim(0, top)
+    _rate_axis(axes.xaxis)
 
 
 def paint_curves(axes: Axes, panels: Panels, top: float, x_label: str, mark: float | None) -> None:
     """Draw a curve for each series. Panels that share the axes get different dashes."""
     everything = [each for series in panels.values() for each in series]
     for number, series in enumerate(panels.values()):
-        for place, (look, rates) in enumerate(series, 1):
+        for place, (_, look, rates) in enumerate(series, 1):
             xs = [x for (x,) in rates]
             values, lows, highs = _columns(list(rates.values()))
             dashes = {"linestyle": _PANEL_DASHES[number % 6][1]} if len(panels) > 1 else {}
@@ -110,8 +113,9 @@ def paint_curves(axes: Axes, panels: Panels, top: float, x_label: str, mark: flo
     sizes = _sizes([rate for each in everything for rate in each.rates.values()])
     key = [wrapped(f"{_PANEL_DASHES[n % 6][0]}: {panel}", 60) for n, panel in enumerate(panels)]
     axes.set_xlabel("\n".join([f"{x_label} ({sizes})", *(key if len(panels) > 1 else ())]))
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    _rate_axis(axes, top)
+    axes.xaxis.set_major_locator(SparseTicks(integer=True))
+    axes.set_ylim(0, top)
+    _rate_axis(axes.yaxis)
 
 
 _PANEL_DASHES = (
@@ -129,9 +133,8 @@ def _columns(rates: Sequence[Rate]) -> tuple[list[float], list[float], list[floa
     )
 
 
-def _rate_axis(axes: Axes, top: float) -> None:
-    axes.set_ylim(0, top)
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=None))
-    axes.grid(axis="y", color=GRID)
-    axes.set_ylabel("Success rate")
+def _rate_axis(axis: Axis) -> None:
+    axis.set_major_locator(SparseTicks())
+    axis.set_major_formatter(PercentFormatter(1, decimals=None))
+    axis.grid(color=GRID)
+    axis.set_label_text("Success rate")
