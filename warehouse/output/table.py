@@ -2,11 +2,18 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     import pandas
+
+
+class Basis(NamedTuple):
+    """What a result rests on: a sentence that names the criterion, and the intervals' level."""
+
+    criterion: str
+    confidence: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,6 +29,7 @@ class Table:
     notes: tuple[str, ...] = ()
     percent: frozenset[str] = frozenset()  # fractions that people read as percentages
     readable: "Table | None" = None  # another layout for the formats that people read
+    basis: Basis | None = field(default=None, kw_only=True)  # for the legend of a LaTeX table
 
     def __len__(self) -> int:
         return len(self.rows)

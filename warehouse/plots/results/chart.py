@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -58,7 +58,7 @@ class Chart:
             axes.set_title(wrapped(title, 70), fontsize=FONT_SIZE + 1.5, loc="left")
         if self.legend:
             handles, labels = list(self.legend.values()), list(map(wrapped, self.legend))
-            place = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
+            place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
             axes.legend(handles, labels, frameon=False, fontsize=FONT_SIZE, **place)
         set_fonts(axes)
         page.resize_text(axes)
