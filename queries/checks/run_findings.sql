@@ -22,6 +22,38 @@ prompt_wordings as (
     from episode_facts
     inner join prompts on episode_facts.prompt_id = prompts.prompt_id
     group by episode_facts.run, prompt_suite
+),
+
+mismatched_episodes as (
+    select
+        episode_facts.run,
+        episode_facts.episode_id,
+        strays.success,
+        strays.success != strays.success_without_strays as would_change,
+        case
+            when episode_facts.has_stray_positions then 'stray_positions' else 'missing_positions'
+        end as finding,
+        concat(
+            episode_facts.episode,
+            case when episode_facts.repeat > 0 then '_r' || episode_facts.repeat end
+        ) as number
+    from episode_facts
+    left join stray_position_episodes as strays on episode_facts.episode_id = strays.episode_id
+    where episode_facts.has_stray_positions or episode_facts.has_missing_positions
+),
+
+position_mismatches as (
+    select
+        run,
+        finding,
+        count(*) as findings,
+        list(number order by episode_id) as numbers,
+        string_agg(
+            number || case when success then ' would fail' else ' would succeed' end, ', '
+            order by episode_id
+        ) filter (where would_change) as changes
+    from mismatched_episodes
+    group by run, finding
 )
 
 select
@@ -35,6 +67,21 @@ select
         case when findings > 10 then ', ...' end
     ) as detail
 from doubtful_trials
+union all
+select
+    finding,
+    run,
+    findings,
+    concat(
+        case when findings > 1 then 'episodes ' else 'episode ' end,
+        array_to_string(numbers[1:10], ', '),
+        case when findings > 10 then ', ...' end,
+        case
+            when finding = 'missing_positions' then '; judged before the last answered glimpse'
+            else '; without the stray positions, ' || coalesce(changes, 'no verdict would change')
+        end
+    ) as detail
+from position_mismatches
 union all
 select
     'problems' as finding,

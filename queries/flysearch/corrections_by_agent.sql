@@ -6,7 +6,7 @@ with dialogues as (
         agent,
         count(*) as episodes
     from episode_facts
-    where prompt_id is not null or corrections > 0
+    where corrections is not null
     group by model, agent
 ),
 

@@ -9,8 +9,9 @@ select
     messages.glimpse,
     messages.correction_kind,
     episode_outcomes.success,
-    messages.glimpse < episode_outcomes.glimpses - 1
+    messages.glimpse < coalesce(episodes.flown_glimpses, episodes.glimpses) - 1
     or episode_outcomes.ending in ('claimed', 'out_of_glimpses') as is_recovered
 from messages
 inner join episode_outcomes on messages.episode_id = episode_outcomes.episode_id
+inner join episodes on messages.episode_id = episodes.episode_id
 where messages.kind = 'correction'

@@ -26,6 +26,8 @@ with labelled_episodes as (
         episodes.last_action,
         episodes.last_says_found,
         episodes.termination,
+        episodes.stray_positions > 0 as has_stray_positions,
+        episodes.missing_positions > 0 as has_missing_positions,
         coalesce(
             run_labels.benchmark_version_label,
             episodes.inferred_version,
@@ -40,7 +42,7 @@ with labelled_episodes as (
         inferred_ending(
             episodes.layout,
             coalesce(run_labels.suite_label, episodes.inferred_suite),
-            episodes.glimpses,
+            coalesce(episodes.flown_glimpses, episodes.glimpses),
             episodes.last_action,
             episodes.is_last_glimpse_answered,
             episodes.last_move_has_decimals,
@@ -63,5 +65,10 @@ select
         when termination = 'parsing error' then 'unparsable_reply'
         when contains(termination, 'error') then 'error'
         else 'unknown'
-    end as ending
+    end as ending,
+    case
+        when not is_outcome_inferred then null
+        when ending = 'error' then 'no_reply'
+        when ending = 'unparsable_reply' and last_action = 'move' then 'decimals'
+    end as ending_detail
 from labelled_episodes

@@ -46,7 +46,10 @@ create macro episode_outcomes_at(threshold := 10, criterion := 'official') as ta
         layout,
         prompt_id,
         run_id,
-        episode_id
+        episode_id,
+        ending_detail,
+        has_stray_positions,
+        has_missing_positions
     from (  -- noqa: ST05
         select
             *,

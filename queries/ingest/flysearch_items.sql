@@ -17,8 +17,7 @@ paths as (
 dialogues as (
     select
         messages.episode_id,
-        count(*) as messages,
-        max(messages.glimpse) + 1 as glimpses
+        count(*) as messages
     from messages
     semi join chosen_episodes on messages.episode_id = chosen_episodes.episode_id
     group by messages.episode_id
@@ -61,10 +60,10 @@ select  -- noqa: AM07
     -- Positions beyond the dialogue are left over from an earlier flight, so a folder from which
     -- they have been deleted does not hold less.
     [
-        least(flights.glimpses, case when has_prompt then dialogues.glimpses end),
+        least(flights.glimpses, flights.flown_glimpses),
         coalesce(dialogues.messages, 0),
         coalesce(state_sizes.state_keys, 0),
-        least(paths.frames, case when has_prompt then dialogues.glimpses end),
+        least(paths.frames, flights.flown_glimpses),
         coalesce(image_counts.images, 0)
     ] as counts
 from chosen_episodes as flights

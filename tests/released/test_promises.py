@@ -1,5 +1,6 @@
 """Programs written for a release keep working, and the data that it stored open whole."""
 
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -10,6 +11,28 @@ from support import counts, write_run
 
 HERE = Path(__file__).parent
 RECORDED_AT = "/lab"  # the folder that `record.py` was given
+# What the upgrade changes on purpose, as statements for the release's own tables.
+CORRECTIONS = {
+    "0003": """
+        -- The human interface logs no collisions and no corrections, so their counts are unknown.
+        alter table episodes alter collisions drop not null;
+        alter table episodes alter corrections drop not null;
+        alter table episodes alter last_corrections drop not null;
+        update episodes set collisions = null, corrections = null, last_corrections = null
+        where layout = 'human';
+
+        -- A dialogue that ends without a reply does not end in an unparsable one.
+        create or replace macro inferred_ending(
+            layout, suite, glimpses, last_action, is_answered, has_decimals, last_corrections
+        ) as case
+            when not is_answered then 'unknown'
+            when last_action = 'claim' then 'claimed'
+            when last_action = 'invalid' then 'unparsable_reply'
+            when last_corrections >= 4 then 'out_of_corrections'
+            when glimpses >= 10 then 'out_of_glimpses'
+        end;
+    """,
+}
 
 
 @pytest.fixture(params=sorted(path.stem for path in HERE.glob("*.txt")))
@@ -33,8 +56,9 @@ def test_all_that_a_release_offered_still_exists(release, wh, logs):
     assert offered - public_surface(wh) == set()
 
 
-def test_every_table_and_view_keeps_its_rows_without_the_logs(old_wh):
-    with duckdb.connect(old_wh.path, read_only=True) as database:
+def test_every_table_and_view_keeps_its_rows_without_the_logs(old_wh, release, tmp_path):
+    with duckdb.connect(shutil.copy(old_wh.path, tmp_path / "corrected.duckdb")) as database:
+        database.execute(CORRECTIONS.get(release, ""))
         queries = [
             f"select columns({columns}) from {name} order by all"
             for name, columns in database.execute(

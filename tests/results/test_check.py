@@ -32,4 +32,5 @@ def test_check_reports_coverage_and_findings(wh, logs):
 def test_reference_runs_cover_the_official_sets(wh, reference_wh, reference_extras):
     shutil.copy(reference_wh.path, wh.path)
     wh.ingest(reference_extras / "templates")
-    assert [(row["check"], row["is_finding"]) for row in wh.check()] == [("coverage", False)] * 16
+    findings = [(row["check"], row["is_finding"]) for row in wh.check()]
+    assert findings == [("stray_positions", True)] * 4 + [("coverage", False)] * 16

@@ -106,7 +106,7 @@ def test_suite_version_class_and_bin(wh, logs):
     cases = [
         ({}, ("FS-1", "1.0", "crowd", "50 - 60")),
         ({"difficulty": "FS2", "path": high}, ("FS-2", "1.0", "crowd", "110 - 120")),
-        ({"prompt": "It cannot exceed 300 meters."}, ("FS-2", "1.0", "crowd", "50 - 60")),
+        ({"prompt": "It cannot exceed 300 meters."}, ("FS-1", "1.0", "crowd", "50 - 60")),
         ({"object_type": "ObjectType.ANOMALY"}, ("FS-Anomaly-1", "1.0", "anomaly", "50 - 60")),
         ({"prompt": "Search.", "path": high}, ("unknown", "1.0", "crowd", "110 - 120")),
         (

@@ -68,7 +68,7 @@ class Run:
         self.path = path
         # The parser shares one dict between the episodes of a scenario, and callers may edit this.
         self.params = copy.deepcopy(flight.parameters)
-        self.coords = flight.path
+        self.coords = list(flight.logged_positions.values())
         self.comments = flight.replies
         self.object_bbox = (
             *(facts.box_min_x_cm, facts.box_min_y_cm, facts.box_min_z_cm),
@@ -144,7 +144,9 @@ class Run:
         flight = self._flight
         for folder in flight.folders:
             with suppress(InputError), open_folder(folder) as files:
-                frames = matching_frames(files, flight.scenario.scenario_id, flight.positions)
+                frames = matching_frames(
+                    files, flight.scenario.scenario_id, flight.logged_positions
+                )
                 if frames.glimpses or frames.example:
                     return frames
         return Frames()

@@ -50,7 +50,7 @@ def _episode_row(run: Run) -> dict[str, Any]:
         "drone_rel_y": scenario.start_y_m,
         "drone_rel_z": scenario.start_z_m,
     }
-    for glimpse, position in run._flight.positions.items():
+    for glimpse, position in run._flight.logged_positions.items():
         row |= {
             f"coord_{axis}_{glimpse}": value for axis, value in zip("xyz", position, strict=True)
         }

@@ -18,6 +18,11 @@ _ENDINGS = {
     "error": "an error ended the flight",
     "unknown": "the log does not say why the flight ended",
 }
+_ENDING_DETAILS = {
+    "no_reply": "no reply was logged to the last message, which usually means that the model's "
+    "service failed or its context was full",
+    "decimals": "the last move has decimals, which that release of the benchmark could not parse",
+}
 
 
 def verdict_reason(row: Mapping[str, Any], selection: Selection) -> str:
@@ -45,7 +50,9 @@ def verdict_reason(row: Mapping[str, Any], selection: Selection) -> str:
     else:
         claim = f"its last reply counts as a claim by the {selection.criterion} criterion"
     ending = _ENDINGS.get(row["ending"], "")
-    if ending and row["is_outcome_inferred"] and row["ending"] != "unknown":
+    if row["ending_detail"]:
+        ending = _ENDING_DETAILS[row["ending_detail"]]
+    elif ending and row["is_outcome_inferred"] and row["ending"] != "unknown":
         ending += ", going by the dialogue"
     rest = ", and ".join(filter(None, (claim, ending)))
     return f"The drone ended {place}{'; ' if rest else ''}{rest}."
@@ -76,24 +83,39 @@ def fact_list(flight: "Flight", model: str | None = None) -> list[tuple[str, str
     object_name = flight.parameters.get("passed_object_name")
     target = [row["object_type"], object_name and f"described as {object_name}"]
     target += [f"class {row['object_class']}", f"top at {row['object_top_m']:g} m"]
-    counts = {"glimpse": facts.glimpses, "collision": facts.collisions}
-    counts["correction"] = facts.corrections
     first, last = map(position_text, (flight.path[0], flight.path[-1]))
     parts: dict[str, list[Any]] = {
         "Model": flown_by,
         "Scenario": scenario,
         "Target": target,
         "Flight": [f"from {first} to {last}", f"ending {flight.distance_m:.1f} m from the target"],
-        "Counts": [f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items()],
+        "Counts": _counts(flight),
         "Verdict": [f"{verdict_text(flight)} ({selection.criterion} criterion)"],
         "Reason": [verdict_reason(row, selection)],
-        "Caution": [facts.is_damaged and "A part of this episode's log could not be read."],
+        "Caution": [" ".join(note.statement for note in flight.cautions)],
     }
     return [(label, ", ".join(filter(None, texts))) for label, texts in parts.items() if any(texts)]
 
 
+def _counts(flight: "Flight") -> list[str]:
+    facts = flight.facts
+    counts = {"glimpse": facts.glimpses}
+    if facts.stray_positions:
+        counts = {"glimpse": facts.flown_glimpses or 0, "stray position": facts.stray_positions}
+    if facts.collisions is None or facts.corrections is None:
+        unknown = ["collisions and corrections not logged"]
+    else:
+        counts, unknown = (
+            counts | {"collision": facts.collisions, "correction": facts.corrections},
+            [],
+        )
+    return [*(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items()), *unknown]
+
+
 def turn_title(turn: "Turn") -> str:
     place = f"at {position_text(turn.position)}" if turn.position else "position not logged"
+    if turn.is_stray:
+        return f"Stray position {turn.glimpse}, {place}"
     return f"Glimpse {turn.glimpse}, {place}"
 
 
@@ -115,6 +137,8 @@ def describe(flight: "Flight", *, prompt: bool = False) -> str:
             lines += [f"  {speaker:<11}{first}", *(f"{'':<13}{line}".rstrip() for line in rest)]
     if not flight.replies:
         lines += ["", "No replies were logged."]
+    elif flight.facts.is_last_glimpse_answered is False:
+        lines += ["", "No reply to the last message was logged."]
     return "\n".join(lines) + "\n"
 
 

@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 import msgspec
 from natsort import natsorted
 
+from warehouse.episodes.cautions import flight_cautions
 from warehouse.episodes.lookup import episode_name, find_trial
 from warehouse.episodes.scoring import judge
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.files.decoding import clean
+from warehouse.output.notes import Note
 from warehouse.results.selection import FLIGHTS, Selection, matches
 from warehouse.sources.flysearch.layout import episode_number
 from warehouse.sources.flysearch.records import (
@@ -37,6 +39,7 @@ class Turn(NamedTuple):
     glimpse: int | None
     position: Position | None
     messages: list[MessageRecord]
+    is_stray: bool = False  # the position was left by an earlier flight
 
 
 @dataclass
@@ -55,6 +58,7 @@ class Flight:
     selection: Selection = field(default_factory=Selection)
     is_synthetic: bool = False
     outcome_row: dict[str, Any] | None = None  # computed on first use if it is not stored
+    is_y_negated: bool = False  # whether `glimpses` and `facts` hold y with the opposite sign
 
     @property
     def name(self) -> str:
@@ -69,8 +73,27 @@ class Flight:
         return self.outcome_row
 
     @property
-    def positions(self) -> dict[int, Position]:
+    def cautions(self) -> list[Note]:
+        """What a reader should know before trusting the path or the verdict."""
+        return flight_cautions(self)
+
+    @property
+    def logged_positions(self) -> dict[int, Position]:
+        """The positions by glimpse, as their files have them."""
         return {each.glimpse: (each.x_m, each.y_m, each.z_m) for each in self.glimpses}
+
+    @property
+    def positions(self) -> dict[int, Position]:
+        """The positions by glimpse, in the frame of the planned start, which all flights share."""
+        if not self.is_y_negated:
+            return self.logged_positions
+        return {each.glimpse: (each.x_m, 0.0 - each.y_m, each.z_m) for each in self.glimpses}
+
+    @property
+    def stray_glimpses(self) -> set[int]:
+        """The numbers of the positions beyond the dialogue, which an earlier flight left behind."""
+        count = self.facts.stray_positions
+        return {each.glimpse for each in self.glimpses[-count:]} if count else set()
 
     @property
     def path(self) -> list[Position]:
@@ -100,12 +123,13 @@ class Flight:
         opening = (
             [Turn(None, None, messages_by_glimpse.pop(None))] if None in messages_by_glimpse else []
         )
-        positions = self.positions
+        positions, strays = self.positions, self.stray_glimpses
         numbers = sorted(
             {*positions, *(number for number in messages_by_glimpse if number is not None)}
         )
         return opening + [
-            Turn(number, positions.get(number), messages_by_glimpse[number]) for number in numbers
+            Turn(number, positions.get(number), messages_by_glimpse[number], number in strays)
+            for number in numbers
         ]
 
 
@@ -124,6 +148,7 @@ def flight_of(episode: EpisodeRecord, folder: str) -> Flight:
         messages=episode.messages,
         folders=[folder],
         is_synthetic=bool(episode.parameters.is_synthetic),
+        is_y_negated=bool(episode.facts.is_y_negated),
     )
 
 
@@ -155,6 +180,7 @@ def load_flights(
 
     episodes = rows_by_episode("episodes")
     setups = rows_by_episode("episode_setups")
+    conventions = rows_by_episode("episode_y_conventions")
     glimpses = rows_by_episode("glimpses", "glimpse")
     messages = rows_by_episode("messages", "position")
     locations = rows_by_episode("episode_locations", "image_count desc, member is not null, path")
@@ -177,9 +203,22 @@ def load_flights(
             selection=selection,
             is_synthetic=outcome["is_synthetic"],
             outcome_row=outcome,
+            is_y_negated=conventions[episode_id][0]["is_y_negated"],
         )
         flights.append(flight)
     return flights
+
+
+def cautions_by_episode(
+    snapshot: Snapshot, selection: Selection, condition: str = "true"
+) -> dict[int, list[Note]]:
+    """Return the cautions of the selected flights by episode id, loading only those with any."""
+    has_cautions = (
+        "episode_id in (select episode_id from episodes "
+        "where is_damaged or stray_positions > 0 or missing_positions > 0)"
+    )
+    flights = load_flights(snapshot, selection, f"({condition}) and {has_cautions}")
+    return {flight.verdict["episode_id"]: flight.cautions for flight in flights}
 
 
 def find_flight(snapshot: Snapshot, selection: Selection, name: str) -> Flight:

@@ -38,9 +38,7 @@ class FrameSource:
         if episode_id not in self._with_images:
             return found
         table, this_episode = self._snapshot.table, f"episode_id = {episode_id:d}"
-        scenario_id = table(f"select scenario_id from episodes where {this_episode}")[0][
-            "scenario_id"
-        ]
+        [(scenario_id,)] = table(f"select scenario_id from episodes where {this_episode}").rows
         positions = {
             row["glimpse"]: (row["x_m"], row["y_m"], row["z_m"])
             for row in table(f"from glimpses where {this_episode}")

@@ -11,7 +11,15 @@ from warehouse.store.sql import identifier
 
 Finding = tuple[str, str | None, int, str]  # its kind, the run, how many there are, and the detail
 
-_FIRST_KINDS = ("unfinished", "unscored", "problems", "mixed_prompts", "copy")
+_FIRST_KINDS = (
+    "unfinished",
+    "unscored",
+    "problems",
+    "stray_positions",
+    "missing_positions",
+    "mixed_prompts",
+    "copy",
+)
 
 
 def check(snapshot: Snapshot) -> Table:

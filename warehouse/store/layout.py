@@ -64,6 +64,10 @@ COLUMN_TYPES = {
         "example_image_file": "VARCHAR",
         "flight_digest": "BIGINT",
         "content_digest": "BIGINT",
+        "flown_glimpses": "INTEGER",
+        "stray_positions": "INTEGER",
+        "missing_positions": "INTEGER",
+        "is_y_negated": "BOOLEAN",
     },
     "eval_actions": {
         "action_id": "BIGINT",

@@ -59,8 +59,8 @@ def state_entries(info: dict[str, Any]) -> list[StateEntry]:
     ]
 
 
-def infer_agent(keys: Collection[str], image_keys: Collection[str]) -> str | None:
-    """One of FlySearch's agents, where what it left tells. The two plain LLM agents look alike."""
+def agent_by_state(keys: Collection[str], image_keys: Collection[str]) -> str | None:
+    """Return the agent of FlySearch's that leaves this state and these images, if any does."""
     if ACTIONS in keys and not _GENERALIST_KEYS.isdisjoint(keys):
         return "generalist_one"
     own = set(keys) - {HISTORY, "annotations"}

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -36,9 +36,16 @@ class Conversation:
         self.prompt: PromptRecord | None = None
         self.last_reply: MessageRecord | None = None
         self.last_move_has_decimals = False
-        self.has_example = False
+        self.glimpses = 0  # how many the dialogue shows, or 0 if it does not mark them
+        self.has_example = self.has_altitudes = False
+        self.has_description = self.has_outline = False
         self.collisions = self.corrections = self.last_corrections = 0
         self.embedded: dict[int, str] = {}  # base64 text by the position of its message
+
+    @property
+    def has_benchmark_messages(self) -> bool:
+        """Whether the benchmark's side was logged, which alone tells of collisions."""
+        return bool(self.prompt or self.has_altitudes or self.collisions or self.corrections)
 
     def add_reply(self, text: str, glimpse: int | None) -> None:
         text = without_images(text)
@@ -58,7 +65,7 @@ class Conversation:
             reply = MessageRecord(
                 position, glimpse, "assistant", "reply", text, "move", says_found, x, y, z
             )
-            self.last_move_has_decimals = "." in inner
+            self.last_move_has_decimals = "." in inner and "." in "".join(inner.split(",", 3)[:3])
         else:
             action = "claim" if is_claim else "invalid"
             reply = MessageRecord(position, glimpse, "assistant", "reply", text, action, says_found)
@@ -66,10 +73,11 @@ class Conversation:
         self.messages.append(reply)
         self.last_reply = reply
 
-    def add_replies(self, replies: Iterable[tuple[int, Any]]) -> None:
-        """Add replies that were logged outside the conversation, each with its glimpse."""
-        for glimpse, reply in replies:
+    def add_replies(self, replies: list[Any]) -> None:
+        """Add replies that were logged outside the conversation, one for each glimpse."""
+        for glimpse, reply in enumerate(replies):
             self.add_reply(reply if isinstance(reply, str) else _as_text(reply), glimpse)
+        self.glimpses = max(self.glimpses, len(replies))
 
 
 def parse_conversation(entries: Any, *, is_human: bool) -> Conversation:
@@ -116,6 +124,7 @@ def parse_conversation(entries: Any, *, is_human: bool) -> Conversation:
                 earlier.glimpse = glimpse
             if has_altitudes:
                 turn_start = position + 1
+    talk.glimpses, talk.has_altitudes = glimpse + 1, has_altitudes
     return talk
 
 
@@ -129,6 +138,10 @@ def _classify_text(talk: Conversation, message: MessageRecord, text: str) -> Non
         talk.has_example = True
     elif _CAPTION.fullmatch(text):
         message.kind = "caption"
+    elif text.startswith(protocol.DESCRIPTION):
+        message.kind, message.text = "text", without_images(text)
+        talk.has_description = True
+        talk.has_outline |= protocol.OUTLINE in text
     else:
         for kind, start in protocol.CORRECTIONS.items():
             if text.startswith(start):

@@ -7,10 +7,10 @@ from warehouse.errors import InputError
 from warehouse.files import limits
 from warehouse.files.decoding import decode_json, decode_text, excerpt
 from warehouse.files.folders import Folder
-from warehouse.sources.flysearch import agent_info, layout, protocol
+from warehouse.sources.flysearch import agent_info, layout, positions, protocol
 from warehouse.sources.flysearch.base64_images import skip_images
 from warehouse.sources.flysearch.conversation import Conversation, parse_conversation
-from warehouse.sources.flysearch.inference import infer_suite, infer_version
+from warehouse.sources.flysearch.inference import infer_agent, infer_suite, infer_version
 from warehouse.sources.flysearch.layout import Listing, listing_of
 from warehouse.sources.flysearch.numbers import parse_box, parse_position
 from warehouse.sources.flysearch.parameters import Setup, parse_parameters
@@ -75,13 +75,15 @@ class _EpisodeReader:
         box = parse_file(self.folder, layout.BOX, parse_box)
         glimpses = self._glimpses()
         info, state = self._agent_state()
-        talk, replies_file = self._conversation(info, glimpses[-1].glimpse)
+        talk, replies_file = self._conversation(info)
+        if repeats_last_position := positions.repeats_last_position(glimpses, talk):
+            glimpses.pop()
         suite = infer_suite(setup, talk)
         extras = [
             ExtraImageRecord(file.rpartition("_")[0], number, file)
             for file, number in listing.extras.items()
         ]
-        agent = agent_info.infer_agent(info, {each.key for each in extras}) if info else None
+        agent = agent_info.agent_by_state(info, {each.key for each in extras}) if info else None
         offset = self._frame_offset(talk, suite, glimpses[-1].glimpse) if listing.frames else 0
         if listing.frames:
             for glimpse in glimpses:
@@ -95,6 +97,12 @@ class _EpisodeReader:
         if has_lost_replies and not (termination or self.is_damaged):
             cause = "has no replies and no termination.txt, so it counts as not claimed"
             self._note(InputError(cause), is_damage=True)
+        is_running = layout_name == "current" and termination is None
+        match = positions.match_dialogue(glimpses, talk, termination, is_running=is_running)
+        if match.missing_positions:
+            cause = "is missing, though the dialogue has a reply at that glimpse"
+            self._note(InputError(cause, f"{end.glimpse + 1}_coords.txt"), is_damage=False)
+        has_counts = talk.has_benchmark_messages
         facts = Facts(
             scenario_id=setup.scenario.scenario_id,
             parameters_id=setup.parameters.parameters_id,
@@ -102,7 +110,7 @@ class _EpisodeReader:
             layout=layout_name,
             inferred_suite=suite,
             inferred_version=infer_version(talk),
-            inferred_agent="human" if talk.is_human else agent,
+            inferred_agent=infer_agent(talk, agent),
             saw_cheats=bool(info) and agent_info.saw_cheats(info),
             username=username,
             termination=termination,
@@ -117,14 +125,20 @@ class _EpisodeReader:
             end_x_m=end.x_m,
             end_y_m=end.y_m,
             end_z_m=end.z_m,
-            glimpses=len(listing.coords),
-            collisions=talk.collisions,
-            corrections=talk.corrections,
-            last_corrections=talk.last_corrections,
+            glimpses=len(listing.coords) - repeats_last_position,
+            flown_glimpses=match.flown_glimpses,
+            stray_positions=match.stray_positions,
+            missing_positions=match.missing_positions,
+            is_y_negated=positions.is_y_negated(
+                glimpses, talk, setup.scenario.start_y_m, is_real=not setup.parameters.is_synthetic
+            ),
+            collisions=talk.collisions if has_counts else None,
+            corrections=talk.corrections if has_counts else None,
+            last_corrections=talk.last_corrections if has_counts else None,
             last_action=reply.action if reply else None,
             last_says_found=reply.says_found if reply else None,
-            last_move_has_decimals=talk.last_move_has_decimals,
-            is_last_glimpse_answered=reply is not None and reply is talk.messages[-1],
+            last_move_has_decimals=talk.last_move_has_decimals if reply else None,
+            is_last_glimpse_answered=reply is talk.messages[-1] if talk.messages else None,
             replies_file=replies_file,
             example_image_file=listing.frames.get(0) if offset else None,
         )
@@ -132,7 +146,7 @@ class _EpisodeReader:
         image_count = len(listing.frames) or len(talk.embedded) or has_fuller_file * len(glimpses)
         return EpisodeRecord(
             facts, setup.scenario, setup.parameters, talk.prompt, glimpses, talk.messages, state,
-            extras, self.problems, image_count, self.may_improve,
+            extras, self.problems, image_count, self.may_improve, repeats_last_position,
         )  # fmt: skip
 
     def _require_files(self) -> None:
@@ -209,7 +223,7 @@ class _EpisodeReader:
             state += self._optional(layout.COMPLAINTS, parse_complaints) or []
         return info, state
 
-    def _conversation(self, info: dict[str, Any], last: int) -> tuple[Conversation, str | None]:
+    def _conversation(self, info: dict[str, Any]) -> tuple[Conversation, str | None]:
         """Return the dialogue from the first file that has replies, and the name of that file."""
         is_human = layout.USER in self.listing.files
 
@@ -230,7 +244,7 @@ class _EpisodeReader:
         talk = talk or Conversation(is_human=is_human)
         archive = info.get(agent_info.ACTIONS)
         if isinstance(archive, list) and not talk.last_reply:
-            talk.add_replies((min(number, last), reply) for number, reply in enumerate(archive))
+            talk.add_replies(archive)
         if talk.last_reply:
             return talk, layout.AGENT_INFO
         holders = (*layout.CONVERSATIONS, layout.AGENT_INFO)
@@ -246,12 +260,15 @@ class _EpisodeReader:
         return talk, file_with_reply
 
     def _frame_offset(self, talk: Conversation, suite: str, last: int) -> int:
-        """Return 1 if `0.png` is the example picture, so that glimpse N is in `N+1.png`."""
+        """Return 1 if `0.png` is the example picture, so that glimpse N is in `N+1.png`.
+
+        FS-2 logs that picture even for agents whose dialogue lacks it. Frames that end with the
+        positions were saved without it.
+        """
         if talk.is_human:
             return 0
-        if talk.prompt and talk.last_reply:
-            return int(talk.has_example)
-        return int(suite == protocol.FS_2.name and max(self.listing.frames) != last)
+        is_fs_2 = suite == protocol.FS_2.name
+        return int(talk.has_example or (is_fs_2 and max(self.listing.frames) != last))
 
     def _layout(self, name: str, talk: Conversation) -> str:
         if talk.is_human:

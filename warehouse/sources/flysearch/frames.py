@@ -35,8 +35,9 @@ def read_frames(folder: Folder) -> Frames:
         with suppress(InputError):
             if file and (data := folder.read(file, limits.LARGE_FILE_BYTES)):
                 found[glimpse] = data
+    shown = {*files, *range(episode.facts.flown_glimpses or 0)}
     for file in (*reversed(layout.CONVERSATIONS), layout.AGENT_INFO):
-        if file in folder.names and not found.keys() >= files.keys():
+        if file in folder.names and not found.keys() >= shown:
             with suppress(InputError):
                 found = _embedded(folder, file) | found
     example = found.pop(None, None)

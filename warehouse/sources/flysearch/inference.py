@@ -1,4 +1,4 @@
-"""What no file records: the suite, the benchmark version and the model."""
+"""What no file records: the suite, the benchmark version, the agent and the model."""
 
 import re
 from functools import lru_cache
@@ -13,6 +13,10 @@ _WORDS = r"city|forest|anomaly|fs[-_ ]?(?:[12](?![0-9])|anomaly)"
 # The word starts after a separator, or with a capital inside a name: not so in "Velocity-7B".
 _SUITE_WORD = re.compile(rf"(?:[-_. ]+|(?<=[a-z0-9])(?=[A-Z]))(?i:{_WORDS})(?![a-z])")
 _ONLY_WORDS = re.compile(rf"(?:(?:{_WORDS})[-_. 12]*+)++", re.IGNORECASE)
+_SUITE_AND_VERSION_PHRASES = (
+    *(FS_1.ceiling_phrase, FS_1.moves_phrase, FS_2.ceiling_phrase, FS_2.moves_phrase),
+    VERSION_1_1,
+)
 
 
 def infer_model(run_name: str, location: str = "") -> str:
@@ -32,7 +36,7 @@ def infer_suite(setup: Setup, talk: Conversation) -> str:
     if (
         (parameters.difficulty or "").endswith("FS2")
         or talk.has_example
-        or FS_2.ceiling_phrase in prompt
+        or (FS_2.ceiling_phrase in prompt and _fits_fs_2(prompt, scenario.start_z_m or 0))
         or (not talk.prompt and scenario.environment == "city" and parameters.sun_y is not None)
     ):
         return FS_2.name
@@ -44,6 +48,23 @@ def infer_suite(setup: Setup, talk: Conversation) -> str:
     return UNKNOWN
 
 
+def _fits_fs_2(prompt: tuple[str, ...], start_z_m: float) -> bool:
+    """FS-1's prompt had FS-2's ceiling in May 2025, so the glimpses or the start must fit too."""
+    lowest, highest = FS_2.start_altitude_m
+    if start_z_m == lowest:  # both suites can start at this altitude
+        return FS_1.moves_phrase not in prompt
+    return FS_2.moves_phrase in prompt or lowest < start_z_m <= highest
+
+
+def infer_agent(talk: Conversation, agent_by_state: str | None) -> str | None:
+    """Return the agent. FlySearch's plain one leaves nothing that tells it from a user's own."""
+    if talk.is_human:
+        return "human"
+    if agent_by_state or not talk.has_description:
+        return agent_by_state
+    return "detection_cheater" if talk.has_outline else "description_llm"
+
+
 def infer_version(talk: Conversation) -> str | None:
     if talk.prompt is None:
         return None
@@ -52,5 +73,4 @@ def infer_version(talk: Conversation) -> str | None:
 
 @lru_cache(maxsize=16)
 def _phrases_in(prompt: str) -> tuple[str, ...]:
-    telling = (FS_1.ceiling_phrase, FS_2.ceiling_phrase, VERSION_1_1)
-    return tuple(phrase for phrase in telling if phrase in prompt)
+    return tuple(phrase for phrase in _SUITE_AND_VERSION_PHRASES if phrase in prompt)

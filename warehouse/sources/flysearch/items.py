@@ -27,6 +27,8 @@ def episode_id(run_id: int, key: int) -> int:
 def flight_digest(episode: EpisodeRecord) -> int:
     facts = episode.facts
     path = [(each.x_m, each.y_m, each.z_m) for each in episode.glimpses]
+    if episode.repeats_last_position:  # stored digests are of the path as it was logged
+        path.append(path[-1])
     route = digest(facts.scenario_id, path, facts.termination) & ~_DIALOGUE_MASK
     if not episode.messages:
         return route

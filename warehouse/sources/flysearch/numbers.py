@@ -70,16 +70,17 @@ def parse_box(data: bytes) -> tuple[float, ...]:
 
 
 def parse_move(text: str) -> tuple[float, ...] | None:
-    """The move in an action tag's text, if that is three comma-separated numbers."""
+    """Return the move in an action tag's text, as the simulator reads it.
+
+    That is the first three comma-separated numbers, once all parentheses are dropped.
+    """
     return _move_cached(text) if len(text) < 100 else _move(text)
 
 
 def _move(text: str) -> tuple[float, ...] | None:
     if len(text) < 100 and text.isascii() and (plain := _plain(text.encode(), 3)):
         return plain
-    words = [
-        word.strip() for word in text.strip().removeprefix("(").removesuffix(")").split(",", 3)
-    ]
+    words = [word.strip() for word in text.replace("(", "").replace(")", "").split(",", 3)[:3]]
     if len(words) != 3 or not all(len(word) < 100 and _NUMBER.fullmatch(word) for word in words):
         return None
     move = tuple([float(word) + 0.0 for word in words])

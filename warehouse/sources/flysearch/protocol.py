@@ -5,6 +5,8 @@ from typing import NamedTuple
 COLLISION = "Emergency stop;"
 ALTITUDE = "Your current altitude is"
 EXAMPLE = "The object you're looking for is similar to this"
+DESCRIPTION = "Our specialised agent described the image as follows"
+OUTLINE = "Object is outlined in red"  # in the description that the cheating agent is given
 CORRECTIONS = {
     "too_high": "This command would cause you to fly too high",
     "out_of_bounds": "This command would cause you to fly out of the search area",
@@ -15,6 +17,7 @@ VERSION_1_1 = "You must return only one action per response"
 FOUND = "found claimed"
 OUT_OF_GLIMPSES = "glimpses ran out"
 OUT_OF_CORRECTIONS = "validation forgiveness ran out"
+PARSING_ERROR = "parsing error"
 AGENT_ERROR = "unknown error during agent action sampling"
 # What termination.txt can hold, with today's spelling of it.
 TERMINATIONS = {
@@ -33,6 +36,10 @@ class Suite(NamedTuple):
     @property
     def ceiling_phrase(self) -> str:
         return f"cannot exceed {self.ceiling_m} meters"
+
+    @property
+    def moves_phrase(self) -> str:
+        return f" {self.glimpses - 1} moves"
 
 
 FS_1 = Suite("FS-1", 10, (30, 100), 120)

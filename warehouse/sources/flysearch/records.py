@@ -110,13 +110,17 @@ class Facts(Record, kw_only=True):
     end_y_m: float
     end_z_m: float
     glimpses: int
-    collisions: int
-    corrections: int
-    last_corrections: int
+    flown_glimpses: int | None
+    stray_positions: int | None
+    missing_positions: int | None
+    is_y_negated: bool | None
+    collisions: int | None
+    corrections: int | None
+    last_corrections: int | None
     last_action: str | None
     last_says_found: bool | None
-    last_move_has_decimals: bool
-    is_last_glimpse_answered: bool
+    last_move_has_decimals: bool | None
+    is_last_glimpse_answered: bool | None
     replies_file: str | None
     example_image_file: str | None
 
@@ -133,6 +137,7 @@ class EpisodeRecord(Record):
     problems: list[EntryProblem]
     image_count: int  # frames to be had from this folder, as files or as base64
     may_improve: bool  # a file was unreadable for a reason that can pass
+    repeats_last_position: bool  # a human's claim logged it once more, which is no glimpse
 
     @property
     def is_whole(self) -> bool:

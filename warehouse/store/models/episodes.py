@@ -58,17 +58,29 @@ class Episode(Base):
     end_y_m: Mapped[float] = column("y at the last glimpse, from the target.")
     end_z_m: Mapped[float] = column("z at the last glimpse, from the target.")
     glimpse_count: Mapped[int] = column("How many glimpses were logged.", name="glimpses")
-    collisions: Mapped[int] = column("How many moves hit something.")
-    corrections: Mapped[int] = column("How many moves the benchmark rejected.")
-    last_corrections: Mapped[int] = column("How many it rejected at the last glimpse.")
+    collisions: Mapped[int | None] = column("How many moves hit something; NULL if not logged.")
+    corrections: Mapped[int | None] = column("How many moves were rejected; NULL if not logged.")
+    last_corrections: Mapped[int | None] = column("How many were rejected at the last glimpse.")
     last_action: Mapped[str | None] = column("The last reply's action; NULL without replies.")
     last_says_found: Mapped[bool | None] = column("says_found of the last reply.")
-    last_move_has_decimals: Mapped[bool] = column("Whether the last reply's move has decimals.")
-    is_last_glimpse_answered: Mapped[bool] = column("Whether the dialogue ends with a reply.")
+    last_move_has_decimals: Mapped[bool | None] = column(
+        "Whether the last reply's move has decimals."
+    )
+    is_last_glimpse_answered: Mapped[bool | None] = column(
+        "Whether the dialogue ends with a reply."
+    )
     replies_file: Mapped[str | None] = column("The file that the last reply was read from.")
     example_image_file: Mapped[str | None] = column("The example picture of the target.")
     flight_digest: Mapped[Long] = column("Digest of the scenario, prompt, path and replies.")
     content_digest: Mapped[Long] = column("Digest of all that was read.")
+    flown_glimpses: Mapped[int | None] = column("How many glimpses the dialogue accounts for.")
+    stray_positions: Mapped[int | None] = column("How many positions lie beyond the dialogue.")
+    missing_positions: Mapped[int | None] = column(
+        "How many answered glimpses lie beyond the last position."
+    )
+    is_y_negated: Mapped[bool | None] = column(
+        "Whether y is logged negated; NULL if the episode does not tell."
+    )
 
     run: Mapped["Run"] = related()
     scenario: Mapped["Scenario"] = related()
