@@ -133,7 +133,7 @@ def test_shards_that_are_copied_together_become_one_run(wh, logs):
         shutil.copytree(logs / node / "m", logs / "all" / "m", dirs_exist_ok=True)
     summary = wh.ingest(logs / "all" / "m")
     assert counts(summary) == (0, 0, 20, 0, 0)
-    assert any("are one run" in note for note in summary.notes)
+    assert any("these runs are one" in note for note in summary.notes)
     assert [(r["run"], r["model"], r["tags"], r["n"]) for r in wh.runs()] == [
         ("m", "M", "node=2", 20)
     ]

@@ -32,7 +32,7 @@ def make_older(path):
     with duckdb.connect(path) as database:
         views.drop(database)
         with migrate.alembic_config(database) as config:
-            command.downgrade(config, "-1")
+            command.downgrade(config, "0003")
 
 
 def test_upgrade_check_and_downgrade():
