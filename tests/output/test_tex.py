@@ -1,17 +1,12 @@
 """Any text becomes TeX that compiles without packages."""
 
-import os
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from tex_support import needs_tex
 
 from warehouse.output.escape import tex
-
-needs_tex = pytest.mark.skipif(
-    not (shutil.which("pdflatex") or os.environ.get("CI")), reason="pdflatex is not installed"
-)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Writing rows as text. Every format streams its rows.
+"""Writing rows as text. Every format here streams its rows; LaTeX has a package of its own.
 
 CSV and the JSON formats are for programs and are never rounded. The others are for people.
 """
@@ -130,15 +130,10 @@ def _width(text: str) -> int:
     )
 
 
-def _tex_cell(text: str) -> str:
-    return escape.tex(escape.one_line(text))
-
-
 # How a format escapes a cell, and what stands before, between and after the cells of a row.
 _LAYOUTS: dict[str, tuple[Callable[[str], str], str, str, str]] = {
     "table": (escape.one_line, "", "  ", ""),
     "markdown": (escape.markdown, "| ", " | ", " |"),
-    "latex": (_tex_cell, "", " & ", r" \\"),
 }
 
 
@@ -170,14 +165,6 @@ def _write_for_people(
         )
         return f"{before}{between.join(padded)}{after}".rstrip() + "\n"
 
-    if format == "latex":
-        alignment = "".join("r" if right else "l" for right in is_number)
-        out.write(f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{line(header)}\\midrule\n")
-    else:
-        marks = [":" if right and format == "markdown" else "-" for right in is_number]
-        out.write(
-            line(header) + line(["-" * (w - 1) + m for w, m in zip(widths, marks, strict=True)])
-        )
+    marks = [":" if right and format == "markdown" else "-" for right in is_number]
+    out.write(line(header) + line(["-" * (w - 1) + m for w, m in zip(widths, marks, strict=True)]))
     out.writelines(map(line, chain(first, map(cells, rest))))
-    if format == "latex":
-        out.write("\\bottomrule\n\\end{tabular}\n")

@@ -54,7 +54,12 @@ class Table:
         """Return the text that `--format` would print: table, csv, json, markdown or latex."""
         from warehouse.output.formats import write_rows
 
-        if self.readable is not None and format in ("table", "markdown", "latex"):
+        if format == "latex":
+            from warehouse.output.latex.columns import from_table
+            from warehouse.output.latex.typesetting import typeset
+
+            return typeset(from_table(self))
+        if self.readable is not None and format in ("table", "markdown"):
             return self.readable.render(format)
         text = io.StringIO()
         write_rows(text, format, self.columns, self.rows, self.percent)

@@ -45,7 +45,9 @@ def write_query(
     """Stream a query's rows into a file, in the format given or else the one its ending says."""
     if not isinstance(path, str | os.PathLike):
         columns, rows = snapshot.stream(sql)
-        if columns:
+        if columns and format == "latex":  # its layout depends on all the rows
+            path.write(Table(tuple(columns), list(map(tuple, rows))).render(format))
+        elif columns:
             write_rows(path, format or "table", columns, rows)
         return
     by_ending = FORMAT_BY_ENDING.get(os.path.splitext(path)[1].lower())
