@@ -517,4 +517,167 @@ comment on column episodes.last_move_has_decimals is 'Whether the last reply''s 
 ALTER TABLE episodes ALTER COLUMN is_last_glimpse_answered DROP NOT NULL;
 comment on column episodes.is_last_glimpse_answered is 'Whether the dialogue ends with a reply.';
 UPDATE alembic_version SET version_num='0006' WHERE alembic_version.version_num = '0005';
+-- Running upgrade 0006 -> 0007
+CREATE TABLE inspect_logs (
+    log_id BIGINT NOT NULL,
+    eval_task_id VARCHAR NOT NULL,
+    task VARCHAR NOT NULL,
+    task_version VARCHAR NOT NULL,
+    task_arguments JSON NOT NULL,
+    model VARCHAR NOT NULL,
+    solver VARCHAR,
+    status VARCHAR NOT NULL,
+    created_at TIMESTAMP WITHOUT TIME ZONE NOT NULL,
+    scorer VARCHAR,
+    PRIMARY KEY (log_id)
+);
+COMMENT ON TABLE inspect_logs IS 'One row per Inspect log, however many files hold it.';
+COMMENT ON COLUMN inspect_logs.log_id IS 'Digest of the other columns.';
+COMMENT ON COLUMN inspect_logs.eval_task_id IS 'Inspect''s task_id, which a log shares with its retries.';
+COMMENT ON COLUMN inspect_logs.task IS 'Inspect''s task, which is the suite of its samples.';
+COMMENT ON COLUMN inspect_logs.task_version IS 'The task''s version, which is the benchmark version.';
+COMMENT ON COLUMN inspect_logs.task_arguments IS 'The arguments that the task was given.';
+COMMENT ON COLUMN inspect_logs.model IS 'The model.';
+COMMENT ON COLUMN inspect_logs.solver IS 'The solver, if it is not the task''s own. It is the agent.';
+COMMENT ON COLUMN inspect_logs.status IS 'success, started, cancelled or error; damaged if read in part.';
+COMMENT ON COLUMN inspect_logs.created_at IS 'When the log was begun, in UTC.';
+COMMENT ON COLUMN inspect_logs.scorer IS 'The scorer that decides success.';
+CREATE TABLE inspect_samples (
+    sample_id BIGINT NOT NULL,
+    run_id INTEGER NOT NULL,
+    log_id BIGINT NOT NULL,
+    name VARCHAR NOT NULL,
+    epoch INTEGER NOT NULL,
+    uuid VARCHAR,
+    input VARCHAR NOT NULL,
+    target VARCHAR NOT NULL,
+    error VARCHAR,
+    input_tokens BIGINT,
+    output_tokens BIGINT,
+    total_tokens BIGINT,
+    total_time_s DOUBLE PRECISION,
+    working_time_s DOUBLE PRECISION,
+    parameters JSON NOT NULL,
+    content_digest BIGINT NOT NULL,
+    PRIMARY KEY (sample_id)
+);
+COMMENT ON TABLE inspect_samples IS 'One row per sample and epoch of an Inspect run, scored or not.';
+COMMENT ON COLUMN inspect_samples.sample_id IS 'The sample in this epoch, in the order stored.';
+COMMENT ON COLUMN inspect_samples.run_id IS 'The run.';
+COMMENT ON COLUMN inspect_samples.log_id IS 'The latest log that has it.';
+COMMENT ON COLUMN inspect_samples.name IS 'The sample''s id in the log.';
+COMMENT ON COLUMN inspect_samples.epoch IS 'The epoch, from 1.';
+COMMENT ON COLUMN inspect_samples.uuid IS 'Inspect''s id of this attempt.';
+COMMENT ON COLUMN inspect_samples.input IS 'The input''s text, cut after 4,000 characters.';
+COMMENT ON COLUMN inspect_samples.target IS 'The target, or several with one on each line.';
+COMMENT ON COLUMN inspect_samples.error IS 'The error that ended the sample.';
+COMMENT ON COLUMN inspect_samples.input_tokens IS 'Input tokens, over all models that were called.';
+COMMENT ON COLUMN inspect_samples.output_tokens IS 'Output tokens, over all models that were called.';
+COMMENT ON COLUMN inspect_samples.total_tokens IS 'All tokens, over all models that were called.';
+COMMENT ON COLUMN inspect_samples.total_time_s IS 'How long the sample took.';
+COMMENT ON COLUMN inspect_samples.working_time_s IS 'That time, less retries and waiting.';
+COMMENT ON COLUMN inspect_samples.parameters IS 'The sample''s metadata, less values of more than 1 KiB.';
+COMMENT ON COLUMN inspect_samples.content_digest IS 'Digest of all that was read, less the texts.';
+CREATE TABLE table_rows (
+    row_id BIGINT NOT NULL,
+    run_id INTEGER NOT NULL,
+    row_key BIGINT NOT NULL,
+    row_digest BIGINT NOT NULL,
+    model VARCHAR,
+    agent VARCHAR,
+    benchmark_version VARCHAR,
+    suite VARCHAR,
+    environment VARCHAR,
+    task VARCHAR NOT NULL,
+    has_task_name BOOLEAN NOT NULL,
+    episode INTEGER,
+    repeat INTEGER,
+    success BOOLEAN,
+    score DOUBLE PRECISION,
+    is_unfinished BOOLEAN NOT NULL,
+    is_ablation BOOLEAN NOT NULL,
+    is_synthetic BOOLEAN NOT NULL,
+    scenario_id BIGINT,
+    seed BIGINT,
+    object_type VARCHAR,
+    object_class VARCHAR,
+    start_altitude_m DOUBLE PRECISION,
+    parameters JSON NOT NULL,
+    PRIMARY KEY (row_id)
+);
+COMMENT ON TABLE table_rows IS 'One row per row of a table of results, with or without an outcome.';
+COMMENT ON COLUMN table_rows.row_id IS 'The row, in the order stored.';
+COMMENT ON COLUMN table_rows.run_id IS 'The run.';
+COMMENT ON COLUMN table_rows.row_key IS 'Digest of the task and the repeat, unique within a run.';
+COMMENT ON COLUMN table_rows.row_digest IS 'Digest of all that was read.';
+COMMENT ON COLUMN table_rows.model IS 'The model, if the table states it.';
+COMMENT ON COLUMN table_rows.agent IS 'The agent, if the table states it.';
+COMMENT ON COLUMN table_rows.benchmark_version IS 'The version, if the table states it.';
+COMMENT ON COLUMN table_rows.suite IS 'The suite, if the table states it.';
+COMMENT ON COLUMN table_rows.environment IS 'The environment, if the table states it.';
+COMMENT ON COLUMN table_rows.task IS 'The task, or else the scenario or the episode.';
+COMMENT ON COLUMN table_rows.has_task_name IS 'Whether the table gave a task or a scenario id.';
+COMMENT ON COLUMN table_rows.episode IS 'The episode''s number, if the table states it.';
+COMMENT ON COLUMN table_rows.repeat IS 'The repeat''s number, if the table states it.';
+COMMENT ON COLUMN table_rows.success IS 'Whether the outcome is 1; NULL if it has none.';
+COMMENT ON COLUMN table_rows.score IS 'The column score, or else the outcome as a number.';
+COMMENT ON COLUMN table_rows.is_unfinished IS 'Whether the table says that the trial is unfinished.';
+COMMENT ON COLUMN table_rows.is_ablation IS 'Whether the table says that it is an ablation.';
+COMMENT ON COLUMN table_rows.is_synthetic IS 'Whether the table says that it is synthetic.';
+COMMENT ON COLUMN table_rows.scenario_id IS 'The scenario that the table names, stored or not.';
+COMMENT ON COLUMN table_rows.seed IS 'The seed, by which a scenario can be found.';
+COMMENT ON COLUMN table_rows.object_type IS 'The target, by which a scenario can be found.';
+COMMENT ON COLUMN table_rows.object_class IS 'The target''s class, likewise.';
+COMMENT ON COLUMN table_rows.start_altitude_m IS 'The planned start''s altitude, likewise.';
+COMMENT ON COLUMN table_rows.parameters IS 'The other columns, as an object of texts.';
+CREATE TABLE inspect_entries (
+    source_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    run_id INTEGER NOT NULL,
+    sample_id BIGINT NOT NULL,
+    log_id BIGINT NOT NULL,
+    is_present BOOLEAN NOT NULL
+);
+COMMENT ON TABLE inspect_entries IS 'One row per Inspect sample, in each file that holds it.';
+COMMENT ON COLUMN inspect_entries.source_id IS 'The file.';
+COMMENT ON COLUMN inspect_entries.position IS 'The sample''s place in the log, by epoch and then by name.';
+COMMENT ON COLUMN inspect_entries.run_id IS 'The run.';
+COMMENT ON COLUMN inspect_entries.sample_id IS 'The sample.';
+COMMENT ON COLUMN inspect_entries.log_id IS 'The log that the file held.';
+COMMENT ON COLUMN inspect_entries.is_present IS 'Whether the file still held it when last read.';
+CREATE TABLE inspect_scores (
+    sample_id BIGINT NOT NULL,
+    position INTEGER NOT NULL,
+    scorer VARCHAR NOT NULL,
+    value VARCHAR NOT NULL,
+    score DOUBLE PRECISION,
+    answer VARCHAR
+);
+COMMENT ON TABLE inspect_scores IS 'One row per Inspect sample and scorer.';
+COMMENT ON COLUMN inspect_scores.sample_id IS 'The sample.';
+COMMENT ON COLUMN inspect_scores.position IS 'The scorer''s place among those of the sample, from 0.';
+COMMENT ON COLUMN inspect_scores.scorer IS 'The scorer, or SCORER.KEY for a member of a list or mapping.';
+COMMENT ON COLUMN inspect_scores.value IS 'The value as logged, in JSON.';
+COMMENT ON COLUMN inspect_scores.score IS 'The value as a number; NULL if it is not one number.';
+COMMENT ON COLUMN inspect_scores.answer IS 'The answer that the scorer found.';
+CREATE TABLE table_entries (
+    source_id INTEGER NOT NULL,
+    line INTEGER NOT NULL,
+    run_id INTEGER NOT NULL,
+    row_id BIGINT NOT NULL,
+    is_present BOOLEAN NOT NULL
+);
+COMMENT ON TABLE table_entries IS 'One row per row of a table of results, in each file that holds it.';
+COMMENT ON COLUMN table_entries.source_id IS 'The file.';
+COMMENT ON COLUMN table_entries.line IS 'The row''s line, or its number in a file without lines.';
+COMMENT ON COLUMN table_entries.run_id IS 'The run.';
+COMMENT ON COLUMN table_entries.row_id IS 'The row.';
+COMMENT ON COLUMN table_entries.is_present IS 'Whether the file still held it when last read.';
+ALTER TABLE runs ADD COLUMN stated_model VARCHAR;
+COMMENT ON COLUMN runs.stated_model IS 'The model, if the run''s own files state it.';
+comment on column runs.kind is 'flights, scenario_set, evaluations, inspect or table.';
+ALTER TABLE sources ADD COLUMN stated_labels VARCHAR;
+COMMENT ON COLUMN sources.stated_labels IS 'The labels that the file states, such as model.';
+comment on column sources.part is 'What tells the run from the others in its file.';
+UPDATE alembic_version SET version_num='0007' WHERE alembic_version.version_num = '0006';
 COMMIT;

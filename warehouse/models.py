@@ -18,8 +18,10 @@ from warehouse.store.models.evaluations import (
     EvalExtraAction,
     EvalResult,
 )
+from warehouse.store.models.inspect_logs import InspectLog, InspectSample, InspectScore
 from warehouse.store.models.notes import NoteOnTrial
 from warehouse.store.models.scenarios import Prompt, Scenario, ScenarioParameters
+from warehouse.store.models.tables import TableRow
 from warehouse.store.models.views import EpisodeOutcome, Trial
 
 __all__ = [
@@ -35,6 +37,9 @@ __all__ = [
     "ExtraImage",
     "Glimpse",
     "Ingest",
+    "InspectLog",
+    "InspectSample",
+    "InspectScore",
     "Message",
     "NoteOnTrial",
     "Problem",
@@ -44,5 +49,6 @@ __all__ = [
     "Scenario",
     "ScenarioParameters",
     "Source",
+    "TableRow",
     "Trial",
 ]

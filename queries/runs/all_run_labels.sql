@@ -7,7 +7,7 @@ select
     benchmark_version_label,
     is_synthetic,
     coalesce(
-        model_label, case when kind = 'evaluations' then name else inferred_model end
+        model_label, stated_model, case when kind = 'evaluations' then name else inferred_model end
     ) as model,
     coalesce(agent_label, inferred_agent, 'unknown') as agent,
     coalesce(benchmark_version_label, inferred_version, 'unknown') as benchmark_version,

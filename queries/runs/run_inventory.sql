@@ -4,6 +4,10 @@ with sizes as (
     select * from flysearch_run_sizes
     union all by name
     select * from automata_run_sizes
+    union all by name
+    select * from inspect_run_sizes
+    union all by name
+    select * from table_run_sizes
 ),
 
 tag_lists as (

@@ -19,10 +19,20 @@ if TYPE_CHECKING:
 _PROBLEMS_SHOWN = 20
 
 
+def _column_names(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for role, equals, name in (pair.partition("=") for pair in pairs):
+        if not equals:
+            raise click.BadParameter(f"expected ROLE=NAME, as in success=reward, found {role!r}.")
+        if names.setdefault(role, name) != name:
+            raise click.BadParameter(f"{role} is given two columns, {names[role]} and {name}.")
+    return names
+
+
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @options.labels
-@click.option("--run", metavar="NAME", help="The evaluation run of payloads without a run_id.")
+@click.option("--run", metavar="NAME", help="The run of a table, or of payloads without a run_id.")
 @click.option(
     "--tags-from",
     metavar="PATTERN",
@@ -33,6 +43,19 @@ _PROBLEMS_SHOWN = 20
     "--task-key",
     metavar="FIELD",
     help="The field of a payload that names its task.  [default: task_id]",
+)
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=NAME",
+    callback=_column_names,
+    help="The column of a table that has this role, as in success=reward; repeatable.",
+)
+@click.option(
+    "--scorer",
+    metavar="NAME",
+    help="The scorer of an Inspect log that decides success.  [default: its first]",
 )
 @click.option("--prune", is_flag=True, help="Archive what has vanished from under the paths.")
 @click.option("--strict", is_flag=True, help="Exit 1 on any problem.")
@@ -63,15 +86,17 @@ def ingest(
     format: str,
     **settings: Any,
 ) -> None:
-    """Read logs and evaluation payloads into the warehouse.
+    """Read logs, evaluation payloads and tables of results into the warehouse.
 
-    A PATH is a log root, a run, an episode, a zip or tar archive, a file of AgentEvalResult
-    payloads, or - for payloads on standard input. Only what changed is read again, and nothing
-    is ever deleted: a result that is replaced moves to an archived run.
+    A PATH is a log root, a run, an episode, a zip or tar archive, a log of Inspect AI, a file of
+    AgentEvalResult payloads, a table (CSV, TSV, JSON Lines or Parquet), or - for standard input.
+    Only what changed is read again, and nothing is ever deleted: a result that is replaced moves
+    to an archived run. A file remembers its --column and --scorer.
 
     \b
       flysearch-wh ingest all_logs
       flysearch-wh ingest logs/2025-06-01 --model GPT-5 --tag temperature=0
+      flysearch-wh ingest airline.csv --column success=reward --model GPT-4o --suite airline
     """
     if watch:
         summary = _follow(wh, wh.watch(*paths, interval=interval, **settings), format)

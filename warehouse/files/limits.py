@@ -5,12 +5,16 @@ MIB = 1024 * 1024
 HEAD_BYTES = 256 * 1024  # how much of a file is read to tell what it is
 SMALL_FILE_BYTES = MIB  # parameters, coordinates, box, termination
 LARGE_FILE_BYTES = 256 * MIB  # conversations, agent state, frames, any file in an archive
-TEXT_BYTES = 32 * MIB  # an episode's JSON file without its images; one payload
+TEXT_BYTES = 32 * MIB  # an episode's JSON file without its images; one payload; one line of a table
 JSON_DEPTH = 100
 VALUES_BEFORE_PAYLOADS = 10_000  # how many other values at the start of a list are reported
 GLIMPSES = 10_000
 MESSAGES = 200_000
 ARCHIVE_MEMBERS = 2_000_000
+TABLE_ROWS = 2_000_000
+TABLE_COLUMNS = 1_000
+LINES_BEFORE_HEADER = 100
+LOG_SAMPLES = 1_000_000
 
 
 def unpacked_bytes(size: int) -> int:

@@ -110,7 +110,7 @@ class Applier:
                 )
                 entries[source_id] = entries.pop(moved) | entries[source_id]
             self.forget_source(catalog.sources[moved])
-        is_default_run = place.part is None and not place.source.has_unique_keys
+        is_default_run = place.part is None and not place.source.has_run_folders
         source = SourceRow(
             source_id=source_id,
             run_id=run_id,
@@ -207,7 +207,7 @@ class Applier:
                     source_id=source_id,
                     episode_id=id,
                     path="/".join(filter(None, (place.location, entry.name, problem.file))),
-                    severity="warning" if entry.item.is_scored else "error",
+                    severity="error" if problem.is_error or not entry.item.is_scored else "warning",
                     message=f"{problem.cause}. {consequence}",
                 )
             )
@@ -233,6 +233,8 @@ class Applier:
                 self.archived[self._archive_of(into)]["replaced"] += 1
             elif item.is_scored:
                 rows.delete_item(id)
+            if id != new_ids[id]:  # any notes that did not go with the item go to its twin
+                rows.move_notes(id, new_ids[id])
             if fate in _STORES_ITEM or new_ids[id] not in target.items:
                 target.items[new_ids[id]] = item
         for each in catalog.sources_of(run_id):

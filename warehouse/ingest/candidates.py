@@ -46,14 +46,14 @@ def _load_for(applier: Applier, source: ResultSource, places: Sequence[Place]) -
 def _runs_worth_comparing(
     applier: Applier, source: ResultSource, places: Sequence[Place], owners: Mapping[int, int]
 ) -> set[int]:
-    """Return the source's runs. Where keys are unique, only those that share an item count."""
+    """Return the source's runs. Of folders, only those that share an item count."""
     catalog = applier.catalog
     runs = {
         id
         for id, run in catalog.runs.items()
         if run.kind in source.run_kinds and not run.archived_from
     }
-    if source.has_unique_keys and runs - catalog.contents.keys():
+    if source.has_run_folders and runs - catalog.contents.keys():
         items = [item for place in places for item in place.items]
         items += (item for id in owners.values() for item in catalog.contents[id].items.values())
         runs &= applier.stored.runs_sharing(source, {item.digest for item in items})

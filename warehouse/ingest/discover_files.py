@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 
@@ -22,7 +22,7 @@ from warehouse.ingest.problems import FileProblems
 from warehouse.ingest.stored import StoredCatalog
 from warehouse.sources.discovery import RunFolder, location_of, walk_archive
 from warehouse.sources.flysearch.layout import is_text_file
-from warehouse.sources.protocol import FileContents, FileSource
+from warehouse.sources.protocol import FileContents, FileRequest, FileSource
 from warehouse.sources.registry import FILE_SOURCES
 from warehouse.store.bulk.spool import Spool
 from warehouse.store.layout import SourceFileRow, SourceRow
@@ -47,17 +47,20 @@ class FileDiscovery:
         self._settings = settings  # the options that change how a file is read
         self._entry_counts = cache(stored.entry_counts)
         self.files_read: list[SourceFileRow] = []  # to be stored together with their places
+        self.paths_by_note: dict[str, list[str]] = defaultdict(list)
+        self.read_differently: list[str] = []  # files whose items may have other keys than before
 
     def places(self, path: str, *, was_named: bool) -> list[Place]:
         """Return the places in a file, with an empty one for each that it has lost."""
         known = self._catalog.files.get(clean(path))
         sources = self._catalog.sources_at(clean(path))
-        is_ours, is_archive = was_named or bool(sources), names.archive_stem(path) is not None
-        if not (is_ours or is_archive or _is_worth_a_look(os.path.basename(path))):
+        is_archive = names.archive_stem(path) is not None
+        if not (was_named or sources or is_archive or _is_worth_a_look(os.path.basename(path))):
             return []
         settings = {**json.loads((known and known.settings) or "{}"), **self._settings}
+        settings = {key: value for key, value in settings.items() if value}
         row = SourceFileRow(path=clean(path), settings=json.dumps(settings, sort_keys=True))
-        if known and known.settings != row.settings:
+        if has_other_settings := known and known.settings != row.settings:
             known = None
         try:
             row.stamp = _stamp(path)
@@ -67,15 +70,16 @@ class FileDiscovery:
             if is_archive:
                 found = self._in_archive(path, settings)
             else:
-                found = self._in_file(
-                    path, row, settings, known.bookmark if known else None, is_ours=is_ours
-                )
+                bookmark = known.bookmark if known else None
+                found = self._in_file(path, row, settings, bookmark, was_named=was_named)
         except (InputError, OSError) as error:
             cause = unreadable(error) if isinstance(error, OSError) else error
             self._problems.add(path, path, f"{cause}. Nothing is taken from it.")
             return []
         if found or sources or is_archive:
             self.files_read.append(row)
+        if has_other_settings and not is_archive and found and found[0].source.has_unique_keys:
+            self.read_differently.append(row.path)
         addresses = {place.address for place in found}
         for source in sources:
             place = self._unchanged(source)
@@ -90,9 +94,10 @@ class FileDiscovery:
         with tempfile.NamedTemporaryFile() as copy:
             shutil.copyfileobj(sys.stdin.buffer, copy)
             copy.flush()
+            settings = {key: value for key, value in self._settings.items() if value}
             try:
                 return self._in_file(
-                    copy.name, SourceFileRow(path=STDIN), self._settings, None, is_ours=True
+                    copy.name, SourceFileRow(path=STDIN), settings, None, was_named=True
                 )
             except InputError as error:
                 self._problems.add(STDIN, STDIN, f"{error}. Nothing is taken from it.")
@@ -110,6 +115,7 @@ class FileDiscovery:
             path=source.path,
             member=source.member,
             part=source.part,
+            stated_labels=tuple((source.stated_labels or "").split()),
             missing=[],
             unchanged=self._counts(source)["scored"],
         )
@@ -121,7 +127,7 @@ class FileDiscovery:
         settings: Mapping[str, str],
         bookmark: str | None,
         *,
-        is_ours: bool,
+        was_named: bool,
         member: str | None = None,
     ) -> list[Place]:
         """Read the file at `path`, which is the one of `row`, or a copy of it or of its member."""
@@ -134,12 +140,21 @@ class FileDiscovery:
                 "warning",
             )
             return []
-        for source in (each for each in FILE_SOURCES if each.recognises(head)):
-            contents = source.read_file(path, settings, bookmark, self._spool)
-            if contents and (is_ours or source.has_fitting_name(name)):
+        stored = self._catalog.sources_at(row.path) if member is None else []
+        earlier = {self._catalog.source_of(each.run_id) for each in stored}
+        for source in FILE_SOURCES:
+            is_wanted = was_named or source in earlier
+            if not ((is_wanted or source.is_found_under_roots) and source.recognises(name, head)):
+                continue
+            own_bookmark = bookmark if source in earlier else None
+            request = FileRequest(path, name, settings, own_bookmark, was_named)
+            contents = source.read_file(request, self._spool)
+            if contents and (is_wanted or source.has_fitting_name(name)):
                 row.bookmark = contents.bookmark if member is None else None
                 for problem in contents.problems:
                     report(problem)
+                for note in contents.notes:
+                    self.paths_by_note[clean(note)].append(location)
                 return list(self._places_of(source, contents, row.path, member))
             if contents:
                 report(
@@ -147,7 +162,7 @@ class FileDiscovery:
                     "warning",
                 )
                 return []
-        if is_ours and not self._catalog.sources_at(row.path):
+        if was_named and not stored:
             report("holds no results in a form that can be read.")
         return []
 
@@ -156,12 +171,13 @@ class FileDiscovery:
     ) -> Iterator[Place]:
         if contents.is_continuation:
             self._problems.not_read_again.add(path)
-        for part, entries in contents.entries.items():
+        for part, run in contents.runs.items():
             known = self._catalog.source_at((path, member, part))
             place = Place(source=source, path=path, member=member, part=part)
             if known and contents.is_continuation:
                 place = self._unchanged(known)
-            place.entries = entries
+            place.entries, place.preferred_name = run.entries, run.preferred_name
+            place.stated_labels = run.stated_labels
             yield place
 
     def _in_archive(self, path: str, settings: Mapping[str, str]) -> list[Place]:
@@ -196,7 +212,7 @@ class FileDiscovery:
                         SourceFileRow(path=path),
                         settings,
                         None,
-                        is_ours=False,
+                        was_named=False,
                         member=member,
                     )
             except InputError as error:
@@ -207,7 +223,9 @@ class FileDiscovery:
 
 
 def _is_worth_a_look(name: str) -> bool:
-    is_expected = any(source.has_fitting_name(name) for source in FILE_SOURCES)
+    is_expected = any(
+        source.is_found_under_roots and source.has_fitting_name(name) for source in FILE_SOURCES
+    )
     return is_expected or names.may_hide_results(name) or names.is_unsupported_archive(name)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from warehouse.ingest.catalog import Catalog
+from warehouse.ingest.places import own_name
 from warehouse.sources.discovery import location_of
 from warehouse.store.layout import RunRow
 
@@ -59,6 +60,8 @@ def _path_names(catalog: Catalog, run: RunRow) -> list[str]:
     """Return the folders above a run, then its name. A file that names its runs counts as one."""
     for source in catalog.sources_of(run.run_id)[:1]:
         location = location_of(source.path, source.member)
-        above = location if source.part else os.path.dirname(location)
+        file_name = own_name(catalog.source_of(run.run_id), source.path, source.member)
+        is_called_after_file = not source.part or run.base_name.split("/")[0] == file_name
+        above = os.path.dirname(location) if is_called_after_file else location
         return [*filter(None, above.split("/")), run.base_name]
     return [run.base_name]

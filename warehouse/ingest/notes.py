@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from warehouse.ingest.catalog import Catalog
 
 _MOST_NAMES = 20
+_MOST_PATHS = 3
 
 # Notes about one place.
 SPLIT = "{path} is now the run {0}. It used to be {1}, whose results {why}."
@@ -39,6 +40,19 @@ VANISHED = (
 MOVED = "These runs have moved, and count once: {runs}."
 COPIED = "These runs were found in one more place, and count once: {runs}."
 SCENARIO_SETS = "Scenario sets, which `check` compares runs with: {runs}."
+
+# A note about files.
+STATED = "The file states the {} itself, so that label is not used. `label` can override it."
+
+
+def about_files(paths_by_note: Mapping[str, list[str]]) -> Iterator[str]:
+    """Yield each note once, after the files to which it applies."""
+    for note, paths in paths_by_note.items():
+        yield f"{_abridged(list(dict.fromkeys(paths)), _MOST_PATHS)}: {note}"
+
+
+def _abridged(names: list[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 class IngestNotes:
@@ -81,6 +95,4 @@ class IngestNotes:
                 yield template.format(runs=self._listed(listed))
 
     def _listed(self, run_ids: Iterable[int]) -> str:
-        names = [self._names[id] for id in sorted(run_ids)]
-        more = f" and {len(names) - _MOST_NAMES} more" if names[_MOST_NAMES:] else ""
-        return ", ".join(names[:_MOST_NAMES]) + more
+        return _abridged([self._names[id] for id in sorted(run_ids)], _MOST_NAMES)

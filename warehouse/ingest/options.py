@@ -25,9 +25,11 @@ class RelabelOptions(LabelOptions, total=False):
 class IngestOptions(LabelOptions, total=False):
     """How an ingest is to be done."""
 
-    run: str | None  # the evaluation run of payloads that name none
+    run: str | None  # the run of payloads that name none, or of a table
     tags_from: str | None  # a pattern such as "seed{seed}" for the end of each run's path
     task_key: str | None  # the field of a payload that names its task
+    columns: Mapping[str, str]  # a table's column for each role, as in {"success": "reward"}
+    scorer: str | None  # the scorer of an Inspect log that decides success
     prune: bool  # archive what has vanished from under the paths
     jobs: int | None  # how many worker processes parse episodes
     scheduler: str | None  # a Dask scheduler's address

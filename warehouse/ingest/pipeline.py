@@ -25,13 +25,15 @@ from warehouse.ingest.settle import Settler
 from warehouse.ingest.summary import COUNTS, IngestProblem, IngestSummary
 from warehouse.sources.discovery import is_within, location_of, survey
 from warehouse.sources.inventory import take_inventory
+from warehouse.sources.registry import FILE_SOURCES
+from warehouse.sources.table.columns import column_settings
 from warehouse.store.bulk.spool import Spool
 from warehouse.store.writer import Writer
 
 _ENTRIES_PER_BATCH = 2500
 _PUBLISH_EVERY_S = 5.0
 _WORK_PER_PUBLISH = 20  # so that publishing a large warehouse takes about 5% of the time
-_FILE_SETTINGS = ("run", "task_key")  # the options that a file is read with, and that it remembers
+_FILE_SETTINGS = ("run", "task_key", "scorer")
 
 
 def run_ingest(
@@ -46,6 +48,13 @@ def run_ingest(
     on_note = options.get("on_note", lambda text: None)
     with Writer(database, wait, on_note) as writer, closing(Spool()) as spool:
         return _Pipeline(Applier(writer, spool), spool, paths, options, executor).run(allow_empty)
+
+
+def _file_settings(options: IngestOptions) -> dict[str, str]:
+    """Return the options that a file is read with, and remembers. "" makes it forget one."""
+    given = {key: options.get(key) for key in _FILE_SETTINGS}
+    given |= column_settings(options.get("columns") or {})
+    return {key: clean(str(value)) for key, value in given.items() if value is not None}
 
 
 class _Pipeline:
@@ -72,7 +81,7 @@ class _Pipeline:
         self._folders = FolderDiscovery(
             applier.stored, spool, self._problems, executor, on_progress
         )
-        settings = {key: clean(str(value)) for key in _FILE_SETTINGS if (value := options.get(key))}
+        settings = _file_settings(options)
         self._files = FileDiscovery(applier.stored, spool, self._problems, self._folders, settings)
         self._settler = Settler(applier, self._read_whole)
         self._paths_with_results: set[str] = set()
@@ -96,7 +105,9 @@ class _Pipeline:
                 "--run names an evaluation run, and there are no payloads here. "
                 "A FlySearch run is named by its folder, or by `label RUN --name NEW`."
             )
-        self._settler.prune(filled if self._options.get("prune") else [])
+        # What a file held under its earlier options would otherwise count beside what it holds now.
+        pruned = filled if self._options.get("prune") else []
+        self._settler.prune([*pruned, *self._files.read_differently])
         self._problems.save(self._applier.writer, self._applier.stored, self._was_looked_at)
         self._applier.save()
         summary = self._summary()
@@ -174,17 +185,33 @@ class _Pipeline:
                 )
                 place.labels = {**self._labels, **(path_labels or {})}
                 place.fits_pattern = path_labels is not None
-            if not place.source.has_unique_keys:
+            if place.stated_labels:
+                self._leave_out_stated_labels(place)
+            if not place.source.has_run_folders:
                 self._has_file_results = True
-                name = (
-                    place.part
-                    or self._options.get("run")
-                    or (place.own_name if path == STDIN else None)
-                )
-                place.given_name = name and clean(name)
+                place.given_name = self._given_name(place, is_alone=len(places) == 1)
             if place.has_entries:
                 self._paths_with_results.add(place.path)
         return places
+
+    def _leave_out_stated_labels(self, place: Place) -> None:
+        for name in filter(place.labels.get, place.stated_labels):
+            self._files.paths_by_note[notes.STATED.format(name)].append(place.location)
+        place.labels = {
+            name: value for name, value in place.labels.items() if name not in place.stated_labels
+        }
+
+    def _given_name(self, place: Place, *, is_alone: bool) -> str | None:
+        """Return the name that the file, or else the user, gives to a run in a file."""
+        if place.part and any(
+            each.are_parts_names for each in FILE_SOURCES if each is place.source
+        ):
+            return clean(place.part)
+        name = self._options.get("run") or (place.own_name if place.path == STDIN else None)
+        if name and place.part and not is_alone:  # the file's runs stay apart under the name
+            is_known = place.path != STDIN and self._catalog.source_at(place.address)
+            name = None if is_known else f"{name}/{place.part}"
+        return clean(name) if name else None
 
     def _read_whole(self, place: Place) -> Place:
         if place.folder is None:
@@ -211,6 +238,16 @@ class _Pipeline:
             if lines
             else "Found no episodes and no payloads in"
         )
+        lines += notes.about_files(self._files.paths_by_note)
+        lines += [
+            f"{clean(path)} may be a table of results. To read it, name it."
+            for path in self._inventory.files
+            if path not in self._inventory.roots
+            if any(
+                not each.is_found_under_roots and each.has_fitting_name(path)
+                for each in FILE_SOURCES
+            )
+        ]
         return WarehouseError("\n".join([f"{what} {', '.join(self._paths)}.", *lines[:20]]))
 
     def _summary(self) -> IngestSummary:
@@ -236,7 +273,11 @@ class _Pipeline:
         for run in runs:
             if run.kind == "scenario_set":
                 settler.notes.add_run(notes.SCENARIO_SETS, run.run_id)
-        sentences = (*settler.notes.sentences(applier.archived), *self._copy_warnings())
+        sentences = (
+            *notes.about_files(self._files.paths_by_note),
+            *settler.notes.sentences(applier.archived),
+            *self._copy_warnings(),
+        )
         names = tuple(sorted(run.name for run in runs if not run.is_archived))
         added, updated, unchanged, removed = (applier.counts[name] for name in COUNTS)
         return IngestSummary(

@@ -15,18 +15,20 @@ Address = tuple[str, str | None, str | None]  # a place's path, member and part
 
 
 class Place(Struct, kw_only=True):
-    """A folder of episodes, a file of results, or those results of a file that name one run."""
+    """A folder of episodes, a file of results, or the part of a file that is one run."""
 
     source: ResultSource
     path: str  # the folder, archive or file
     member: str | None = None  # the folder or file within the archive; "" for its top
-    part: str | None = None  # the name that the file gives to this run
+    part: str | None = None  # what tells this run from the others in its file
     entries: list[Entry] = field(default_factory=list)  # those that were read
     # None if all entries were read. Otherwise the others are unchanged, except for these ids.
     missing: list[int] | None = None
     unchanged: int = 0  # how many stored items were not read again
     folder: RunFolder | None = None  # lets a folder that was read in part be read whole
-    given_name: str | None = None  # the part, or else the name from --run
+    given_name: str | None = None  # a name that identifies the run, such as that from --run
+    preferred_name: str | None = None  # the name for a new run, which identifies nothing
+    stated_labels: tuple[str, ...] = ()  # those that the file states, which `labels` leaves out
     labels: Labels = field(default_factory=dict)
     fits_pattern: bool = True  # False if --tags-from can read nothing from its path
     is_named_alone: bool = False  # whether the user gave the path of just this run
@@ -45,7 +47,7 @@ class Place(Struct, kw_only=True):
 
     @property
     def name(self) -> str:
-        return self.given_name or self.own_name
+        return self.given_name or self.preferred_name or self.own_name
 
     @property
     def items(self) -> list[Item]:
@@ -66,4 +68,4 @@ def own_name(source: ResultSource, path: str, member: str | None) -> str:
     name = os.path.basename(member or path)
     if member == "":
         return archive_stem(name) or name
-    return name if source.has_unique_keys else split_ending(name)[0].strip("<>") or name
+    return name if source.has_run_folders else split_ending(name)[0].strip("<>") or name

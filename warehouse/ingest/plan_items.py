@@ -36,12 +36,15 @@ class PrunePlan(NamedTuple):
 
 
 def fate_of(found: Item, stored: Item | None) -> Fate:
-    """A stored item gives way only to a fuller version of itself or to another finished item."""
+    """A stored item gives way to a fuller version, another finished item or a later revision."""
     if stored is None or not stored.is_scored:
         return Fate.ADD if found.is_scored else Fate.UNSCORED
-    if not found.is_scored:
+    if not found.is_scored or found.revision < stored.revision:
         return Fate.KEEP_STORED
     is_equal = are_equal(found, stored)
+    if found.revision > stored.revision:
+        loses_a_result = stored.is_finished and not (is_equal and is_as_full(found, stored))
+        return Fate.REPLACE if loses_a_result else Fate.UPDATE
     if is_equal and is_as_full(found, stored):
         is_same = found.content == stored.content and (
             found.content or found.extent == stored.extent

@@ -29,7 +29,12 @@ class Settler:
 
     def must_wait(self, places: Sequence[Place]) -> bool:
         """Return whether a known place has lost items, which may turn up in a later place."""
-        known = [place for place in places if self._catalog.source_at(place.address)]
+        known = [
+            place
+            for place in places
+            if (source := self._catalog.source_at(place.address))
+            if self._catalog.source_of(source.run_id) is place.source
+        ]
         load_candidates(self._applier, known)
         return any(plan_runs.lost_items(self._catalog, place) for place in known)
 
@@ -39,6 +44,10 @@ class Settler:
         if any(place.path == STDIN for place in places):  # a pipe is never the same place again
             for source in catalog.sources_at(STDIN):
                 applier.vacate(source)
+        for place in places:  # nor is a file that now holds another kind of results
+            known = catalog.source_at(place.address)
+            if known and catalog.source_of(known.run_id) is not place.source:
+                applier.vacate(known)
         load_candidates(applier, places)
         departures = plan_runs.plan_departures(catalog, places)
         for departure in departures:
@@ -69,24 +78,27 @@ class Settler:
                 counts = self._store_in_slices(place, source)
                 load_candidates(self._applier, places[index + 1 :])
             else:
-                counts = self._store(place, source)
+                counts = self._store(place, source, was_read_before=known is not None)
             if counts["added"] or counts["updated"]:
                 self.grown_runs.add(source.run_id)
                 if known:
                     self._try_again(place, source)
             self.visited[source.source_id] = source
+            source.stated_labels = " ".join(place.stated_labels) or None
             if source.source_id not in self._catalog.gone:
                 self._take_name(place, source.run_id)  # which may move the source to another run
                 self._take_labels(place, source.run_id)
                 self._leave_archive(source.run_id, counts)
             self._applier.counts += counts
 
-    def _store(self, place: Place, source: SourceRow) -> Counter[str]:
+    def _store(
+        self, place: Place, source: SourceRow, *, was_read_before: bool = False
+    ) -> Counter[str]:
         if not place.has_changed:
             return Counter(unchanged=place.unchanged)
         run_id = source.run_id
         plan = plan_items(self._catalog, place, run_id, source.source_id)
-        if Fate.KEEP_STORED in plan.fates and place.folder and place.missing is not None:
+        if Fate.KEEP_STORED in plan.fates and was_read_before and place.source.has_unique_keys:
             self.notes.add_run(notes.KEPT_STORED, run_id)
         if any(self._catalog.contents[run_id].items[id].is_scored for id in plan.vanished):
             self.notes.add_run(notes.VANISHED, run_id)

@@ -99,7 +99,7 @@ class StoredCatalog:
         for source in sources:
             if source.source_id not in self._checked:
                 is_folder = (
-                    source.member is None and self.catalog.source_of(source.run_id).has_unique_keys
+                    source.member is None and self.catalog.source_of(source.run_id).has_run_folders
                 )
                 self.set_gone(
                     source,

@@ -16,7 +16,7 @@ class IngestProblem(NamedTuple):
 
 @dataclass(frozen=True)
 class IngestSummary:
-    """The counts are of episodes and evaluation results.
+    """The counts are of episodes, evaluation results, samples and rows.
 
     `removed` counts those that were pruned, which archives them. `problems` counts the
     `problem_list`, which has every problem under the paths, old or new.

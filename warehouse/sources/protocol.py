@@ -20,6 +20,7 @@ class Item(Struct, gc=False, array_like=True):
     is_scored: bool = False  # False if too little could be read to store a result
     content: int = 0  # a digest of whatever else is stored, so that a change of it is noticed
     task: int = 0  # an item without a key replaces one that attempted the same task
+    revision: int = 0  # of two items with the same key, that of the higher revision stands
 
 
 class EntryProblem(Struct, gc=False, array_like=True):
@@ -27,6 +28,7 @@ class EntryProblem(Struct, gc=False, array_like=True):
 
     file: str  # the file within the entry's folder, or ""
     cause: str
+    is_error: bool = False  # whether it costs the verdict, even though the item is stored
 
 
 class Entry(Struct, gc=False, array_like=True):
@@ -67,6 +69,7 @@ class ResultSource(Hashable, Protocol):
     item_table: ClassVar[str]  # has one row for each scored item
     entry_table: ClassVar[str]  # has one row for each entry
     has_unique_keys: ClassVar[bool]  # whether a run has room for only one item with a given key
+    has_run_folders: ClassVar[bool]  # whether a run is a folder, rather than (a part of) a file
 
     def item_id(self, run_id: int, key: int | None) -> int | None:
         """Return the id that an item must have in a run, or None if any unused id will do."""
@@ -81,11 +84,30 @@ class ResultSource(Hashable, Protocol):
         """Say what follows from an entry's problems. `is_kept` means that stored rows stay."""
 
 
+class FileRequest(Struct):
+    """A file that a source is asked to read."""
+
+    path: str  # the file, or a temporary copy of it
+    name: str  # its own name
+    settings: Mapping[str, str]  # the options that it remembers, such as "scorer" or "column.task"
+    bookmark: str | None  # what the last reading returned
+    was_named: bool  # whether the user gave its path, rather than that of a folder above it
+
+
+class FileRun(Struct):
+    """The results of one run in a file."""
+
+    entries: list[Entry] = []
+    preferred_name: str | None = None  # for a new run; unlike a given name, it identifies nothing
+    stated_labels: tuple[str, ...] = ()  # those that the file states, which an ingest leaves alone
+
+
 class FileContents(Struct):
     """What one file holds."""
 
-    entries: dict[str | None, list[Entry]]  # by the name that the file gives their run, or None
-    problems: list[str]  # those that belong to no entry
+    runs: dict[str | None, FileRun]  # by part, which is what tells the runs of a file apart
+    problems: list[str] = []  # those that belong to no entry
+    notes: list[str] = []  # sentences about the file that are said once, and are not problems
     bookmark: str | None = None  # lets the next reading go on from here if the file only grew
     is_continuation: bool = False  # whether reading went on from a bookmark
 
@@ -93,16 +115,17 @@ class FileContents(Struct):
 class FileSource(ResultSource, Protocol):
     """A source whose runs are files, or parts of files."""
 
-    def has_fitting_name(self, name: str) -> bool:
-        """Return whether a file with this name is worth a look when nobody has named it."""
+    is_found_under_roots: ClassVar[bool]  # False if a file is read only once it has been named
+    are_parts_names: ClassVar[bool]  # whether equal parts of different files are the same run
 
-    def recognises(self, head: bytes) -> bool:
+    def has_fitting_name(self, name: str) -> bool:
+        """Return whether files of this source usually have a name like this one."""
+
+    def recognises(self, name: str, head: bytes) -> bool:
         """Return whether a file that starts with these bytes may hold this source's results."""
 
     def companions(self, path: str) -> Sequence[str]:
         """Return the other files whose content belongs to this one."""
 
-    def read_file(
-        self, path: str, settings: Mapping[str, str], bookmark: str | None, spool: RowSpool
-    ) -> FileContents | None:
+    def read_file(self, request: FileRequest, spool: RowSpool) -> FileContents | None:
         """Read a file, or raise InputError. Return None if it is about something else."""

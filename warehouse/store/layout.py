@@ -134,6 +134,52 @@ COLUMN_TYPES = {
         "removed": "INTEGER",
         "highest_run_id": "INTEGER",
     },
+    "inspect_entries": {
+        "source_id": "INTEGER",
+        "position": "INTEGER",
+        "run_id": "INTEGER",
+        "sample_id": "BIGINT",
+        "log_id": "BIGINT",
+        "is_present": "BOOLEAN",
+    },
+    "inspect_logs": {
+        "log_id": "BIGINT",
+        "eval_task_id": "VARCHAR",
+        "task": "VARCHAR",
+        "task_version": "VARCHAR",
+        "task_arguments": "JSON",
+        "model": "VARCHAR",
+        "solver": "VARCHAR",
+        "status": "VARCHAR",
+        "created_at": "TIMESTAMP",
+        "scorer": "VARCHAR",
+    },
+    "inspect_samples": {
+        "sample_id": "BIGINT",
+        "run_id": "INTEGER",
+        "log_id": "BIGINT",
+        "name": "VARCHAR",
+        "epoch": "INTEGER",
+        "uuid": "VARCHAR",
+        "input": "VARCHAR",
+        "target": "VARCHAR",
+        "error": "VARCHAR",
+        "input_tokens": "BIGINT",
+        "output_tokens": "BIGINT",
+        "total_tokens": "BIGINT",
+        "total_time_s": "DOUBLE",
+        "working_time_s": "DOUBLE",
+        "parameters": "JSON",
+        "content_digest": "BIGINT",
+    },
+    "inspect_scores": {
+        "sample_id": "BIGINT",
+        "position": "INTEGER",
+        "scorer": "VARCHAR",
+        "value": "VARCHAR",
+        "score": "DOUBLE",
+        "answer": "VARCHAR",
+    },
     "installed_queries": {
         "name": "VARCHAR",
         "kind": "VARCHAR",
@@ -197,6 +243,7 @@ COLUMN_TYPES = {
         "is_archived": "BOOLEAN",
         "is_pruned": "BOOLEAN",
         "archived_from": "INTEGER",
+        "stated_model": "VARCHAR",
     },
     "scenario_parameters": {
         "parameters_id": "BIGINT",
@@ -245,6 +292,40 @@ COLUMN_TYPES = {
         "series": "INTEGER",
         "is_default_run": "BOOLEAN",
         "part": "VARCHAR",
+        "stated_labels": "VARCHAR",
+    },
+    "table_entries": {
+        "source_id": "INTEGER",
+        "line": "INTEGER",
+        "run_id": "INTEGER",
+        "row_id": "BIGINT",
+        "is_present": "BOOLEAN",
+    },
+    "table_rows": {
+        "row_id": "BIGINT",
+        "run_id": "INTEGER",
+        "row_key": "BIGINT",
+        "row_digest": "BIGINT",
+        "model": "VARCHAR",
+        "agent": "VARCHAR",
+        "benchmark_version": "VARCHAR",
+        "suite": "VARCHAR",
+        "environment": "VARCHAR",
+        "task": "VARCHAR",
+        "has_task_name": "BOOLEAN",
+        "episode": "INTEGER",
+        "repeat": "INTEGER",
+        "success": "BOOLEAN",
+        "score": "DOUBLE",
+        "is_unfinished": "BOOLEAN",
+        "is_ablation": "BOOLEAN",
+        "is_synthetic": "BOOLEAN",
+        "scenario_id": "BIGINT",
+        "seed": "BIGINT",
+        "object_type": "VARCHAR",
+        "object_class": "VARCHAR",
+        "start_altitude_m": "DOUBLE",
+        "parameters": "JSON",
     },
 }
 
@@ -260,6 +341,10 @@ KEYS = {
     "extra_images": ["episode_id", "image_file"],
     "glimpses": ["episode_id", "glimpse"],
     "ingests": ["ingest_id"],
+    "inspect_entries": ["source_id", "sample_id"],
+    "inspect_logs": ["log_id"],
+    "inspect_samples": ["sample_id"],
+    "inspect_scores": ["sample_id", "position"],
     "installed_queries": ["name"],
     "messages": ["episode_id", "position"],
     "notes_on_trials": ["source", "trial_id", "key"],
@@ -271,6 +356,8 @@ KEYS = {
     "scenarios": ["scenario_id"],
     "source_files": ["path"],
     "sources": ["source_id"],
+    "table_entries": ["source_id", "row_id"],
+    "table_rows": ["row_id"],
 }
 
 # A table and its column, and the table and column that it refers to.
@@ -292,11 +379,20 @@ RELATIONS = [
     ("eval_results", "run_id", "runs", "run_id"),
     ("extra_images", "episode_id", "episodes", "episode_id"),
     ("glimpses", "episode_id", "episodes", "episode_id"),
+    ("inspect_entries", "source_id", "sources", "source_id"),
+    ("inspect_entries", "run_id", "runs", "run_id"),
+    ("inspect_entries", "log_id", "inspect_logs", "log_id"),
+    ("inspect_samples", "run_id", "runs", "run_id"),
+    ("inspect_samples", "log_id", "inspect_logs", "log_id"),
+    ("inspect_scores", "sample_id", "inspect_samples", "sample_id"),
     ("messages", "episode_id", "episodes", "episode_id"),
     ("problems", "source_id", "sources", "source_id"),
     ("run_tags", "run_id", "runs", "run_id"),
     ("scenario_parameters", "scenario_id", "scenarios", "scenario_id"),
     ("sources", "run_id", "runs", "run_id"),
+    ("table_entries", "source_id", "sources", "source_id"),
+    ("table_entries", "run_id", "runs", "run_id"),
+    ("table_rows", "run_id", "runs", "run_id"),
 ]
 
 
@@ -322,6 +418,7 @@ class RunRow(Struct, kw_only=True):
     is_archived: bool | None = None
     is_pruned: bool | None = None
     archived_from: int | None = None
+    stated_model: str | None = None
 
 
 class RunTagRow(Struct, kw_only=True):
@@ -342,6 +439,7 @@ class SourceRow(Struct, kw_only=True):
     series: int | None = None
     is_default_run: bool
     part: str | None = None
+    stated_labels: str | None = None
 
 
 class SourceFileRow(Struct, kw_only=True):

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import msgspec
@@ -13,7 +13,7 @@ from warehouse.files.names import split_ending
 from warehouse.sources.automata import entries, files
 from warehouse.sources.automata.entries import PayloadIds, text_of
 from warehouse.sources.automata.payloads import AgentEvalResult
-from warehouse.sources.protocol import Entry, FileContents, Item, RowSpool
+from warehouse.sources.protocol import Entry, FileContents, FileRequest, FileRun, Item, RowSpool
 
 _ENDINGS = (".json", ".jsonl", ".ndjson", ".sqlite3", ".sqlite", ".db")
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
@@ -32,6 +32,9 @@ class AutomataSource:
     item_table: ClassVar[str] = "eval_results"
     entry_table: ClassVar[str] = "eval_entries"
     has_unique_keys: ClassVar[bool] = False
+    has_run_folders: ClassVar[bool] = False
+    is_found_under_roots: ClassVar[bool] = True
+    are_parts_names: ClassVar[bool] = True
 
     def item_id(self, run_id: int, key: int | None) -> None:
         return None
@@ -49,18 +52,17 @@ class AutomataSource:
     def has_fitting_name(self, name: str) -> bool:
         return split_ending(name)[1] in _ENDINGS
 
-    def recognises(self, head: bytes) -> bool:
+    def recognises(self, name: str, head: bytes) -> bool:
         return files.may_hold_payloads(head)
 
     def companions(self, path: str) -> Sequence[str]:
         return [f"{path}-wal"]  # SQLite's write-ahead log
 
-    def read_file(
-        self, path: str, settings: Mapping[str, str], bookmark: str | None, spool: RowSpool
-    ) -> FileContents | None:
+    def read_file(self, request: FileRequest, spool: RowSpool) -> FileContents | None:
+        settings, bookmark = request.settings, request.bookmark
         known = msgspec.json.decode(bookmark, type=_Bookmark) if bookmark else None
         reader = _PayloadReader(settings.get("task_key", _DEFAULT_TASK_KEY), spool)
-        with plain_file(path) as plain:
+        with plain_file(request.path) as plain:
             file = files.PayloadFile(plain, known.lines if known else None)
             for number, found in enumerate(file):
                 reader.add(
@@ -72,10 +74,10 @@ class AutomataSource:
         one_offs = reader.one_off_ids() - {*earlier}
         if len(reader.entries) == 1 and not file.is_continuation and "run" not in settings:
             one_offs = set()  # a single result may as well be the first of a harness's run
-        by_run: dict[str | None, list[Entry]] = defaultdict(list)
+        by_run: dict[str | None, FileRun] = defaultdict(FileRun)
         for run_id, entry in zip(reader.run_ids, reader.entries, strict=True):
-            by_run[None if run_id in one_offs else run_id].append(entry)
-        contents = FileContents(by_run, reader.problems, None, file.is_continuation)
+            by_run[None if run_id in one_offs else run_id].entries.append(entry)
+        contents = FileContents(by_run, reader.problems, is_continuation=file.is_continuation)
         if "task_key" in settings and reader.entries and not reader.has_seen_task:
             contents.problems.append(f"no payload has the field {settings['task_key']!r}.")
         elif file.bookmark and not one_offs:

@@ -13,6 +13,7 @@ class FlySearchSource:
     item_table: ClassVar[str] = "episodes"
     entry_table: ClassVar[str] = "episode_folders"
     has_unique_keys: ClassVar[bool] = True
+    has_run_folders: ClassVar[bool] = True
 
     def item_id(self, run_id: int, key: int | None) -> int:
         return items.episode_id(run_id, key or 0)

@@ -16,12 +16,15 @@ class RowChanges:
     def __init__(self, writer: Writer, source: ResultSource, spool: Spool) -> None:
         self._writer = writer
         self._tables = tables_of(source)
+        self._is_own_note = f"source = '{source.name}'"
         self._spool = spool
         self.may_leave_orphans = False
         self._reset()
 
     def _reset(self) -> None:
         self._moves: list[tuple[int, int, int]] = []
+        self._note_moves: dict[int, int] = {}
+        self._ids_given_notes: set[int] = set()
         self._deleted_items: list[int] = []
         self._deleted_entries: list[tuple[int, int]] = []
         self._vanished: list[tuple[int, int]] = []
@@ -46,8 +49,17 @@ class RowChanges:
             self.flush()
         self._moves.append((id, new_id, run_id))
         self._unsettled_ids.add(new_id)
+        self.move_notes(id, new_id)
+
+    def move_notes(self, id: int, new_id: int) -> None:
+        """Hand an item's notes to another, unless they already go elsewhere with the item."""
+        if id in self._ids_given_notes:
+            self.flush()
+        if id != new_id:
+            self._ids_given_notes.add(self._note_moves.setdefault(id, new_id))
 
     def delete_item(self, id: int) -> None:
+        """Delete an item's rows. Its notes stay, for the version that takes its place."""
         if id in self._unsettled_ids:
             self.flush()
         self._deleted_items.append(id)
@@ -81,7 +93,14 @@ class RowChanges:
         tables, chosen = self._tables, f"run_id in (select {numbers(run_ids)})"
         items = f"{tables.id} in (select {tables.id} from {tables.items} where {chosen})"
         sources = f"source_id in (select source_id from {tables.entries} where {chosen})"
-        conditions = dict.fromkeys(tables.parts, items) | {"problems": sources}
+        trials = " union ".join(
+            f"select {tables.id} from {each} where {chosen}"
+            for each in (tables.items, tables.entries)
+        )
+        conditions = dict.fromkeys(tables.parts, items) | {
+            "problems": sources,
+            "notes_on_trials": f"{self._is_own_note} and trial_id in ({trials})",
+        }
         for table, condition in (
             conditions | {tables.items: chosen, tables.entries: chosen}
         ).items():
@@ -116,6 +135,8 @@ class RowChanges:
             yield from (
                 f"update {part} set {id} = new_id {moves} and new_id != old_id" for part in parts
             )
+        if self._note_moves:
+            yield from self._note_statements()
         if ids := self._deleted_items:
             bounds = f"{id} between {min(ids)} and {max(ids)}"  # they let DuckDB skip most rows
             for table in (items, *parts):
@@ -129,6 +150,17 @@ class RowChanges:
         if self._vanished:
             chosen = f"from {_rows(('source', 'id'), self._vanished)} where source_id = source"
             yield f"update {entries} set is_present = false {chosen} and {id} = id"
+
+    def _note_statements(self) -> Iterator[str]:
+        """Move notes. Where both items have a note with the same key, the survivor's stays."""
+        moves = _rows(("old_id", "new_id"), self._note_moves.items())
+        is_moved = f"{self._is_own_note} and trial_id = old_id"
+        yield (
+            f"delete from notes_on_trials using {moves} where {is_moved} and (new_id, key) in "
+            f"(select trial_id, key from notes_on_trials where {self._is_own_note} "
+            f"and trial_id not in (select {numbers(self._note_moves)}))"
+        )
+        yield f"update notes_on_trials set trial_id = new_id from {moves} where {is_moved}"
 
 
 def _rows(columns: tuple[str, ...], rows: Iterable[tuple[int, ...]]) -> str:

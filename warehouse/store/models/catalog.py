@@ -17,7 +17,7 @@ class Run(Base):
     __table_args__ = described("One row per run, scenario set or agent evaluation run.")
 
     run_id: Mapped[int] = key("The run. An id is never used again.")
-    kind: Mapped[str] = column("flights, scenario_set or evaluations.")
+    kind: Mapped[str] = column("flights, scenario_set, evaluations, inspect or table.")
     name: Mapped[str] = column("The folder's name, after its parents' where two runs share it.")
     base_name: Mapped[str] = column("The folder's name alone, or the evaluation run's id.")
     inferred_model: Mapped[str] = column("The name up to its environment or suite word.")
@@ -35,6 +35,7 @@ class Run(Base):
     is_archived: Mapped[bool | None] = column("Whether it is kept out of all results.")
     is_pruned: Mapped[bool | None] = column("Whether it is archived only until its logs return.")
     archived_from: Mapped[int | None] = column("For RUN@N, the run that its results came from.")
+    stated_model: Mapped[str | None] = column("The model, if the run's own files state it.")
 
     episodes: Mapped[list["Episode"]] = related("[Episode.episode, Episode.repeat]")
     eval_results: Mapped[list["EvalResult"]] = related("EvalResult.result_id")
@@ -63,7 +64,8 @@ class Source(Base):
     member: Mapped[str | None] = column("The run's folder inside the archive, if it is in one.")
     series: Mapped[int | None] = column("No longer set. The table eval_entries took its place.")
     is_default_run: Mapped[bool] = column("Whether the file's payloads without a run id go here.")
-    part: Mapped[str | None] = column("The run's own name in a file that names its runs.")
+    part: Mapped[str | None] = column("What tells the run from the others in its file.")
+    stated_labels: Mapped[str | None] = column("The labels that the file states, such as model.")
 
     run: Mapped["Run"] = related()
     episode_folders: Mapped[list["EpisodeFolder"]] = related("EpisodeFolder.episode_id")

@@ -1,0 +1,74 @@
+-- The part of trials that comes from tables of results: one row per row, scored or not. A row that
+-- stands for a stored scenario has that as its task, and so pairs with the flights of it. The label
+-- of a suite fills the gaps in a run that has some, and otherwise overrides what the table states.
+with labelled_rows as (
+    select
+        table_rows.row_id,
+        table_rows.run_id,
+        table_rows.episode,
+        table_rows.repeat,
+        table_rows.success,
+        table_rows.score,
+        table_rows.is_unfinished,
+        matched.scenario_id,
+        matched.seed,
+        matched.object_type,
+        matched.object_class,
+        matched.start_altitude_m,
+        matched.height_bin,
+        coalesce(matched.environment, table_rows.environment) as environment,
+        coalesce(cast(matched.scenario_id as varchar), table_rows.task) as task,  -- noqa: RF04
+        coalesce(
+            case when bool_or(table_rows.suite is null) over whole_run then table_rows.suite end,
+            run_labels.suite_label,
+            case when upper(table_rows.suite) = upper(matched.suite) then matched.suite end,
+            table_rows.suite,
+            matched.suite,
+            'unknown'
+        ) as suite
+    from table_rows
+    inner join run_labels on table_rows.run_id = run_labels.run_id
+    left join table_row_scenarios as matched on table_rows.row_id = matched.row_id
+    window whole_run as (partition by table_rows.run_id)
+)
+
+select
+    'table' as source,  -- noqa: RF04
+    run_labels.run,
+    case
+        when count(distinct labelled.episode) over whole_run = count(*) over whole_run
+            then labelled.episode
+        else cast(row_number() over in_run - 1 as integer)
+    end as episode,
+    coalesce(labelled.repeat, cast(row_number() over in_task - 1 as integer)) as repeat,
+    run_labels.model,
+    run_labels.agent,
+    run_labels.benchmark_version,
+    labelled.suite,
+    labelled.environment,
+    labelled.task,
+    labelled.success,
+    case when labelled.success is not null then labelled.score end as score,
+    labelled.is_unfinished,
+    run_labels.is_ablation,
+    run_labels.is_synthetic,
+    labelled.run_id,
+    labelled.row_id as trial_id,
+    coalesce(
+        labelled.scenario_id, named_task_id(labelled.suite, labelled.environment, labelled.task)
+    ) as task_id,
+    labelled.scenario_id,
+    labelled.seed,
+    labelled.object_type,
+    labelled.object_class,
+    labelled.start_altitude_m,
+    labelled.height_bin
+from labelled_rows as labelled
+inner join run_labels on labelled.run_id = run_labels.run_id
+window
+    whole_run as (partition by labelled.run_id),
+    in_run as (partition by labelled.run_id order by labelled.row_id),
+    in_task as (
+        partition by labelled.run_id, labelled.suite, labelled.environment, labelled.task
+        order by labelled.row_id
+    )

@@ -1,0 +1,1 @@
+"""The logs of Inspect AI, which are read without Inspect."""

@@ -1,0 +1,1 @@
+"""Tables of results, with one row for each trial."""
