@@ -150,13 +150,27 @@ class Warehouse:
 
     # Results
 
-    def success(self, by: GroupBy | None = None, **options: Unpack[Options]) -> Table:
-        """Return success rates with intervals, by default by run, suite and environment."""
+    def success(
+        self,
+        by: GroupBy | None = None,
+        *,
+        pivot: str | None = None,
+        pass_at: int | None = None,
+        pass_all: int | None = None,
+        **options: Unpack[Options],
+    ) -> Table:
+        """Return success rates with intervals, by default by run, suite and environment.
+
+        `pivot` puts a key's values in columns. With `pass_at` or `pass_all`, the rate is pass@k or
+        pass^k for that k.
+        """
         from warehouse.results.success import DEFAULT_KEYS, success
 
-        selection = Selection.of(**options)
+        selection, keys = Selection.of(**options), DEFAULT_KEYS if by is None else by
         with self._snapshot() as snapshot:
-            return success(snapshot, selection, DEFAULT_KEYS if by is None else by)
+            return success(
+                snapshot, selection, keys, pivot=pivot, pass_at=pass_at, pass_all=pass_all
+            )
 
     def runs(self, *, archived: bool = False) -> Table:
         """List the runs with their labels. `archived=True` lists the archived runs instead."""
@@ -222,23 +236,33 @@ class Warehouse:
         with self._snapshot() as snapshot:
             return discordant(snapshot, Selection.of(**options), a, b)
 
-    def leaderboard(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
-        """Rank the models in each suite and environment.
+    def leaderboard(
+        self,
+        *,
+        everything: bool = False,
+        by: str | None = None,
+        uncertainty: str = "interval",
+        **options: Unpack[Options],
+    ) -> Table:
+        """Rank the models in each suite and environment, or with `by="suite"` in each total.
 
+        `uncertainty` is "interval", "sem" or "none", and changes only the formats for people.
         `everything` adds synthetic runs and ablations, in sections of their own.
         The table's `render("published")` gives the JSON of FlySearch's public leaderboard.
         """
         from warehouse.results.leaderboard import leaderboard
 
         with self._snapshot() as snapshot:
-            return leaderboard(snapshot, Selection.of(**options), everything)
+            return leaderboard(snapshot, Selection.of(**options), everything, by, uncertainty)
 
-    def pairwise(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
-        """Compare every model with every other, in each suite and environment."""
+    def pairwise(
+        self, *, everything: bool = False, by: str | None = None, **options: Unpack[Options]
+    ) -> Table:
+        """Compare every model with every other, in each suite and environment, or `by` suite."""
         from warehouse.results.pairwise import pairwise
 
         with self._snapshot() as snapshot:
-            return pairwise(snapshot, Selection.of(**options), everything)
+            return pairwise(snapshot, Selection.of(**options), everything, by)
 
     def versions(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
         """Show how each model, and the ranking, changes across benchmark versions and suites."""

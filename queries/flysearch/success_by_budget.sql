@@ -15,7 +15,8 @@ grouped_episodes as (  -- noqa: ST03
         environment,
         budget,
         success and glimpses <= budget as success,
-        is_unfinished
+        is_unfinished,
+        scenario_id as task_id
     from episode_budgets
 )
 

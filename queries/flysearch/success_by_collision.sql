@@ -12,7 +12,8 @@ with grouped_episodes as (  -- noqa: ST03
             when prompt_id is not null then false
         end as has_collision,
         success,
-        is_unfinished
+        is_unfinished,
+        scenario_id as task_id
     from episode_outcomes
 )
 

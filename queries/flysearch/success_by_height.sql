@@ -7,7 +7,8 @@ with grouped_episodes as (  -- noqa: ST03
         environment,
         height_bin,
         success,
-        is_unfinished
+        is_unfinished,
+        scenario_id as task_id
     from episode_outcomes
 )
 

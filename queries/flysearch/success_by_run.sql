@@ -6,7 +6,8 @@ with grouped_episodes as (  -- noqa: ST03
         suite,
         environment,
         success,
-        is_unfinished
+        is_unfinished,
+        scenario_id as task_id
     from episode_outcomes
 )
 

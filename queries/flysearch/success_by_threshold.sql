@@ -33,7 +33,8 @@ grouped_episodes as (  -- noqa: ST03
         criterion,
         threshold_m,
         is_success_within(threshold_m, is_in_view, is_claimed, end_z_m, object_top_m) as success,
-        is_unfinished
+        is_unfinished,
+        scenario_id as task_id
     from episode_thresholds
 )
 

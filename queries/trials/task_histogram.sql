@@ -1,10 +1,11 @@
--- For each group, how many tasks have each number of trials and successes. The argument names the
--- result of trial_counts for groups that include task_id.
-create macro task_histogram(task_counts) as table
+-- For each group, how many tasks have each number of trials and successes. The argument names a
+-- table with the result of task_counts.
+create macro task_histogram(counted_tasks) as table
     select
-        * exclude (task_id, unscored, unfinished),  -- noqa: AM04
+        * exclude (task_id, unscored, unfinished, retried),  -- noqa: AM04
         count(*) as tasks,  -- noqa: RF04
         sum(unscored) as unscored,
-        sum(unfinished) as unfinished
-    from query_table(task_counts)
+        sum(unfinished) as unfinished,
+        sum(retried) as retried
+    from query_table(counted_tasks)
     group by all

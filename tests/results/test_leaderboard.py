@@ -60,16 +60,7 @@ def test_rows_are_those_of_success_and_missing_cells_are_missing(reference_wh):
     assert table.columns[:10] == rates.columns
     assert {row[:10] for row in table.rows} == set(rates.rows)
     [phi] = [line for line in table.render("markdown").splitlines() if "Phi" in line]
-    assert phi.endswith("| 0.0 [0.0, 3.6] | \N{EN DASH} | \N{EN DASH} |")
-
-
-def test_ties_with_the_best_follow_from_compare_and_holm(reference_wh):
-    cell = {"suite": "FS-1", "environment": "forest"}
-    best, *rest = reference_wh.leaderboard(**cell)
-    raw = [reference_wh.compare(best["model"], row["model"], **cell)[0]["p_value"] for row in rest]
-    assert (best["model"], best["is_best"]) == ("Sonnet", True)
-    assert [row["p_adjusted"] for row in rest] == pytest.approx(holm(raw))
-    assert [row["model"] for row in rest if row["is_tied_with_best"]] == ["GPT4o", "Gemini"]
+    assert phi.endswith("| 0.0 [0.0, 3.6] | \N{EN DASH} |  |")
 
 
 def test_pairwise_corrects_over_all_pairs_of_a_cell(reference_wh):
@@ -106,7 +97,7 @@ def test_ablations_and_synthetic_runs_are_set_apart(wh, logs):
     assert sum(note.startswith("Left out") for note in real.notes) == 2
     everything = wh.leaderboard(everything=True)
     assert everything.column("entry") == ["m", "toy (synthetic)", "m (ablation)"]
-    assert all(everything.column("is_best"))
+    assert everything.column("rank_high") == [1, 1, 1]
     assert "Synthetic runs" in wh.leaderboard(model="toy").render("latex")
 
 
@@ -175,9 +166,11 @@ def test_a_model_that_wins_on_shared_scenarios_is_not_marked_below_the_best(wh, 
     write_run(logs / "whole", [1] * 20 + [0] * 30)
     wh.ingest(logs)
     best, other = table = wh.leaderboard()
-    assert (best["model"], other["is_tied_with_best"]) == ("partial", True)
+    assert (best["model"], best["rank_low"], other["is_best"]) == ("partial", 2, True)
     assert other["p_adjusted"] < 0.01
-    assert any("ahead of their column's best: whole in FS-1 city" in note for note in table.notes)
+    assert any(
+        "ahead of their column's highest rate: whole in FS-1 city" in note for note in table.notes
+    )
 
 
 def test_unscored_episodes_stand_beside_the_rate(wh, logs):

@@ -8,6 +8,7 @@ from warehouse.cli import options
 
 if TYPE_CHECKING:
     from warehouse.api import Warehouse
+    from warehouse.output.table import Table
 
 everything = click.option(
     "--all",
@@ -16,6 +17,18 @@ everything = click.option(
     help="Also show synthetic runs and ablations, apart from real runs.",
 )
 compare_by = options.by("suite,environment")
+
+
+def _print_with_findings(table: "Table", format: str, kind: str) -> None:
+    """Print a table. In a terminal, its notes of this kind are results, and so follow its rows."""
+    from warehouse.output.escape import one_line
+    from warehouse.output.notes import of_kind, without_kind
+
+    if format != "table":
+        options.print_table(table, format)
+        return
+    click.echo("\n".join([table.render(), *map(one_line, of_kind(table.notes, kind))]))
+    options.print_notes(without_kind(table.notes, kind))
 
 
 @click.command()
@@ -59,6 +72,20 @@ def compare(
 
 @click.command()
 @everything
+@click.option(
+    "--by",
+    type=click.Choice(["environment", "suite"]),
+    default="environment",
+    show_default=True,
+    help="Give a row for each environment of a suite, or for the suite's total.",
+)
+@click.option(
+    "--uncertainty",
+    type=click.Choice(["interval", "sem", "none"]),
+    default="interval",
+    show_default=True,
+    help="What follows a rate in the formats for people; sem is the standard error.",
+)
 @click.option("--pairwise", is_flag=True, help="Test every model against every other instead.")
 @click.option(
     "--published",
@@ -69,25 +96,33 @@ def compare(
 @options.output_format
 @options.database
 def leaderboard(
-    wh: "Warehouse", pairwise: bool, published: str | None, format: str, **selection: Any
+    wh: "Warehouse",
+    uncertainty: str,
+    pairwise: bool,
+    published: str | None,
+    format: str,
+    **selection: Any,
 ) -> None:
-    """Models by suite and environment, with intervals.
+    """Who is best: each suite's total and environments, with intervals and ranks.
 
-    Marks each column's best, and the models that cannot be told from it. A model's agents and
-    benchmark versions get a row each. The LaTeX table needs booktabs.
+    Marks each column's best, and the models that may be the best. A model's agents and benchmark
+    versions get a row each. The LaTeX table needs booktabs.
 
     \b
       flysearch-wh leaderboard --suite FS-1 --format latex
     """
     if pairwise and published:
         raise click.UsageError("--published writes the leaderboard, so it excludes --pairwise.")
-    table = wh.pairwise(**selection) if pairwise else wh.leaderboard(**selection)
+    if pairwise:
+        options.print_table(wh.pairwise(**selection), format)
+        return
+    table = wh.leaderboard(uncertainty=uncertainty, **selection)
     if published and published != "-":
         from warehouse.output.files import replacing
 
         with replacing(published) as draft:
             draft.write_text(table.render("published"), encoding="utf-8")
-    options.print_table(table, "published" if published == "-" else format)
+    _print_with_findings(table, "published" if published == "-" else format, "leader")
 
 
 @click.command()

@@ -12,6 +12,19 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.by("run,suite,environment")
+@click.option("--pivot", metavar="KEY", help="Put this key's values in columns.")
+@click.option(
+    "--pass-at",
+    type=click.IntRange(1),
+    metavar="K",
+    help="Give pass@k: the chance that at least one of K trials of a task succeeds.",
+)
+@click.option(
+    "--pass-all",
+    type=click.IntRange(1),
+    metavar="K",
+    help="Give pass^k: the chance that all of K trials of a task succeed.",
+)
 @options.selection
 @options.output_format
 @options.database
@@ -23,6 +36,8 @@ def success(wh: "Warehouse", by: tuple[str, ...], format: str, **selection: Any)
 
     \b
       flysearch-wh success --model 'GPT4o*' --suite FS-1 --by model,height
+      flysearch-wh success --suite FS-1 --by model --pivot class
+      flysearch-wh success --by model --pass-at 3
     """
     options.print_table(wh.success(by or None, **selection), format)
 

@@ -8,6 +8,7 @@ from warehouse.output.escape import one_line
 from warehouse.output.notes import Note, listed
 from warehouse.output.rounding import p_text, percent, points
 from warehouse.output.table import Table
+from warehouse.results.basis import basis_of
 from warehouse.results.contrast import Contrast
 from warehouse.results.entries import UNKNOWN, Cell
 from warehouse.results.matchup import Matchup
@@ -17,14 +18,20 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Table):
-    """The answer of `compare`. `verdict` is one sentence on all rows, and `labels` name them."""
+    """The answer of `compare`. `labels` name its rows.
+
+    `verdict` is one sentence on all rows, and `sentence` gives their figures as a paper would.
+    """
 
     verdict: str = ""
     labels: tuple[str, ...] = ()
+    sentence: str = ""
 
     def render(self, format: str = "table") -> str:
         text = super().render(format)
-        return f"{text}\n{one_line(self.verdict)}\n" if format == "table" else text
+        if format != "table":
+            return text
+        return f"{text}\n{one_line(self.sentence)}\n{one_line(self.verdict)}\n"
 
 
 def describe(
@@ -46,9 +53,34 @@ def describe(
         if found.is_reversed
     ]
     notes = (*_method_notes(rows, labels, matchup), *reversals, *table.notes)
-    sentence = f"{_verdict(rows, labels, matchup)}{_provisos(rows, reversals, matchup)}."
-    readable = _readable(table, keys)
-    return Comparison(table.columns, table.rows, notes, table.percent, readable, sentence, labels)
+    return Comparison(
+        table.columns,
+        table.rows,
+        notes,
+        table.percent,
+        _readable(table, keys),
+        verdict=f"{_verdict(rows, labels, matchup)}{_provisos(rows, reversals, matchup)}.",
+        labels=labels,
+        sentence=_sentence(rows, labels, matchup),
+        basis=basis_of(trials),
+    )
+
+
+def _sentence(rows: Sequence[Row], labels: Sequence[str], matchup: Matchup) -> str:
+    """Return each row's difference with its interval, its p-value and its n."""
+    trials, clauses = matchup.trials, []
+    for row, label in zip(rows, labels, strict=True):
+        low, high = percent(row["ci_low"], "+"), percent(row["ci_high"], "+")
+        p = "p < 0.001" if row["p_adjusted"] < 0.001 else f"p = {p_text(row['p_adjusted'])}"
+        clauses.append(
+            f"{percent(row['difference'], '+')} points on {label} "
+            f"({trials.selection.confidence * 100:g}% CI {low} to {high}, "
+            f"{'Holm-adjusted ' if len(rows) > 1 else ''}{p}, "
+            f"n = {row['n']} {'paired' if row['paired'] else 'unpaired'} {trials.task_word}s)"
+        )
+    return (
+        f"The success rate of {matchup.a.name} minus that of {matchup.b.name} is {listed(clauses)}."
+    )
 
 
 def _readable(table: Table, keys: Sequence[str]) -> Table:
@@ -87,7 +119,8 @@ def _verdict(rows: Sequence[Row], labels: Sequence[str], matchup: Matchup) -> st
     sentence = f"These data cannot tell {a} from {b} on {undecided}"
     if len(rows) == 1 and (needed := rows[0]["needed"]):
         tasks = f"{matchup.trials.task_word}s {'in all' if rows[0]['paired'] else 'on each side'}"
-        return f"{sentence}; about {needed:,} {tasks} would settle a gap this size"
+        chance = f"about {needed:,} {tasks} would give an 80% chance of showing it"
+        return f"{sentence}; if the gap is real and this size, {chance}"
     return sentence
 
 
@@ -140,7 +173,7 @@ def _method_notes(rows: Sequence[Row], labels: Sequence[str], matchup: Matchup) 
     yield Note("differences", statement, "", "method", confidence=confidence, methods=methods)
     statement = (
         "detectable is the smallest true difference found with 80% power; needed is how many "
-        f"{task}s would find the observed one."
+        f"{task}s would give an 80% chance of finding the observed one, if it is real."
     )
     yield Note("power", statement, severity="method")
     if any(row["paired"] and row["episodes_a"] + row["episodes_b"] > 2 * row["n"] for row in rows):

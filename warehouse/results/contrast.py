@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from warehouse.results.tallies import PairedTally
 from warehouse.stats import Difference, compare_paired, compare_unpaired
 from warehouse.stats.sample import summarise
+from warehouse.stats.unpaired import PAIRED_FROM_ONE_IN
 
 CONTRAST_COLUMNS = (
     *("paired", "n", "only_a", "only_b", "rate_a", "rate_b"),
@@ -13,9 +14,6 @@ CONTRAST_COLUMNS = (
 )
 CONTRAST_PERCENT = frozenset({"rate_a", "rate_b", "difference", "ci_low", "ci_high"})
 
-# Sides are paired if they share at least one in this many of the smaller side's tasks. With fewer,
-# pairing would discard nearly all of the data.
-_PAIRED_FROM_ONE_IN = 10
 _ROUNDING_ERROR = 1e-12
 
 
@@ -60,7 +58,7 @@ def contrast(tally: PairedTally, confidence: float) -> Contrast:
             all_b[successes_b, n_b] += tasks
         if n_a and n_b:
             shared[successes_a, n_a, successes_b, n_b] += tasks
-    is_paired = _PAIRED_FROM_ONE_IN * shared.total() >= min(all_a.total(), all_b.total())
+    is_paired = PAIRED_FROM_ONE_IN * shared.total() >= min(all_a.total(), all_b.total())
     only_a = only_b = None
     if is_paired:
         test = compare_paired(shared, confidence)

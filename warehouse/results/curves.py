@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from warehouse.results.entries import SLOT_SQL, Slot
 from warehouse.results.grouping import Group, sorted_groups
 from warehouse.results.standings import Standings
-from warehouse.results.tallies import Tallies, tally
+from warehouse.results.tallies import Tallies, tally_selected
 from warehouse.stats import Rate
 
 Curves = dict[Slot, dict[Group, Rate]]
@@ -18,7 +18,7 @@ def rates_by_key(standings: Standings, keys: Sequence[str]) -> Curves:
     """Return each slot's rate for each group of the keys."""
     trials = standings.trials
     expressions = [*SLOT_SQL, *trials.key_expressions(keys)]
-    tallies = tally(trials.snapshot, trials.relation, expressions, task=trials.cluster)
+    tallies = tally_selected(trials, expressions)
     return _curves(standings, tallies, keys)
 
 
@@ -54,7 +54,7 @@ def _curves(standings: Standings, tallies: Tallies, keys: Sequence[str]) -> Curv
 def _judged_again(standings: Standings, limits: str, success: str) -> Curves:
     """Judge every flight at each of a list of limits, which `success` knows as `its_limit`."""
     trials = standings.trials
-    relation = f"(select *, unnest({limits}) as its_limit from {trials.selection.episodes()})"
+    relation = f"(select *, unnest({limits}) as its_limit from {trials.selection.flights()})"
     keys = [*SLOT_SQL, "its_limit"]
-    tallies = tally(trials.snapshot, relation, keys, task="scenario_id", success=success)
+    tallies = tally_selected(trials, keys, task="task_id", success=success, relation=relation)
     return _curves(standings, tallies, ["its_limit"])

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from warehouse.output.notes import Note, listed
 from warehouse.results.grouping import Group, natural_order
@@ -23,9 +23,14 @@ class BoardEntry(NamedTuple):
     version: str
     section: str
 
+    @property
+    def is_reference(self) -> bool:
+        """Whether it is people's results, which are shown for reference and are not ranked."""
+        return self.agent == "human"
+
 
 class Cell(NamedTuple):
-    """A column: one suite in one environment. Trials of some sources have no environment."""
+    """One suite in one environment. Trials of some sources have no environment."""
 
     suite: str
     environment: str | None
@@ -34,6 +39,23 @@ class Cell(NamedTuple):
         if self.environment is None:
             return "no suite" if self.suite == UNKNOWN else self.suite
         return f"{self.suite} {self.environment}"
+
+
+class BoardColumn(NamedTuple):
+    """A column of results: one cell, the total of one suite, or the mean of all suites."""
+
+    kind: Literal["cell", "total", "overall"]
+    suite: str | None = None
+    environment: str | None = None
+
+    def __str__(self) -> str:
+        if self.suite is None:
+            return "Overall"
+        cell = Cell(self.suite, self.environment)
+        return f"{cell} total" if self.kind == "total" else str(cell)
+
+
+OVERALL = BoardColumn("overall")
 
 
 class Slot(NamedTuple):
@@ -51,6 +73,11 @@ def slot_of(group: Group) -> Slot:
 
 def entry_order(entry: BoardEntry) -> list[Any]:
     return natural_order(entry, BoardEntry._fields)
+
+
+def block_order(entry: BoardEntry) -> tuple[int, bool]:
+    """Return a sort key that orders the sections, and puts people below each one's models."""
+    return SECTIONS.index(entry.section), entry.is_reference
 
 
 def cell_order(cell: Cell) -> list[Any]:

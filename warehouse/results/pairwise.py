@@ -1,7 +1,6 @@
 """`leaderboard --pairwise`: every model against every other, cell by cell."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -9,49 +8,143 @@ from warehouse.errors import WarehouseError
 from warehouse.output.notes import Note, listed
 from warehouse.output.rounding import p_text, points
 from warehouse.output.table import Table
-from warehouse.results.contrast import CONTRAST_COLUMNS, CONTRAST_PERCENT, verdict
-from warehouse.results.entries import SECTIONS, Slot
+from warehouse.results.basis import basis_of
+from warehouse.results.contests import MOST_LEADERS, Contest, contests
+from warehouse.results.contrast import (
+    CONTRAST_COLUMNS,
+    CONTRAST_PERCENT,
+    Contrast,
+    verdict,
+)
+from warehouse.results.entries import BoardColumn, BoardEntry, Slot
+from warehouse.results.leaderboard import is_by_suite
 from warehouse.results.selection import Selection
 from warehouse.results.standings import Standings
 from warehouse.stats import holm
+from warehouse.stats.distributions import normal_critical
 from warehouse.store.snapshot import Snapshot
 
+Row = dict[str, Any]
+
 _HEAD = ("suite", "environment", "a", "b")
-_COLUMNS = (*_HEAD, *CONTRAST_COLUMNS, "p_adjusted", "verdict", "unshared_a", "unshared_b")
+_COLUMNS = (
+    *(*_HEAD, *CONTRAST_COLUMNS, "p_adjusted", "verdict", "unshared_a", "unshared_b", "is_ranked"),
+)
+_SUMMED = ("n", "only_a", "only_b", "unshared_a", "unshared_b")
 
 
-def pairwise(snapshot: Snapshot, selection: Selection, everything: bool = False) -> Table:
-    """Return one row for each cell and pair of entries. `a` is the one with the higher rate."""
-    return pairwise_of(Standings(snapshot, selection, everything))
+def pairwise(
+    snapshot: Snapshot, selection: Selection, everything: bool = False, by: str | None = None
+) -> Table:
+    """Return one row for each cell, or `by` suite, and each pair of entries.
+
+    `a` is the one with the higher rate.
+    """
+    return pairwise_of(Standings(snapshot, selection, everything), by)
 
 
-def pairwise_of(standings: Standings) -> Table:
-    """Return the pairwise tests of standings that have been counted already."""
-    pairs = [
-        (Slot(a, cell), Slot(b, cell))
-        for cell in standings.cells
-        for section in SECTIONS
-        for a, b in combinations(standings.ranking(cell, section), 2)
-    ]
-    if not pairs:
+def pairwise_of(standings: Standings, by: str | None = None, most: int | None = None) -> Table:
+    """Return the pairwise tests of standings that have been counted already.
+
+    With `most`, only the pairs among so many of each column's highest rates are listed. Their
+    correction is still that of the whole column.
+    """
+    kind = "total" if is_by_suite(by) else "cell"
+    leaders = len(standings.entries) if most is None else max(most, MOST_LEADERS)
+    rows: list[Row] = []
+    is_limited = False
+    for column in (column for column in standings.weights if column.kind == kind):
+        found = list(contests(standings, column, leaders))
+        for contest in found:
+            rows += _ranked_rows(contest, most or len(contest.entries))
+            is_limited |= len(contest.entries) > (most or leaders)
+        if kind == "cell" and most is None:
+            rows += _unranked_rows(standings, column, found)
+    if not rows:
         raise WarehouseError("No suite and environment has results of two models of the selection.")
-    families = defaultdict(list)
-    for (a, b), found in zip(pairs, standings.contrasts(pairs), strict=True):
-        names = {"a": standings.names[a.entry], "b": standings.names[b.entry]}
-        families[a.cell, a.entry.section].append(
-            {**a.cell._asdict(), **names, **found.columns(), "is_reversed": found.is_reversed}
-        )
-    rows = []
-    for family in families.values():
-        for row, p in zip(family, holm(row["p_value"] for row in family), strict=True):
-            result = verdict(row["difference"], p, standings.confidence)
-            rows.append({**row, "p_adjusted": p, "verdict": result})
-    notes = (*_notes(standings, rows), *standings.notes)
+    for row in rows:
+        row["verdict"] = verdict(row["difference"], row["p_adjusted"], standings.confidence)
+    notes = [*_notes(standings, rows), *standings.notes]
+    if is_limited:
+        statement = f"Only the pairs among the {most} highest rates of each column are listed."
+        notes.append(Note("limited_pairs", statement, leaders=most))
     values = [tuple(row[column] for column in _COLUMNS) for row in rows]
-    return Table(_COLUMNS, values, notes, CONTRAST_PERCENT, _readable(rows))
+    return Table(
+        _COLUMNS,
+        values,
+        tuple(notes),
+        CONTRAST_PERCENT,
+        _readable(rows),
+        basis=basis_of(standings.trials),
+    )
 
 
-def _readable(rows: list[dict[str, Any]]) -> Table:
+def _rows(
+    standings: Standings, column: BoardColumn, pairs: Sequence[tuple[BoardEntry, BoardEntry]]
+) -> list[Row]:
+    """Test the pairs in each cell of the column, and add the cells up."""
+    weights = standings.weights[column]
+    by_cell = [
+        standings.contrasts([(Slot(a, cell), Slot(b, cell)) for a, b in pairs]) for cell in weights
+    ]
+    return [
+        {
+            **column._asdict(),
+            "a": standings.names[a],
+            "b": standings.names[b],
+            **_added_up(found, list(weights.values())),
+        }
+        for (a, b), *found in zip(pairs, *by_cell, strict=True)
+    ]
+
+
+def _added_up(cells: Sequence[Contrast], weights: Sequence[float]) -> Row:
+    rows = [found.columns() for found in cells]
+    if len(rows) == 1:
+        return {**rows[0], "is_reversed": cells[0].is_reversed}
+    total: Row = {"paired": all(found.paired for found in cells), "is_reversed": False}
+    for name in _SUMMED:
+        counts = [row[name] for row in rows]
+        total[name] = None if None in counts else sum(counts)
+    for name in ("rate_a", "rate_b", "difference"):
+        total[name] = sum(weight * row[name] for weight, row in zip(weights, rows, strict=True))
+    return total
+
+
+def _ranked_rows(contest: Contest, most: int) -> list[Row]:
+    """Return the tests on which the leaderboard's ranks rest."""
+    standings, entries = contest.standings, contest.entries
+    [listed_pairs] = (contest.pairs.b < most).nonzero()
+    pairs = [(entries[contest.pairs.a[n]], entries[contest.pairs.b[n]]) for n in listed_pairs]
+    rows = _rows(standings, contest.column, pairs)
+    for n, row in zip(listed_pairs, rows, strict=True):
+        row |= {"p_adjusted": float(contest.p_adjusted[n]), "is_ranked": True}
+        if contest.totals:
+            centre = float(contest.totals.centre[n])
+            margin = normal_critical(standings.confidence) * float(contest.totals.standard_error[n])
+            row["ci_low"], row["ci_high"] = max(-1.0, centre - margin), min(1.0, centre + margin)
+            row["p_value"] = float(contest.p_values[n])
+    return rows
+
+
+def _unranked_rows(standings: Standings, column: BoardColumn, found: list[Contest]) -> list[Row]:
+    """Return the tests against people and across versions, which are a family of their own."""
+    results = standings.results[column]
+    entries = [entry for entry in standings.entries if entry in results]
+    entries.sort(key=lambda entry: -(results[entry].rate or 0))
+    contest_of = {entry: contest for contest in found for entry in contest.entries}
+    pairs = [
+        (a, b)
+        for a, b in combinations(entries, 2)
+        if a.section == b.section and contest_of.get(a, a) != contest_of.get(b, b)
+    ]
+    rows = _rows(standings, column, pairs)
+    for row, p in zip(rows, holm(row["p_value"] for row in rows), strict=True):
+        row |= {"p_adjusted": p, "is_ranked": False}
+    return rows
+
+
+def _readable(rows: list[Row]) -> Table:
     plain = [*(name for name in _HEAD if any(row[name] for row in rows)), "paired", "n"]
     lines = [
         (
@@ -65,14 +158,20 @@ def _readable(rows: list[dict[str, Any]]) -> Table:
     return Table((*plain, "difference", "p_adjusted", "verdict"), lines)
 
 
-def _notes(standings: Standings, rows: list[dict[str, Any]]) -> Iterator[Note]:
+def _notes(standings: Standings, rows: list[Row]) -> Iterator[Note]:
     task = standings.trials.task_word
     statement = (
         f"Differences are a minus b in points, with {standings.confidence * 100:g}% intervals. "
-        "p_adjusted is Holm's over all pairs of a suite and environment, which is stricter than "
-        "the leaderboard's tests against the best."
+        "p_adjusted is Holm's over all pairs of a column of the leaderboard, whose ranks follow "
+        "from these tests."
     )
     yield Note("differences", statement, severity="method", confidence=standings.confidence)
+    if not all(row["is_ranked"] for row in rows):
+        statement = (
+            "Pairs with humans or across benchmark versions count for no rank, and are corrected "
+            "as a family of their own."
+        )
+        yield Note("unranked_pairs", statement)
     if any(row["unshared_a"] or row["unshared_b"] for row in rows):
         statement = (
             f"Some pairs do not have the same {task}s. A paired row rests on the n they share."

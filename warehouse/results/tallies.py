@@ -3,12 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from warehouse.results.grouping import Group
 from warehouse.results.selection import Selection
 from warehouse.results.temporary_tables import integer_table, temporary_table
+from warehouse.results.trials import SelectedTrials
 from warehouse.stats import Rate, estimate_rate
 from warehouse.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from warehouse.stats.all_pairs import TaskResults
+
+# A rate is in doubt if more than this share of its trials could not be scored.
+LARGELY_UNSCORED = 0.1
+
+_COUNTS = ("n", "successes", "unscored", "unfinished", "retried")
 
 PairedTally = Counter[tuple[int, int, int, int]]
 """How many tasks have each (A's successes, A's trials, B's successes, B's trials). A task that
@@ -17,11 +27,17 @@ only one side has counts with no trials on the other."""
 
 @dataclass
 class Tally:
-    """The trials of one group. `tasks` says how many tasks have each (successes, scored trials)."""
+    """The trials of one group. `tasks` says how many tasks have each (successes, counted trials).
+
+    `retried` counts the killed trials that were left out for a finished one of the same task, and
+    `unscored_tasks` the tasks that have only unscored trials and are not in `tasks`.
+    """
 
     tasks: Counter[tuple[int, int]] = field(default_factory=Counter)
     unscored: int = 0
     unfinished: int = 0
+    retried: int = 0
+    unscored_tasks: int = 0
 
     @property
     def n(self) -> int:
@@ -48,8 +64,11 @@ class Tallies(dict[Group, Tally]):
             its = self.setdefault(group, Tally())
             its.unscored += row["unscored"]
             its.unfinished += row["unfinished"]
+            its.retried += row["retried"]
             if row["n"]:
                 its.tasks[row["successes"], row["n"]] += row["tasks"]
+            else:
+                its.unscored_tasks += row["unscored"]
 
     def __missing__(self, group: Group) -> Tally:
         return Tally()
@@ -66,6 +85,22 @@ class Tallies(dict[Group, Tally]):
     @property
     def unfinished(self) -> int:
         return sum(its.unfinished for its in self.values())
+
+    def task_results(self, groups: Sequence[Group]) -> "TaskResults":
+        """Return each task's counts in each of these groups, which are numbered from 0."""
+        from warehouse.stats.all_pairs import TaskResults
+
+        chosen = integer_table(
+            model=range(len(groups)), group_id=(self._group_ids[group] for group in groups)
+        )
+        query = (
+            "select model, (hash(coalesce(task_id, group_id)) >> 1)::bigint as task, successes, "
+            f"n as size from {self._task_counts} inner join {chosen} using (group_id) where n > 0 "
+            "order by model, task"
+        )
+        connection = self._snapshot.connection
+        arrays = self._snapshot.interruptibly(lambda: connection.execute(query).fetchnumpy())
+        return TaskResults(**arrays)
 
     def paired(self, pairs: Sequence[tuple[Group, Group]]) -> list[PairedTally]:
         """Line up the two groups of each pair by task. Both groups must have trials."""
@@ -93,22 +128,65 @@ def tally(
     *,
     task: str = "task_id",
     success: str = "success",
+    model: str | None = None,
+    unscored: str = "skip",
 ) -> Tallies:
     """Count the trials of a relation by group and task, in a single pass.
 
     `keys`, `task` and `success` are SQL expressions. The keys make the groups, trials of the same
-    task are repeats, and a trial whose success is NULL is unscored.
+    task are repeats, and a trial whose success is NULL is unscored. With `unscored="fail"` it
+    counts as a failure too. A killed trial is left out if its group has a finished one of the
+    same task. Where a group can hold several models, `model` is the SQL that tells them apart.
     """
     columns = [f"key_{n}" for n in range(len(keys))]
     named = "".join(f"{key} as {column}, " for key, column in zip(keys, columns, strict=True))
+    counts = "from task_counts('grouped_trials')"
+    if model and model not in keys:
+        named += f"{model} as model, "
+        sums = ", ".join(f"sum({name})::bigint as {name}" for name in _COUNTS)
+        counts = f"from (select {', '.join([*columns, 'task_id'])}, {sums} {counts} group by all)"
     task_counts = temporary_table(
         snapshot,
         f"with grouped_trials as (select {named}{task} as task_id, {success} as success, "
         f"is_unfinished from {relation}) "
-        f"select *, (hash({', '.join(['0', *columns])}) >> 1)::bigint as group_id "
-        "from trial_counts('grouped_trials')",
+        f"select * replace (n{' + unscored' if unscored == 'fail' else ''} as n), "
+        f"(hash({', '.join(['0', *columns])}) >> 1)::bigint as group_id {counts}",
     )
     return Tallies(snapshot, task_counts, columns)
+
+
+def tally_selected(
+    trials: SelectedTrials,
+    keys: Sequence[str],
+    *,
+    task: str | None = None,
+    success: str = "success",
+    relation: str | None = None,
+) -> Tallies:
+    """Tally the trials that a question answers for, as its selection asks.
+
+    `task` defaults to what intervals are clustered by. `relation` defaults to that of the trials,
+    and any other must have their columns.
+    """
+    return tally(
+        trials.snapshot,
+        relation or trials.relation,
+        keys,
+        task=task_or_trial(task or trials.cluster),
+        success=success,
+        model="model",
+        unscored=trials.selection.unscored,
+    )
+
+
+def task_or_trial(task: str) -> str:
+    """Return the SQL for a trial's task. A trial whose task is unknown is a task of its own."""
+    return f"case when task_id is null then hash(source, trial_id) else hash({task}) end"
+
+
+def is_counted(selection: Selection) -> str:
+    """Return the SQL condition for the trials that are in a rate's denominator."""
+    return "true" if selection.unscored == "fail" else "success is not null"
 
 
 def _with_unshared(shared: PairedTally, a: Tally, b: Tally) -> PairedTally:

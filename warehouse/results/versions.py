@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from warehouse.output.notes import Note, listed
 from warehouse.output.rounding import p_text, percent, points
 from warehouse.output.table import Table
+from warehouse.results.basis import basis_of
 from warehouse.results.entries import UNKNOWN, BoardEntry, Cell, Slot, entry_names, version_name
 from warehouse.results.grouping import natural_order, natural_sorted
 from warehouse.results.selection import Selection
@@ -113,7 +114,14 @@ def versions_of(standings: Standings) -> Table:
         statement = f"No second suite or version in any environment: {listed(alone)}."
         notes.append(Note("no_step", statement, entries=alone))
     values = [tuple(row[column] for column in _COLUMNS) for row in rows]
-    return Table(_COLUMNS, values, (*notes, *standings.notes), _PERCENT, _readable(rows))
+    return Table(
+        _COLUMNS,
+        values,
+        (*notes, *standings.notes),
+        _PERCENT,
+        _readable(rows),
+        basis=basis_of(standings.trials),
+    )
 
 
 def _readable(rows: list[dict[str, Any]]) -> Table:

@@ -1,7 +1,7 @@
 """Distribution functions. SciPy is slow to import, so only a function that needs it loads it."""
 
 from functools import cache, lru_cache
-from math import exp, lgamma
+from math import erfc, exp, lgamma, sqrt
 from statistics import NormalDist
 from typing import Any
 
@@ -27,6 +27,11 @@ def tail_probability(confidence: float) -> float:
 def normal_critical(confidence: float) -> float:
     """Return the two-sided critical value of the standard normal distribution."""
     return -NormalDist().inv_cdf(tail_probability(confidence))
+
+
+def normal_p_value(estimate: float, standard_error: float) -> float:
+    """Return the two-sided p-value of an estimate that is normal with mean 0."""
+    return erfc(abs(estimate) / (standard_error * sqrt(2)))
 
 
 @lru_cache(maxsize=1024)

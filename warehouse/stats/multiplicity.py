@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 
 
-def holm(p_values: Iterable[float]) -> list[float]:
-    """Return the p-values adjusted by Holm's step-down method, in the order given."""
-    values = list(p_values)
-    for value in values:
-        if not 0 <= value <= 1:
-            raise ValueError(f"a p-value must be between 0 and 1; found {value}")
-    adjusted = [0.0] * len(values)
-    highest = 0.0
-    for rank, index in enumerate(sorted(range(len(values)), key=values.__getitem__)):
-        highest = max(highest, float((len(values) - rank) * values[index]))
-        adjusted[index] = min(1.0, highest)
-    return adjusted
+def holm(p_values: Iterable[float], untested: int = 0) -> list[float]:
+    """Return the p-values adjusted by Holm's step-down method, in the order given.
+
+    `untested` counts further members of the family, which are taken to have a p-value of 1.
+    """
+    import numpy as np  # imported late, since it is slow to import and many commands test nothing
+
+    values = np.fromiter(p_values, float)
+    if len(wrong := values[~((values >= 0) & (values <= 1))]):
+        raise ValueError(f"a p-value must be between 0 and 1; found {wrong[0]}")
+    order = np.argsort(values)
+    factors = np.arange(len(values), 0, -1) + untested
+    values[order] = np.minimum(1, np.maximum.accumulate(values[order] * factors))
+    return list(values.tolist())

@@ -8,7 +8,7 @@ from math import lcm, sqrt
 from typing import NamedTuple
 
 from warehouse.stats.difference import Difference
-from warehouse.stats.distributions import beta_cdf, normal_critical
+from warehouse.stats.distributions import beta_cdf, normal_critical, normal_p_value
 from warehouse.stats.power import StandardErrors, detectable_difference, needed_scenarios
 from warehouse.stats.sample import check_cluster
 
@@ -20,25 +20,37 @@ class GapSums(NamedTuple):
     """The totals over all shared scenarios that the interval and the test need."""
 
     n: int  # the number of scenarios
-    rate_a: float
-    rate_b: float
-    mean: float  # the mean gap
-    absolute: float  # the sum of the gaps' absolute values
+    total: float  # the sum of the gaps
+    absolute: float  # the sum of their absolute values
     squared: float  # the sum of their squares
-    null_variance: float  # the variance of the gaps' sum if the sides are equally good
-    has_repeats: bool
+    shuffled: float  # the sum of `shuffled_variance`
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.n
+
+    @property
+    def null_variance(self) -> float:
+        """The variance of the gaps' sum if the sides are equally good."""
+        return max(self.squared, self.shuffled)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the gaps are plain wins, losses and ties, as they are without repeats."""
+        return abs(self.absolute - self.squared) < 1e-9 and self.shuffled < self.squared + 1e-9
 
 
 def compare_paired(pairs: Pairs, confidence: float = 0.95) -> Difference:
     """Estimate A minus B, with the Bonett-Price interval and the mid-p McNemar test.
 
     Repeats are averaged within each scenario, so every scenario has the same weight. When every
-    average is 0 or 1, the results equal those of the textbook methods. Raises ValueError if there
-    are no pairs.
+    average is 0 or 1, the results equal those of the textbook methods. Otherwise the p-value comes
+    from the interval's own statistic, so the two always agree. Raises ValueError if there are no
+    pairs.
     """
     gaps = sum_gaps(pairs)
     low, high = bonett_price(gaps, confidence)
-    p_value = mcnemar(gaps)
+    p_value = paired_p_value(gaps)
     alpha = 1 - confidence
 
     detectable = needed = None
@@ -51,86 +63,83 @@ def compare_paired(pairs: Pairs, confidence: float = 0.95) -> Difference:
         if p_value >= alpha or low <= 0 <= high:
             needed = max(needed, gaps.n + 1)
 
-    method = "paired: Bonett-Price interval, mid-p McNemar test"
-    if gaps.has_repeats:
-        method += ", on scenario averages"
-    return Difference(
-        gaps.rate_a, gaps.rate_b, gaps.mean, low, high, p_value, method, detectable, needed
+    method = "paired: Bonett-Price interval" + (
+        ", mid-p McNemar test" if gaps.is_whole else " and test"
     )
+    total_a, total_b, denominator = _exact_totals(pairs)
+    if denominator > 1:
+        method += ", on scenario averages"
+    rate_a, rate_b = total_a / (denominator * gaps.n), total_b / (denominator * gaps.n)
+    difference = (total_a - total_b) / (denominator * gaps.n)
+    return Difference(rate_a, rate_b, difference, low, high, p_value, method, detectable, needed)
 
 
 def sum_gaps(pairs: Pairs) -> GapSums:
     """Reduce a histogram of shared scenarios to the sums that the interval and test need."""
+    absolute = squared = shuffled = 0.0
     for (successes_a, size_a, successes_b, size_b), count in pairs.items():
         check_cluster(successes_a, size_a, count)
         check_cluster(successes_b, size_b, count)
-    n = sum(pairs.values())
-    if n == 0:
-        raise ValueError("a paired comparison needs at least one shared scenario")
-
-    # Averages are added as integers over a common denominator, so that a tie is exactly 0.
-    denominator = lcm(*{size for pair, count in pairs.items() if count for size in pair[1::2]})
-    total_a = total_b = 0
-    absolute = squared = shuffled_variance = 0.0
-    for (successes_a, size_a, successes_b, size_b), count in pairs.items():
-        total_a += count * successes_a * (denominator // size_a)
-        total_b += count * successes_b * (denominator // size_b)
         gap = successes_a / size_a - successes_b / size_b
         absolute += count * abs(gap)
         squared += count * gap * gap
-        successes, size = successes_a + successes_b, size_a + size_b
-        shuffled_variance += count * successes * (size - successes) / ((size - 1) * size_a * size_b)
+        shuffled += count * shuffled_variance(successes_a, size_a, successes_b, size_b)
+    n = sum(pairs.values())
+    if n == 0:
+        raise ValueError("a paired comparison needs at least one shared scenario")
+    total_a, total_b, denominator = _exact_totals(pairs)
+    return GapSums(n, (total_a - total_b) / denominator, absolute, squared, shuffled)
 
-    # When the sides have different numbers of repeats, the gaps are skewed and their squares
-    # understate the variance. The variance that comes from shuffling each scenario's episodes
-    # between the sides (a hypergeometric variance) serves as a lower bound.
-    null_variance = max(squared, shuffled_variance)
-    # Many small gaps in favour of one side could be balanced by rare gaps of 1 in favour of the
-    # other, which the sample happens to lack. To allow for that, Bonett and Price's two extra
-    # scenarios are added here too. Their weight falls to 0 as the typical gap approaches 1.
-    if absolute:
-        null_variance += 2 * (1 - squared / absolute)
 
-    scale = n * denominator
-    return GapSums(
-        n=n,
-        rate_a=total_a / scale,
-        rate_b=total_b / scale,
-        mean=(total_a - total_b) / scale,
-        absolute=absolute,
-        squared=squared,
-        null_variance=null_variance,
-        has_repeats=denominator > 1,
-    )
+def _exact_totals(pairs: Pairs) -> tuple[int, int, int]:
+    """Add up each side's averages over a common denominator, so that a tie is exactly 0."""
+    denominator = lcm(*{size for pair, count in pairs.items() if count for size in pair[1::2]})
+    total_a = total_b = 0
+    for (successes_a, size_a, successes_b, size_b), count in pairs.items():
+        total_a += count * successes_a * (denominator // size_a)
+        total_b += count * successes_b * (denominator // size_b)
+    return total_a, total_b, denominator
+
+
+def shuffled_variance(successes_a: int, size_a: int, successes_b: int, size_b: int) -> float:
+    """Return a scenario's share of the null variance, allowing for unequal repeats.
+
+    With equal repeats it is the squared gap. With unequal ones the gaps are skewed, and their
+    squares often understate the variance. It is then the variance that comes from shuffling the
+    scenario's episodes between the sides, which is hypergeometric.
+    """
+    if size_a == size_b:
+        return ((successes_a - successes_b) / size_a) ** 2
+    successes, size = successes_a + successes_b, size_a + size_b
+    return successes * (size - successes) / ((size - 1) * size_a * size_b)
+
+
+def bonett_price_statistic(gaps: GapSums) -> tuple[float, float]:
+    """Return the mean gap and its standard error, after adding one scenario won by each side."""
+    n = gaps.n + 2
+    centre = gaps.total / n
+    return centre, sqrt(((gaps.null_variance + 2) / n - centre**2) / n)
 
 
 def bonett_price(gaps: GapSums, confidence: float) -> tuple[float, float]:
-    """Return the Wald interval after adding two scenarios, one won by each side."""
-    n = gaps.n + 2
-    centre = gaps.mean * gaps.n / n
-    margin = normal_critical(confidence) * sqrt(((gaps.squared + 2) / n - centre**2) / n)
+    """Return the Wald interval of `bonett_price_statistic`."""
+    centre, error = bonett_price_statistic(gaps)
+    margin = normal_critical(confidence) * error
     return max(-1.0, centre - margin), min(1.0, centre + margin)
 
 
-def mcnemar(gaps: GapSums) -> float:
-    """Return the p-value of McNemar's test, extended to gaps that are fractions.
-
-    The test needs counts of wins and losses. The gaps are therefore replaced by wins and losses of
-    one common size, chosen to have the same sum and variance.
-    """
-    if gaps.mean == 0:
+def paired_p_value(gaps: GapSums) -> float:
+    """Return the mid-p McNemar test's p-value for whole gaps, and else that of the interval."""
+    if gaps.total == 0:
         return 1.0
-    typical_gap = gaps.squared / gaps.absolute
-    discordant = gaps.null_variance / typical_gap**2
-    lead = abs(gaps.mean) * gaps.n / typical_gap
-    return _mcnemar_mid_p((discordant + lead) / 2, (discordant - lead) / 2)
+    if not gaps.is_whole:
+        return normal_p_value(*bonett_price_statistic(gaps))
+    discordant, lead = round(gaps.absolute), round(abs(gaps.total))
+    return _mcnemar_mid_p((discordant + lead) // 2, (discordant - lead) // 2)
 
 
-def _mcnemar_mid_p(more: float, fewer: float) -> float:
-    """Return P(X <= fewer) + P(X < fewer) for X ~ Binomial(more + fewer, 1/2).
-
-    The counts may be fractional.
-    """
+def _mcnemar_mid_p(more: int, fewer: int) -> float:
+    """Return P(X <= fewer) + P(X < fewer) for X ~ Binomial(more + fewer, 1/2)."""
     below = beta_cdf(0.5, more + 1, fewer) if fewer > 0 else 0.0
     return min(1.0, beta_cdf(0.5, more, fewer + 1) + below)
 
@@ -142,5 +151,6 @@ def _standard_errors(gaps: GapSums, difference: float, n: int) -> StandardErrors
     share is lower, that minimum is used instead.
     """
     typical_gap = (gaps.squared + 1) / (gaps.absolute + 1)
-    discordance = max(gaps.null_variance / gaps.n, typical_gap * difference, difference**2)
+    variance = gaps.null_variance + (0 if gaps.is_whole else 2)  # as in the test
+    discordance = max(variance / gaps.n, typical_gap * difference, difference**2)
     return sqrt(discordance / n), sqrt((discordance - difference**2) / n)

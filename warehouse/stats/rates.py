@@ -7,7 +7,7 @@ from warehouse.stats.binomial import clopper_pearson, wilson
 from warehouse.stats.distributions import tail_probability
 from warehouse.stats.sample import Clusters, effective_size, summarise
 
-_INTERVALS = {"exact": clopper_pearson, "wilson": wilson}
+INTERVALS = {"exact": clopper_pearson, "wilson": wilson}
 
 
 class Rate(NamedTuple):
@@ -31,15 +31,15 @@ def estimate_rate(clusters: Clusters, confidence: float = 0.95, method: str = "e
     If every cluster has one episode, the interval is the textbook one and `sem` has ddof=1.
     Otherwise the interval uses the effective sample size, and `sem` is cluster-robust.
     """
-    if method not in _INTERVALS:
-        raise ValueError(f"method must be one of {', '.join(_INTERVALS)}; found {method!r}")
+    if method not in INTERVALS:
+        raise ValueError(f"method must be one of {', '.join(INTERVALS)}; found {method!r}")
     tail_probability(confidence)
     sample = summarise(clusters)
     if sample.n == 0:
         return Rate(0, 0, None, None, None, None)
     size = effective_size(sample, confidence)
     successes = sample.successes if size == sample.n else sample.rate * size
-    low, high = _INTERVALS[method](successes, size, confidence)
+    low, high = INTERVALS[method](successes, size, confidence)
     sem = None
     if sample.clusters > 1:
         sem = sqrt(sample.variance * sample.clusters / (sample.clusters - 1))

@@ -8,6 +8,10 @@ from warehouse.stats.distributions import hypergeometric_mid_cdf
 from warehouse.stats.power import StandardErrors, detectable_difference, needed_scenarios
 from warehouse.stats.sample import Clusters, Proportion, effective, summarise
 
+# Sides are paired if they share at least one in this many of the smaller side's scenarios. With
+# fewer, pairing would discard nearly all of the data.
+PAIRED_FROM_ONE_IN = 10
+
 
 def compare_unpaired(
     clusters_a: Clusters, clusters_b: Clusters, confidence: float = 0.95
