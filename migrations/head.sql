@@ -680,4 +680,6 @@ ALTER TABLE sources ADD COLUMN stated_labels VARCHAR;
 COMMENT ON COLUMN sources.stated_labels IS 'The labels that the file states, such as model.';
 comment on column sources.part is 'What tells the run from the others in its file.';
 UPDATE alembic_version SET version_num='0007' WHERE alembic_version.version_num = '0006';
+-- Running upgrade 0007 -> 0008
+UPDATE alembic_version SET version_num='0008' WHERE alembic_version.version_num = '0007';
 COMMIT;

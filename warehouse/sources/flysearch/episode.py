@@ -1,6 +1,8 @@
 """The one parser of episode folders."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeVar
 
 from warehouse.errors import InputError
@@ -33,6 +35,14 @@ def read_episode(folder: Folder, name: str, listing: Listing | None = None) -> E
     wrong is in the episode's `problems`.
     """
     return _EpisodeReader(folder, listing or listing_of(folder.names)).read(name)
+
+
+def read_parts(folder: Folder) -> tuple[list[GlimpseRecord], Conversation, dict[int, str]]:
+    """Read what there is of an episode that cannot be scored, passing over all that is damaged.
+
+    Returns the positions, the dialogue, and the file of each glimpse's frame.
+    """
+    return _EpisodeReader(folder, listing_of(folder.names)).read_parts()
 
 
 def read_setup(folder: Folder) -> Setup:
@@ -148,6 +158,20 @@ class _EpisodeReader:
             facts, setup.scenario, setup.parameters, talk.prompt, glimpses, talk.messages, state,
             extras, self.problems, image_count, self.may_improve, repeats_last_position,
         )  # fmt: skip
+
+    def read_parts(self) -> tuple[list[GlimpseRecord], Conversation, dict[int, str]]:
+        glimpses, frames = [], self.listing.frames
+        for number, file in islice(self.listing.coords.items(), limits.GLIMPSES):
+            with suppress(InputError):
+                x, y, z = parse_file(self.folder, file, parse_position)
+                glimpses.append(GlimpseRecord(number, x, y, z))
+        talk, _ = self._conversation(self._agent_state()[0])
+        suite = protocol.UNKNOWN
+        with suppress(InputError):
+            suite = infer_suite(read_setup(self.folder), talk)
+        last = max(self.listing.coords, default=talk.glimpses - 1)
+        offset = self._frame_offset(talk, suite, last) if frames else 0
+        return glimpses, talk, {n - offset: file for n, file in frames.items() if n >= offset}
 
     def _require_files(self) -> None:
         missing = [

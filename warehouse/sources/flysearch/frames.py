@@ -15,7 +15,8 @@ from warehouse.files.decoding import decode_json
 from warehouse.files.folders import DiskFolder, Folder
 from warehouse.sources.flysearch import agent_info, layout
 from warehouse.sources.flysearch.conversation import parse_conversation
-from warehouse.sources.flysearch.episode import read_episode
+from warehouse.sources.flysearch.episode import read_episode, read_parts
+from warehouse.sources.flysearch.records import GlimpseRecord, MessageRecord
 
 
 @dataclass
@@ -29,13 +30,28 @@ class Frames:
 def read_frames(folder: Folder) -> Frames:
     """Read each frame from `N.png`, or else from the base64 in the conversation."""
     episode = read_episode(folder, "")
-    files = {each.glimpse: each.image_file for each in episode.glimpses}
+    files: dict[int | None, str | None] = {None: episode.facts.example_image_file}
+    files |= {each.glimpse: each.image_file for each in episode.glimpses}
+    shown = {each.glimpse for each in episode.glimpses}
+    return _frames(folder, files, shown.union(range(episode.facts.flown_glimpses or 0)))
+
+
+def read_remains(
+    folder: Folder,
+) -> tuple[list[GlimpseRecord], list[MessageRecord], dict[int, bytes]]:
+    """Return the positions, messages and frames that can be read of an unscored episode."""
+    glimpses, talk, files = read_parts(folder)
+    frames = _frames(folder, dict(files.items()), set(range(talk.glimpses)))
+    return glimpses, talk.messages, frames.glimpses
+
+
+def _frames(folder: Folder, files: dict[int | None, str | None], shown: set[int]) -> Frames:
+    """Read the given files, in which None is the example, and look for the rest of `shown`."""
     found: dict[int | None, bytes] = {}
-    for glimpse, file in [(None, episode.facts.example_image_file), *files.items()]:
+    for glimpse, file in files.items():
         with suppress(InputError):
             if file and (data := folder.read(file, limits.LARGE_FILE_BYTES)):
                 found[glimpse] = data
-    shown = {*files, *range(episode.facts.flown_glimpses or 0)}
     for file in (*reversed(layout.CONVERSATIONS), layout.AGENT_INFO):
         if file in folder.names and not found.keys() >= shown:
             with suppress(InputError):
