@@ -62,8 +62,8 @@ class EpisodeOutcome(ViewBase):
     start_altitude_m: Mapped[float | None]
     height_bin: Mapped[str]
     glimpses: Mapped[int]
-    collisions: Mapped[int]
-    corrections: Mapped[int]
+    collisions: Mapped[int | None]
+    corrections: Mapped[int | None]
     success: Mapped[bool]
     success_strict: Mapped[bool]
     success_unclaimed: Mapped[bool]
@@ -84,3 +84,6 @@ class EpisodeOutcome(ViewBase):
     prompt_id: Mapped[Long | None] = mapped_column()
     run_id: Mapped[int] = mapped_column(ForeignKey(Run.run_id))
     episode_id: Mapped[Long] = mapped_column(ForeignKey(Episode.episode_id), primary_key=True)
+    ending_detail: Mapped[str | None]
+    has_stray_positions: Mapped[bool | None]
+    has_missing_positions: Mapped[bool | None]
