@@ -5,7 +5,7 @@ Each method imports what it needs when it is called, so that a simple query star
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TextIO, Unpack
@@ -278,6 +278,24 @@ class Warehouse:
         with self._snapshot() as snapshot:
             return failures(snapshot, Selection.of(**options), DEFAULT_KEYS if by is None else by)
 
+    def behaviour(self, by: GroupBy | None = None, **options: Unpack[Options]) -> Table:
+        """Summarise how flights were flown, by default by model and suite, with successes and
+        failures apart."""
+        from warehouse.results.behaviour import DEFAULT_KEYS, behaviour
+
+        with self._snapshot() as snapshot:
+            return behaviour(snapshot, Selection.of(**options), DEFAULT_KEYS if by is None else by)
+
+    def factors(self, terms: GroupBy | None = None, **options: Unpack[Options]) -> Table:
+        """Return the odds ratios of a logistic regression of success on `terms`, which are keys.
+
+        The default terms are model, environment, class, height and start_offset_m.
+        """
+        from warehouse.results.factors import factors
+
+        with self._snapshot() as snapshot:
+            return factors(snapshot, Selection.of(**options), terms)
+
     def plot(
         self,
         kind: str,
@@ -287,6 +305,7 @@ class Warehouse:
         by: GroupBy | None = None,
         a: str | None = None,
         b: str | None = None,
+        terms: GroupBy | None = None,
         everything: bool = False,
         width: str | float | None = None,
         font_size: float | None = None,
@@ -297,6 +316,7 @@ class Warehouse:
 
         The kinds are class, height, success, leaderboard, compare (of `a` and `b`), pairwise,
         versions, failures, budget and threshold. success, compare and failures take `by`.
+        The kinds funnel and descent take `by` too, and factors takes `terms`.
         `width` is in inches, or text such as "8.4cm". `title=False` omits title and caption.
         """
         from warehouse.plots.page import Page
@@ -309,13 +329,58 @@ class Warehouse:
             image_format(out)
         with self._snapshot() as snapshot:
             figure = draw(
-                snapshot, selection, kind, ax, page, by=by, a=a, b=b, everything=everything
+                snapshot,
+                selection,
+                kind,
+                ax,
+                page,
+                by=by,
+                a=a,
+                b=b,
+                terms=terms,
+                everything=everything,
             )
         if out is not None:
             save(figure, out)
         return figure
 
     # Single episodes
+
+    def episodes(
+        self,
+        *,
+        outcome: str | Sequence[str] = (),
+        sort: GroupBy = (),
+        limit: int | None = None,
+        sample: int | None = None,
+        seed: int = 0,
+        **options: Unpack[Options],
+    ) -> Table:
+        """List the selected trials with their notes. A `sort` key such as "-path_m" descends."""
+        from warehouse.episodes.listing import list_episodes
+
+        selection = Selection.of(**options)
+        with self._snapshot() as snapshot:
+            return list_episodes(snapshot, selection, outcome, sort, limit, sample, seed)
+
+    def annotate(
+        self,
+        episode: str | None = None,
+        notes: Mapping[str, object] | None = None,
+        *,
+        file: PathLike | None = None,
+    ) -> Table:
+        """Put notes on "RUN/EPISODE", or store those of a CSV file, and count the changes.
+
+        An empty value removes a note.
+        """
+        from warehouse.episodes.annotating import annotate, annotate_from
+
+        if episode is not None and file is None:
+            return annotate(self.path, self.wait, episode, notes or {})
+        if file is not None and episode is None and not notes:
+            return annotate_from(self.path, self.wait, os.path.expanduser(file))
+        raise UsageError("Give either RUN/EPISODE with notes as KEY=VALUE, or --from FILE.")
 
     def show(
         self,
@@ -325,12 +390,15 @@ class Warehouse:
         criterion: Criterion = "official",
         threshold: float = 10.0,
     ) -> str:
-        """Describe the flight or evaluation called "RUN/EPISODE", with its verdict, as text."""
+        """Describe the flight or evaluation called "RUN/EPISODE", with its verdict, as text.
+
+        Given a scenario's id, list every flight of that scenario.
+        """
         from warehouse.episodes.show import show_trial
 
         selection = Selection(criterion=criterion, threshold=threshold)
         with self._snapshot() as snapshot:
-            return show_trial(snapshot, selection, episode, prompt=prompt)
+            return show_trial(snapshot, selection, str(episode), prompt=prompt)
 
     def plot_trajectory(
         self,

@@ -46,7 +46,7 @@ def database(command: Command) -> Command:
     return with_warehouse
 
 
-def _pairs(
+def pairs(
     _context: click.Context, _option: click.Parameter, texts: Sequence[str]
 ) -> dict[str, str]:
     for text in texts:
@@ -62,14 +62,15 @@ def _filter(name: str) -> Decorator:
 
 def _tags(help: str) -> Decorator:
     return click.option(
-        "--tag", "tags", multiple=True, metavar="KEY=VALUE", callback=_pairs, help=help
+        "--tag", "tags", multiple=True, metavar="KEY=VALUE", callback=pairs, help=help
     )
 
 
 def by(default: str) -> Decorator:
     """Return the option --by of a command that groups trials by these keys unless told to."""
     help = (
-        "class, height, tag.NAME, or columns of trials or episode_outcomes; '' for one row.  "
+        "class, height, param.NAME, tag.NAME, note.NAME, or columns of trials, episode_outcomes "
+        "or episode_behaviour. KEY:WIDTH bins a number; '' gives one row.  "
         f"[default: {default}]"
     )
     return click.option("--by", multiple=True, metavar="KEY,...", help=help)
@@ -90,7 +91,18 @@ filters = stacked(
         "[default: flights, if any are selected]",
     ),
     _tags("Only runs with this tag; repeatable."),
-    click.option("--where", metavar="SQL", help="Only rows for which this condition holds."),
+    click.option(
+        "--where",
+        metavar="SQL",
+        help="Only rows for which this condition holds. It can use behaviour columns, param.NAME, "
+        "tag.NAME and note.NAME.",
+    ),
+    click.option("--says", metavar="TEXT", help="Only flights with this in a reply, in any case."),
+    click.option(
+        "--says-regex",
+        metavar="PATTERN",
+        help="Only flights with a reply in which this regular expression matches, in any case.",
+    ),
 )
 criterion = stacked(
     click.option(
@@ -116,6 +128,13 @@ unscored = click.option(
     show_default=True,
     help="Leave trials that cannot be scored out of a rate, or count them as failures.",
 )
+confidence = click.option(
+    "--confidence",
+    type=float,
+    default=0.95,
+    show_default=True,
+    help="The intervals' level. Tests reject below 1 minus it.",
+)
 intervals = stacked(
     unscored,
     click.option(
@@ -125,13 +144,7 @@ intervals = stacked(
         show_default=True,
         help="The interval of a rate; exact is Clopper-Pearson.",
     ),
-    click.option(
-        "--confidence",
-        type=float,
-        default=0.95,
-        show_default=True,
-        help="The intervals' level. Tests reject below 1 minus it.",
-    ),
+    confidence,
 )
 selection = stacked(filters, criterion, intervals)
 

@@ -6,6 +6,7 @@ import click
 
 from warehouse.cli import options
 from warehouse.cli.compare import compare_by, everything
+from warehouse.cli.explain import behaviour_by, terms
 from warehouse.cli.failures import failures_by
 from warehouse.cli.plot_episode import awareness, figure_options, trajectory
 from warehouse.output.escape import terminal
@@ -52,5 +53,8 @@ _add("versions", "Change across benchmark versions and suites.", "--environment 
 _add("failures", "The mix of outcomes.", "--model GPT4o --by class", failures_by)
 _add("budget", "Success by glimpse budget.", "--suite FS-2", everything)
 _add("threshold", "Success by threshold.", "--criterion strict", everything)
+_add("funnel", "Where each model loses its flights.", "--suite FS-1", behaviour_by)
+_add("descent", "Altitude against glimpse.", "--model GPT4o", behaviour_by)
+_add("factors", "A forest plot of what goes with success.", "--suite FS-1", terms)
 plot.add_command(trajectory)
 plot.add_command(awareness)

@@ -18,33 +18,81 @@ from warehouse.store.sql import literal
 _MAX_LISTED_NAMES = 30
 
 
-def episode_name(episode: int, repeat: int) -> str:
+def episode_name(episode: int | str, repeat: int) -> str:
     """Return the part of RUN/EPISODE after the slash, such as 5, or 5_r1 for a repeat."""
     return f"{episode}_r{repeat}" if repeat else str(episode)
 
 
+def name_in_run(trial: Mapping[str, Any]) -> str:
+    """Return the part of RUN/EPISODE after the slash, for a row of `trials`."""
+    # FlySearch gives repeats the same episode number. Other sources number every trial.
+    return episode_name(trial["episode"], trial["repeat"] if trial["source"] == FLIGHTS else 0)
+
+
+class TrialFinder:
+    """Finds trials, scored or not, by their names. Each run is read once."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._runs: dict[str, tuple[str, dict[str, dict[str, Any]]]] = {}
+
+    def named(self, name: str) -> dict[str, Any]:
+        """Return the row of `trials` for RUN/EPISODE. The run's name may itself contain slashes."""
+        run_pattern, _, episode = name.rstrip("/").rpartition("/")
+        if not run_pattern:
+            raise _not_a_name(name)
+        return self.in_run(run_pattern, episode)
+
+    def has_flights(self, run_pattern: str) -> bool:
+        return any(trial["source"] == FLIGHTS for trial in self._run(run_pattern)[1].values())
+
+    def _run(self, pattern: str) -> tuple[str, dict[str, dict[str, Any]]]:
+        """Return a run's name, and its trials by their names."""
+        if pattern not in self._runs:
+            run = _find_run(self._snapshot, pattern)
+            rows = self._snapshot.table(f"from trials where run_id = {run['run_id']}")
+            self._runs[pattern] = run["run"], {name_in_run(row): row for row in rows}
+        return self._runs[pattern]
+
+    def in_run(self, run_pattern: str, episode: str) -> dict[str, Any]:
+        """Return a run's trial by its number. One that is not a flight also goes by its task."""
+        run, trials = self._run(run_pattern)
+        number = episode_number(episode)
+        if number and (trial := trials.get(episode_name(*number))):
+            return trial
+        others = [trial for trial in trials.values() if trial["source"] != FLIGHTS]
+        for trial in others:
+            if episode == episode_name(trial["task"], trial["repeat"]):
+                return trial
+        if not number and not others:
+            raise _not_a_name(f"{run_pattern}/{episode}")
+        known = f"Its episodes are: {_listed(trials)}." if trials else "It has no results."
+        raise WarehouseError(f"The run {run} has no episode {episode.strip()}. {known}")
+
+
+def _not_a_name(name: str) -> UsageError:
+    return UsageError(f"Name an episode as RUN/EPISODE, such as gpt-5/17, not {name!r}.")
+
+
 def find_trial(snapshot: Snapshot, name: str) -> dict[str, Any]:
-    """Return the row of `trials` for RUN/EPISODE. The run's name may itself contain slashes.
+    """Return the row of `trials` for RUN/EPISODE.
 
     Raises WarehouseError if there is no such trial, or if it cannot be scored.
     """
-    run_pattern, _, episode = name.rstrip("/").rpartition("/")
-    if not run_pattern or not (number := episode_number(episode)):
-        raise UsageError(f"Name an episode as RUN/EPISODE, such as gpt-5/17, not {name!r}.")
-    run = _find_run(snapshot, run_pattern)
-    trials = snapshot.table(f"from trials where run_id = {run['run_id']}")
-    trials_by_name = {_name_in_run(trial): trial for trial in trials}
-    if not (trial := trials_by_name.get(episode_name(*number))):
-        known = f"Its episodes are: {_listed(trials_by_name)}." if trials else "It has no results."
-        raise WarehouseError(f"The run {run['run']} has no episode {episode.strip()}. {known}")
+    trial = TrialFinder(snapshot).named(name)
     if trial["success"] is None:
-        raise WarehouseError("\n".join([f"{name} cannot be scored.", *_causes(snapshot, trial)]))
+        lines = [f"{name} cannot be scored.", *_causes(snapshot, trial)]
+        lines += [f"{label}: {text}" for label, text in note_facts(snapshot, trial)]
+        raise WarehouseError("\n".join(lines))
     return trial
 
 
-def _name_in_run(trial: Mapping[str, Any]) -> str:
-    # FlySearch gives repeats the same episode number. Other sources number every trial.
-    return episode_name(trial["episode"], trial["repeat"] if trial["source"] == FLIGHTS else 0)
+def note_facts(snapshot: Snapshot, trial: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Return a trial's notes as (label, text) pairs, such as ("note.cause", "saw smoke")."""
+    return snapshot.fetch(
+        "select 'note.' || key, value from notes_on_trials "
+        f"where source = {literal(trial['source'])} and trial_id = {trial['trial_id']} order by key"
+    )
 
 
 def _causes(snapshot: Snapshot, trial: Mapping[str, Any]) -> list[str]:

@@ -4,13 +4,16 @@ A trial of any source is shown with the facts that the view `trials` has. To sho
 adds a function to `_DESCRIBERS`.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from warehouse.episodes.description import describe, heading_lines
 from warehouse.episodes.evaluations import describe_evaluation
 from warehouse.episodes.flights import flight_of_trial
-from warehouse.episodes.lookup import find_trial
+from warehouse.episodes.lookup import find_trial, note_facts
+from warehouse.episodes.scenarios import show_scenario
+from warehouse.output.escape import one_line
 from warehouse.results.selection import FLIGHTS, Selection
 from warehouse.store.snapshot import Snapshot
 
@@ -21,8 +24,21 @@ _DESCRIBERS: dict[str, Describer] = {"automata": describe_evaluation}
 
 
 def show_trial(snapshot: Snapshot, selection: Selection, name: str, *, prompt: bool = False) -> str:
-    """Describe the trial called RUN/EPISODE, in text that is safe to print on a terminal."""
+    """Describe the trial called RUN/EPISODE, or the scenario with this id, in text that is safe to
+    print on a terminal."""
+    if re.fullmatch(r"-?[0-9]{1,20}", name.strip()):
+        return show_scenario(snapshot, selection, int(name))
     trial = find_trial(snapshot, name)
+    text = _description(snapshot, selection, trial, prompt)
+    parts = text.removesuffix("\n").split("\n\n", 2)  # the name, the facts and all the rest
+    if notes := [one_line(f"{key}: {value}") for key, value in note_facts(snapshot, trial)]:
+        parts.insert(2, "\n".join(notes))
+    return "\n\n".join(parts) + "\n"
+
+
+def _description(
+    snapshot: Snapshot, selection: Selection, trial: Mapping[str, Any], prompt: bool
+) -> str:
     if trial["source"] == FLIGHTS:
         return describe(flight_of_trial(snapshot, selection, trial), prompt=prompt)
     facts = _common_facts(trial)

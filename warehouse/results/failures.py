@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from warehouse.errors import UsageError
 from warehouse.output.notes import Note
 from warehouse.output.table import Table
+from warehouse.results.basis import basis_of
 from warehouse.results.entries import SYNTHETIC_NOTE
 from warehouse.results.grouping import Group, Keys, sorted_groups, split_keys
-from warehouse.results.selection import FLIGHTS, Selection
+from warehouse.results.selection import Selection
 from warehouse.results.success import pooling_notes
-from warehouse.results.trials import SelectedTrials, select_trials
+from warehouse.results.trials import select_flights
 from warehouse.store.snapshot import Snapshot
 
 DEFAULT_KEYS = ("model", "suite")
@@ -36,8 +37,7 @@ def failures(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) 
     keys = split_keys(by)
     if "success" in keys:
         raise UsageError("success is one of the outcomes, so it cannot be a key here.")
-    select_trials(snapshot, selection).require_flights("The mix of outcomes")
-    flights = SelectedTrials(snapshot, selection, selection.flights(), (FLIGHTS,), is_flights=True)
+    flights = select_flights(snapshot, selection, "The mix of outcomes")
     outcomes: dict[Group, Counter[str]] = defaultdict(Counter)
     inferred: Counter[Group] = Counter()
     unscored: Counter[Group] = Counter()
@@ -67,7 +67,7 @@ def failures(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) 
         )
         for group in sorted_groups({*outcomes, *unscored}, keys)
     ]
-    notes = []
+    notes = list(flights.notes)
     if count := inferred.total():
         statement = f"Endings inferred from the dialogue, for lack of termination.txt: {count}."
         notes.append(Note("inferred_endings", statement, count=count))
@@ -77,7 +77,9 @@ def failures(snapshot: Snapshot, selection: Selection, by: Keys = DEFAULT_KEYS) 
     if unscored:
         notes.append(flights.unscored_note(unscored.total()))
     names = (*keys, "n", *OUTCOME_LABELS, "inferred", "unscored")
-    return Table(names, rows, tuple(notes), readable=_shares(names, rows, len(keys)))
+    return Table(
+        names, rows, tuple(notes), readable=_shares(names, rows, len(keys)), basis=basis_of(flights)
+    )
 
 
 def _shares(names: Sequence[str], rows: Sequence[Group], at: int) -> Table:

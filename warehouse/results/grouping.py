@@ -1,11 +1,13 @@
 """The keys that trials are grouped by, and the order in which the groups are shown."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from warehouse.errors import UsageError, suggestion
+from warehouse.results.key_values import BEHAVIOUR_COLUMNS, as_number, is_prefixed, stored_values
 from warehouse.store.sql import identifier, literal
 
 if TYPE_CHECKING:
@@ -17,7 +19,19 @@ Group = tuple[Any, ...]  # the values that the keys have for some trials
 KEY_ALIASES = {"class": "object_class", "height": "height_bin", "version": "benchmark_version"}
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
+_BIN = re.compile(f"(?P<start>{_NUMBER.pattern}) - {_NUMBER.pattern}", re.ASCII)
 _VERSION = re.compile(r"v\d+(\.\d+)+|\d+(\.\d+){2,}")
+# For each prefix: what has such a value, what it is called, a query of the names, and advice.
+_NAMES = {
+    "tag": (
+        "run",
+        "tag",
+        "select key from run_tags semi join run_labels using (run_id)",
+        "`label --tag` sets tags.",
+    ),
+    "param": ("trial", "parameter", "select name from trial_parameters", ""),
+    "note": ("trial", "note", "select key from notes_on_trials", ""),
+}
 
 
 def split_keys(by: Keys) -> list[str]:
@@ -28,12 +42,50 @@ def split_keys(by: Keys) -> list[str]:
     return list(dict.fromkeys(filter(None, words)))
 
 
+def split_width(key: str) -> tuple[str, float | None]:
+    """Split KEY:WIDTH into the key and the width, which is None if the key has none."""
+    name, colon, width = key.rpartition(":")
+    if not colon or (is_prefixed(key) and not _NUMBER.fullmatch(width.strip())):
+        return key, None
+    if not (_NUMBER.fullmatch(width.strip()) and 0 < float(width) < math.inf):
+        raise UsageError(f"In {key}, the width must be a number above 0, as in start_offset_m:20.")
+    return "start_altitude_m" if name == "height" else name, float(width)
+
+
 def key_expression(snapshot: "Snapshot", key: str) -> str:
-    """Return the SQL for a key, which is `tag.NAME`, an alias or the name of a column."""
-    if key.startswith("tag."):
-        require_tag(snapshot, key[4:])
-        return tag_value(key[4:])
-    return identifier(KEY_ALIASES.get(key, key))
+    """Return the SQL for a key, on any relation with `source`, `trial_id` and `run_id`.
+
+    A key is a column, an alias, a column of `episode_behaviour`, `param.NAME`, `note.NAME` or
+    `tag.NAME`. With `:WIDTH` after it, its value is a bin such as 20 - 40.
+    """
+    name, width = split_width(key)
+    require_name(snapshot, name)
+    if name.startswith("tag.") and not width:
+        return tag_value(name[4:])
+    if not is_prefixed(name) and name not in BEHAVIOUR_COLUMNS:
+        return _binned(identifier(KEY_ALIASES.get(name, name)), width)
+    values, is_its_own = stored_values(name)
+    value = _binned("key_value", width)
+    table = kept_table(snapshot, f"select * replace ({value} as key_value) from {values}")
+    return f"(select key_value from {table} where {is_its_own})"
+
+
+def _binned(value: str, width: float | None) -> str:
+    if width is None:
+        return value
+    # Rounding keeps 0.3 out of the bin 0.2 - 0.3, and adding 0 turns -0 into 0.
+    start = f"(floor(round({as_number(value)} / {width!r}, 9)) + 0)"
+    return f"printf('%.15g - %.15g', {start} * {width!r}, ({start} + 1) * {width!r})"
+
+
+def kept_table(snapshot: "Snapshot", query: str) -> str:
+    """Return the name of a table with a query's rows. A snapshot runs the same query only once."""
+    from hashlib import sha256
+
+    name = f"kept_{sha256(query.encode()).hexdigest()}"
+    if not snapshot.fetch(f"from duckdb_tables() where temporary and table_name = '{name}'"):
+        snapshot.fetch(f"create temp table {name} as {query}")
+    return name
 
 
 def tag_value(name: str) -> str:
@@ -43,12 +95,26 @@ def tag_value(name: str) -> str:
 
 
 def require_tag(snapshot: "Snapshot", name: str) -> None:
-    """Refuse a tag that no run has. It would silently put all trials in one group."""
-    rows = snapshot.fetch("select distinct key from run_tags semi join run_labels using (run_id)")
-    if name not in (known := natural_sorted(key for (key,) in rows)):
-        first = f"No run has the tag {name!r}. {suggestion(name, known).strip()}".strip()
-        rest = f"The tags are: {', '.join(known)}." if known else "`label --tag` sets tags."
-        raise UsageError(f"{first} {rest}")
+    """Refuse a tag that no run has."""
+    require_name(snapshot, f"tag.{name}")
+
+
+def require_name(snapshot: "Snapshot", key: str) -> None:
+    """Refuse a tag, parameter or note that nothing has. It would put all trials in one group.
+
+    Before the first note is made, any note may be named, and every trial lacks it.
+    """
+    if not is_prefixed(key):
+        return
+    prefix, _, name = key.partition(".")
+    owner, noun, names, advice = _NAMES[prefix]
+    if snapshot.fetch(f"from ({names}) as known (name) where name = {literal(name)} limit 1"):
+        return
+    known = natural_sorted(each for (each,) in snapshot.fetch(f"select distinct * from ({names})"))
+    if known or prefix != "note":
+        first = f"No {owner} has the {noun} {name!r}. {suggestion(name, known).strip()}".strip()
+        rest = f"The {noun}s are: {', '.join(known)}." if known else advice
+        raise UsageError(f"{first} {rest}".strip())
 
 
 def natural_order(group: Sequence[Any], keys: Sequence[str] = ()) -> list[Any]:
@@ -79,6 +145,8 @@ def sorted_groups(groups: Iterable[Group], keys: Sequence[str]) -> list[Group]:
 
 def _text_order(text: str) -> tuple[Any, str]:
     folded = text.casefold()
+    if found := _BIN.fullmatch(folded):
+        folded = found["start"]
     if _NUMBER.fullmatch(folded):  # only here is a leading hyphen a minus sign
         return _natsort_key()(float(folded)), text
     return _natsort_key()(_VERSION.sub(lambda found: found[0].replace(".", " "), folded)), text

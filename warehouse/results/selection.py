@@ -1,14 +1,17 @@
 """The filters and settings of a question, and the SQL that applies them."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.output.notes import listed
+from warehouse.results.conditions import Condition, read_condition, require_regex
 from warehouse.results.grouping import natural_sorted, tag_value
-from warehouse.store.sql import literal
+from warehouse.results.key_values import as_number, stored_values
+from warehouse.store.sql import identifier, literal
 
 if TYPE_CHECKING:
     from warehouse.store.snapshot import Snapshot
@@ -26,6 +29,7 @@ TRIAL_FILTERS = ("suite", "environment", "benchmark_version", "source")
 
 _GLOB_SIGNS = frozenset("*?[\\")
 _MOST_VALUES = 40
+_NOT_TEXT = "[\0\ud800-\udfff]"
 
 
 class Options(TypedDict, total=False):
@@ -40,6 +44,8 @@ class Options(TypedDict, total=False):
     source: Patterns
     tags: Mapping[str, str]
     where: str | None
+    says: str | None
+    says_regex: str | None
     criterion: Criterion
     threshold: float
     unscored: Unscored
@@ -69,6 +75,8 @@ class Selection:
     ci: Method = "exact"
     confidence: float = 0.95
     unscored: Unscored = "skip"
+    says: str | None = None
+    says_regex: str | None = None
 
     @classmethod
     def of(cls, **options: Unpack[Options]) -> Self:
@@ -96,6 +104,32 @@ class Selection:
             raise UsageError(f"The confidence is a fraction such as 0.95, not {self.confidence:g}.")
         if not (math.isfinite(self.threshold) and self.threshold >= 0):
             raise UsageError(f"The threshold is in metres, from 0 up, not {self.threshold:g}.")
+        for text in (self.says, self.says_regex):
+            if text is not None and (not isinstance(text, str) or re.search(_NOT_TEXT, text)):
+                raise UsageError(f"Replies are searched for one piece of text, not {text!r}.")
+        if self.says_regex:
+            require_regex(self.says_regex)
+
+    @property
+    def condition(self) -> Condition:
+        """`where`, with the keys that it names."""
+        return read_condition(self.where or "")
+
+    @property
+    def reply_patterns(self) -> list[str]:
+        """The SQL for each regular expression that some reply must match, in any case."""
+        text = [f"regexp_escape({literal(self.says)})"] if self.says else []
+        return text + ([literal(self.says_regex)] if self.says_regex else [])
+
+    @property
+    def condition_words(self) -> list[str]:
+        """`where`, `says` and `says_regex` in words, for those that are given."""
+        phrases = {
+            f"{self.where}": self.where,
+            f'a reply that says "{self.says}"': self.says,
+            f"a reply that matches {self.says_regex}": self.says_regex,
+        }
+        return [phrase for phrase, value in phrases.items() if value]
 
     @property
     def flight_options(self) -> list[str]:
@@ -132,13 +166,28 @@ class Selection:
     def _filtered(self, macro: str, alias: str) -> str:
         tests = [matches(name, getattr(self, name)) for name in FILTERS if getattr(self, name)]
         tests += [matches(f"tag.{key}", [value]) for key, value in self.tags.items()]
+        tests += [
+            f"source = '{FLIGHTS}' and trial_id in (select episode_id from messages "
+            f"where kind = 'reply' and regexp_matches(text, {pattern}, 'i'))"
+            for pattern in self.reply_patterns
+        ]
+        relation = (
+            f"{macro}(threshold := {float(self.threshold)!r}::double, "
+            f"criterion := '{self.criterion}')"
+        )
+        columns, condition = "*", self.condition
+        if added := [*condition.behaviour, *(identifier(use.column) for use in condition.uses)]:
+            relation, columns = _with_keys(relation, condition), f"* exclude ({', '.join(added)})"
         if self.where:
             # Much is unknown about an unscored trial, and what is unknown does not rule it out.
-            tests.append(f"coalesce((\n{self.where}\n)::boolean, success is null)")
-        return (
-            f"(from {macro}(threshold := {float(self.threshold)!r}::double, "
-            f"criterion := '{self.criterion}') as {alias} where {' and '.join(tests) or 'true'})"
-        )
+            # Its tags and notes are known, though: one that it lacks does rule it out.
+            may_fit = ["success is null"] + [
+                f"{identifier(use.column)} is not null"
+                for use in condition.uses
+                if not use.key.startswith("param.")
+            ]
+            tests.append(f"coalesce((\n{condition.sql}\n)::boolean, {' and '.join(may_fit)})")
+        return f"(select {columns} from {relation} as {alias} where {' and '.join(tests) or True})"
 
     def nothing_matches(
         self, snapshot: "Snapshot", source: str | None = FLIGHTS, what: str = "episode"
@@ -152,7 +201,7 @@ class Selection:
         asked = {name: getattr(self, name) for name in FILTERS if getattr(self, name)}
         asked |= {f"tag {key}": (value,) for key, value in self.tags.items()}
         wanted = [f"{name} {' or '.join(patterns)}" for name, patterns in asked.items()]
-        wanted += [self.where] if self.where else []
+        wanted += self.condition_words
         lines = [f"No {what} matches {' and '.join(wanted)}."]
         for name in asked or ["run"]:
             column = tag_value(name[4:]) if name.startswith("tag ") else name
@@ -161,6 +210,23 @@ class Selection:
             shown = listed(values, _MOST_VALUES) if values[_MOST_VALUES:] else ", ".join(values)
             lines.append(f"Values of {name}: {shown or 'none'}.")
         return WarehouseError("\n".join(lines))
+
+
+def _with_keys(relation: str, condition: Condition) -> str:
+    """Add the columns that a condition needs to a relation of trials."""
+    if columns := ", ".join(condition.behaviour):
+        relation = (
+            f"(select trial.*, {columns} from {relation} as trial left join episode_behaviour "
+            f"on source = '{FLIGHTS}' and trial_id = episode_behaviour.episode_id)"
+        )
+    for use in condition.uses:
+        values, is_its_own = stored_values(use.key)
+        value = as_number("key_value") if use.is_number else "key_value"
+        relation = (
+            f"(select trial.*, {value} as {identifier(use.column)} "
+            f"from {relation} as trial left join {values} on {is_its_own})"
+        )
+    return relation
 
 
 def matches(key: str, patterns: Sequence[str]) -> str:

@@ -11,7 +11,17 @@ from typing import Any
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.output.notes import Note, listed
-from warehouse.results.grouping import KEY_ALIASES, key_expression, natural_sorted, require_tag
+from warehouse.results.grouping import (
+    KEY_ALIASES,
+    kept_table,
+    key_expression,
+    natural_sorted,
+    require_name,
+    require_tag,
+    split_width,
+)
+from warehouse.results.key_values import BEHAVIOUR_COLUMNS, PREFIXES, as_number, is_prefixed
+from warehouse.results.position_notes import position_notes
 from warehouse.results.selection import FILTERS, FLIGHTS, Selection
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import identifier
@@ -54,16 +64,40 @@ class SelectedTrials:
 
     def key_expressions(self, keys: Sequence[str]) -> list[str]:
         """Return the SQL for each key of `--by`. A key that these trials lack is an error."""
+        expressions = []
+        for key in keys:
+            name, width = split_width(key)
+            self._require_key(name)
+            expressions.append(key_expression(self.snapshot, key))
+            if width:
+                self._require_numbers(name)
+        return expressions
+
+    def _require_key(self, key: str) -> None:
         usual = {*FILTERS, "version", *(("class", "height") if FLIGHTS in self.sources else ())}
-        if unusual := [key for key in keys if key not in usual and not key.startswith("tag.")]:
-            columns = [name for source in self.sources for name in self._columns(source)]
-            aliases = [alias for alias, column in KEY_ALIASES.items() if column in columns]
-            for key in (key for key in unusual if key not in (*aliases, *columns)):
-                if KEY_ALIASES.get(key, key) in self._columns(FLIGHTS):
-                    self.require_flights(f"Grouping by {key}")
-                known = ", ".join(dict.fromkeys([*aliases, "tag.NAME", *columns]))
-                raise UsageError(f"Cannot group by {key!r}. The keys are: {known}.")
-        return [key_expression(self.snapshot, key) for key in keys]
+        if key in usual or is_prefixed(key):
+            return
+        if key in BEHAVIOUR_COLUMNS:
+            return self.require_flights(f"Grouping by {key}")
+        columns = [name for source in self.sources for name in self._columns(source)]
+        aliases = [alias for alias, column in KEY_ALIASES.items() if column in columns]
+        if key not in (*aliases, *columns):
+            if KEY_ALIASES.get(key, key) in self._columns(FLIGHTS):
+                self.require_flights(f"Grouping by {key}")
+            columns += BEHAVIOUR_COLUMNS if FLIGHTS in self.sources else ()
+            known = dict.fromkeys([*aliases, *(f"{each}.NAME" for each in PREFIXES), *columns])
+            raise UsageError(f"Cannot group by {key!r}. The keys are: {', '.join(known)}.")
+
+    def _require_numbers(self, key: str) -> None:
+        """Refuse to bin a key whose values are all text."""
+        if key in BEHAVIOUR_COLUMNS:
+            return
+        [(example, numbers)] = self.snapshot.fetch(
+            f"select min(nullif(value::text, '')), count({as_number('value')}) "
+            f"from (select {key_expression(self.snapshot, key)} as value from {self.relation})"
+        )
+        if example is not None and not numbers:
+            raise UsageError(f"Only numbers have a width, and {key} has values like {example!r}.")
 
     def _columns(self, source: str) -> list[str]:
         part = "flysearch_trials_at()" if source == FLIGHTS else identifier(f"{source}_trials")
@@ -109,14 +143,13 @@ def select_trials(
     A comparison passes a SQL condition for each of its `sides`. It is then about flights only if
     every side has some.
     """
-    for name in selection.tags:
-        require_tag(snapshot, name)
+    require_names(snapshot, selection)
     if not snapshot.fetch("from run_labels where kind not in ('flights', 'scenario_set') limit 1"):
         # There are only flights, which is the usual case and needs no look at the trials.
-        return SelectedTrials(snapshot, selection, selection.flights(), (FLIGHTS,), True)
+        return _flights(snapshot, selection, sides)
 
-    found = count_by_source(snapshot, selection, selection.trials(), sides)
-    kept, relation = found, selection.trials()
+    relation = _run_once_if_slow(snapshot, selection, selection.trials())
+    kept = found = count_by_source(snapshot, selection, relation, sides)
     for is_flysearch in () if selection.source else (True, False):
         candidates = [row for row in found if row["is_flysearch"] == is_flysearch]
         if all(any(row["sides"][n] for row in candidates) for n in range(len(sides))):
@@ -130,9 +163,47 @@ def select_trials(
         *_left_out_notes([row for row in found if row not in kept]),
         *_source_notes(selection, sources),
         *repeat_notes(kept),
+        *position_notes(snapshot, selection, _on_sides(relation, sides)),
     )
     is_flights = all(row["is_flysearch"] for row in kept)
     return SelectedTrials(snapshot, selection, relation, sources, is_flights, notes)
+
+
+def select_flights(snapshot: Snapshot, selection: Selection, what: str) -> SelectedTrials:
+    """Return the selected flights, for something that fits no other source and is called `what`."""
+    select_trials(snapshot, selection).require_flights(what)
+    return _flights(snapshot, selection)
+
+
+def require_names(snapshot: Snapshot, selection: Selection) -> None:
+    """Refuse filters that name a tag or a parameter that nothing has.
+
+    A note may be unknown, since `note.cause is null` is how one finds what is still to be labelled.
+    """
+    for name in selection.tags:
+        require_tag(snapshot, name)
+    for use in selection.condition.uses:
+        if not use.key.startswith("note."):
+            require_name(snapshot, use.key)
+
+
+def _flights(
+    snapshot: Snapshot, selection: Selection, sides: Sequence[str] = ("true",)
+) -> SelectedTrials:
+    relation = _run_once_if_slow(snapshot, selection, selection.flights())
+    notes = position_notes(snapshot, selection, _on_sides(relation, sides))
+    return SelectedTrials(snapshot, selection, relation, (FLIGHTS,), True, tuple(notes))
+
+
+def _on_sides(relation: str, sides: Sequence[str]) -> str:
+    return f"(from {relation} where {' or '.join(sides)})"
+
+
+def _run_once_if_slow(snapshot: Snapshot, selection: Selection, relation: str) -> str:
+    """Keep trials in a table if selecting them reads replies, paths or other large tables."""
+    if selection.reply_patterns or selection.condition.behaviour or selection.condition.uses:
+        return f"(from {kept_table(snapshot, f'from {relation}')})"
+    return relation
 
 
 def count_by_source(

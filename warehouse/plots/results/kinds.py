@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from warehouse.errors import UsageError
 from warehouse.plots.page import Page
+from warehouse.plots.results.behaviour_charts import descent_chart, factors_chart, funnel_chart
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.difference_charts import compare_chart, pairwise_chart, versions_chart
 from warehouse.plots.results.failure_chart import failure_chart
@@ -41,6 +42,9 @@ KINDS = {
     "failures": PlotKind(failure_chart, ("by",)),
     "budget": PlotKind(budget_chart),
     "threshold": PlotKind(threshold_chart),
+    "funnel": PlotKind(funnel_chart, ("by",)),
+    "descent": PlotKind(descent_chart, ("by",)),
+    "factors": PlotKind(factors_chart, ("terms",)),
 }
 
 
@@ -58,6 +62,8 @@ def draw(
     given = {name: value for name, value in options.items() if value not in (None, False)}
     if unknown := sorted(given.keys() - set(KINDS[kind].options)):
         raise UsageError(f"The {kind} plot takes no {unknown[0]}.")
+    if "terms" in given:  # they are the keys of that plot, as `by` is of the others
+        given["by"] = given.pop("terms")
     page = page or Page()
     if ax is not None and page.width_in:
         raise UsageError("A plot on your own axes has their size, so it takes no width.")

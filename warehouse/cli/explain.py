@@ -1,0 +1,126 @@
+"""The commands that explain results: `behaviour`, `factors`, `episodes` and `annotate`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from warehouse.cli import options
+
+if TYPE_CHECKING:
+    from warehouse.api import Warehouse
+
+_LIMIT_FOR_PEOPLE = 50
+
+behaviour_by = options.by("model,suite")
+terms = click.option(
+    "--terms",
+    multiple=True,
+    metavar="KEY,...",
+    callback=lambda _context, _option, keys: keys or None,
+    help="Any keys of --by. A number gets one effect, per WIDTH if it is given as KEY:WIDTH, and "
+    "lengths per 10 m.  [default: model,environment,class,height,start_offset_m]",
+)
+
+
+@click.command()
+@behaviour_by
+@options.filters
+@options.criterion
+@options.output_format
+@options.database
+def behaviour(wh: "Warehouse", by: tuple[str, ...], format: str, **selection: Any) -> None:
+    """How models fly and what they see, with successes and failures apart.
+
+    It summarises the view episode_behaviour.
+
+    \b
+      flysearch-wh behaviour --suite FS-1 --by model
+    """
+    options.print_table(wh.behaviour(by or None, **selection), format)
+
+
+@click.command()
+@terms
+@options.filters
+@options.criterion
+@options.unscored
+@options.confidence
+@options.output_format
+@options.database
+def factors(wh: "Warehouse", terms: tuple[str, ...] | None, format: str, **selection: Any) -> None:
+    """What makes a scenario hard: a logistic regression of success.
+
+    An odds ratio below 1 goes with fewer successes. effect_points is the average change of the
+    success rate, in percentage points.
+
+    \b
+      flysearch-wh factors --suite FS-1
+      flysearch-wh factors --environment forest --terms model,height,param.sun_y:10
+    """
+    options.print_table(wh.factors(terms, **selection), format)
+
+
+@click.command()
+@click.option(
+    "--outcome",
+    multiple=True,
+    metavar="GLOB",
+    help="Only this outcome, as `failures` names it, or failure for any; repeatable.",
+)
+@click.option(
+    "--sort",
+    multiple=True,
+    metavar="KEY,...",
+    help="Sort by these keys of --by, and show them. -KEY puts the greatest first.",
+)
+@click.option(
+    "--limit",
+    type=click.IntRange(0),
+    metavar="N",
+    help=f"List at most so many; 0 lists all.  [default: {_LIMIT_FOR_PEOPLE}, but all for csv, "
+    "json and --sample]",
+)
+@click.option("--sample", type=click.IntRange(1), metavar="N", help="Draw so many at random.")
+@click.option("--seed", type=int, default=0, show_default=True, help="The seed of --sample.")
+@options.filters
+@options.criterion
+@options.output_format
+@options.database
+def episodes(wh: "Warehouse", limit: int | None, format: str, **arguments: Any) -> None:
+    """List the selected episodes, with their notes, under the names that `show` takes.
+
+    With --says or --says-regex, each comes with the passage that matched.
+
+    \b
+      flysearch-wh episodes --says smoke --outcome failure --sort -path_m
+      flysearch-wh episodes --model GPT4o --sample 20 --format csv
+    """
+    if limit is None and format in ("table", "markdown", "latex") and not arguments["sample"]:
+        limit = _LIMIT_FOR_PEOPLE
+    options.print_table(wh.episodes(limit=limit or None, **arguments), format)
+
+
+@click.command()
+@click.argument("episode", metavar="[RUN/EPISODE]", required=False)
+@click.argument("notes", metavar="[KEY=VALUE]...", nargs=-1, callback=options.pairs)
+@click.option(
+    "--from",
+    "file",
+    metavar="FILE",
+    help="A CSV file with the columns run and episode, and a column for each key.",
+)
+@options.output_format
+@options.database
+def annotate(
+    wh: "Warehouse", episode: str | None, notes: dict[str, str], file: str | None, format: str
+) -> None:
+    """Put notes on episodes, or on any other trials. An empty value removes a note.
+
+    `--by note.KEY` counts by them. The file may be what `episodes --format csv` wrote, with columns
+    of your own added. If a row of it names no episode, nothing is stored.
+
+    \b
+      flysearch-wh annotate GPT4o-CityNew/17 cause="wrong car"
+      flysearch-wh annotate --from labels.csv
+    """
+    options.print_table(wh.annotate(episode, notes, file=file), format)
