@@ -118,6 +118,13 @@ class Benchmarks:
         yield from self._questions(self.data.warehouse(self.data.tenfold()), "46,000", targets)
         yield self._ratio("`--help`", Work([COMMAND, "--help"]), IMPORT, 0.5, "import")
 
+    def explain(self) -> Iterator[Figure]:
+        db = self.data.warehouse(self.data.tenfold())
+        # Nearly every reply has this word, whether the logs are real or synthetic.
+        for command in ("behaviour", "factors", "success --says action", "episodes --says action"):
+            work = Work([COMMAND, *command.split(), "--db", db])
+            yield self._ratio(f"`{command}`, 46,000", work, IMPORT, 8, "import")
+
     def million(self) -> Iterator[Figure]:
         yield from self._questions(self.data.million(), "1,000,000", {"success": 8, "compare": 8})
 
@@ -169,6 +176,7 @@ GROUPS = (
     "moves",
     "payloads",
     "ask",
+    "explain",
     "million",
     "memory",
     "size",

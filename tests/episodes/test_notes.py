@@ -37,6 +37,7 @@ def test_outcome_sort_and_limit(flown):
     table = flown.episodes(outcome="failure", sort="-path_m,-run", limit=2)
     assert table.column("name") == ["a/2_r1", "b/1"]
     assert table[0]["path_m"] == 51
+    assert flown.episodes(sort="-name", limit=1).column("name") == ["b/1"]
     assert "These are 2 of 4 episodes" in table.notes[-1]
     assert flown.episodes(outcome="failure", source="automata").column("name") == ["evals/1"]
     with pytest.raises(WarehouseError, match="Their outcomes are: claimed_too_high, success"):
@@ -73,6 +74,18 @@ def test_a_note_is_set_changed_shown_exported_and_removed(flown):
     assert notes(flown) == [("evals", 1, 0, "cause", "tool")]
 
 
+def test_a_note_stays_with_its_flight_through_a_move_and_into_the_archive(flown, logs):
+    flown.annotate("a/0", {"cause": "luck"})
+    flown.annotate("a/1", {"cause": "timid"})
+    flown.ingest(logs.rename("moved"))
+    write_episode("moved/a/1", seed=1)
+    flown.ingest("moved")
+    assert notes(flown) == [("a", 0, 0, "cause", "luck")]
+    [archived] = flown.runs(archived=True).column("run")
+    flown.label(archived, archive=False)
+    assert "note.cause: timid" in flown.show(f"{archived}/1")
+
+
 def test_an_unscored_episode_takes_a_note(wh, logs):
     (write_run(logs / "a", [1, 1]) / "1/object_bbox.txt").unlink()
     wh.ingest(logs)
@@ -98,7 +111,7 @@ def test_the_listing_can_be_edited_and_read_back(flown):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("run,episode,cause\r\na,2_r1,fumée\r\n,,\r\n", "cp1252"),
+        ("run,episode,Model,cause\r\na,2_r1,m,fumée\xa0\r\n,,\r\n", "cp1252"),
         ('My labels\n\n"Run"\t"Episode"\tcause\t\n a \t2_r1\tfumée \t\n', "utf-16"),
         (",run,episode,repeat,cause\r0,a,2.0,1,fumée", "utf-8"),
     ],

@@ -12,6 +12,7 @@ from warehouse.output.notes import Note, listed
 from warehouse.output.table import Table
 from warehouse.results.grouping import KEY_ALIASES
 from warehouse.results.key_values import BEHAVIOUR_COLUMNS, is_prefixed
+from warehouse.results.trials import source_columns
 from warehouse.store.snapshot import Snapshot, open_snapshot
 from warehouse.store.writer import Writer
 
@@ -57,7 +58,8 @@ def _sheet_edits(
     if not rows:
         raise InputError("there is no row below the header.", path)
     ours = {"name", "passage", *KEY_ALIASES, *BEHAVIOUR_COLUMNS}
-    ours |= set(snapshot.table("describe from trials_at()").column("column_name"))
+    for (source,) in snapshot.fetch("select distinct source from trials"):
+        ours.update(source_columns(snapshot, source))
     columns = [column for column in rows[0].cells if column not in ("run", "episode")]
     skipped = [column for column in columns if _is_ours(column, ours)]
     keys = {column: _key(column) for column in columns if column not in skipped}
@@ -91,7 +93,7 @@ def _is_ours(column: str, ours: set[str]) -> bool:
     name = re.sub(r":[\d.e+-]+$", "", column)  # without the width of a bin
     if name.startswith("note."):
         return name != column
-    return name in ours or is_prefixed(name)
+    return name.lower() in ours or is_prefixed(name)
 
 
 def _trial_of_row(finder: TrialFinder, cells: Mapping[str, str]) -> tuple[str, int]:

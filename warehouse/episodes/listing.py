@@ -50,6 +50,9 @@ def list_episodes(
     columns = ["model", "suite", "success"]
     columns += _FLIGHT_COLUMNS if trials.sources == (FLIGHTS,) else _OTHER_COLUMNS
     order = {key.removeprefix("-"): key.startswith("-") for key in split_keys(sort)}
+    if "name" in order:
+        is_descending = order.pop("name")
+        order |= dict.fromkeys(("run", "episode"), is_descending)
     keys = [key for key in (*order, *_note_keys(trials)) if key not in ("run", "episode")]
     columns = list(dict.fromkeys([*columns, *keys]))
     values = dict(zip(keys, trials.key_expressions(keys), strict=True))

@@ -62,9 +62,8 @@ def _find_header(text: str, path: str) -> tuple[int, str]:
     """Return the number of the header's line, and the delimiter that it uses."""
     for number, line in zip(range(1, _MOST_TITLE_ROWS), _lines(text), strict=False):
         for delimiter in _DELIMITERS:
-            if {cell.strip().strip('"').strip().lower() for cell in line.split(delimiter)} >= (
-                _NAMING_COLUMNS
-            ):
+            names = {cell.strip().strip('"').strip().lower() for cell in line.split(delimiter)}
+            if names >= _NAMING_COLUMNS:
                 return number, delimiter
     raise InputError(
         "expected a CSV file with a header that has the columns run and episode.", path
@@ -82,12 +81,16 @@ def _records(text: str, delimiter: str, first: int, path: str) -> Iterator[tuple
     line = first
     try:
         for cells in reader:
-            yield line, [_unescaped(cell.replace("\r\n", "\n").strip()) for cell in cells]
+            yield line, [_as_typed(cell) for cell in cells]
             line = first + reader.line_num
     except csv.Error as error:
         raise InputError(f"line {line}: not valid CSV ({error}). Check its quotes.", path) from None
 
 
-def _unescaped(cell: str) -> str:
-    """Drop the apostrophe that our own CSV puts before text that looks like a formula."""
+def _as_typed(cell: str) -> str:
+    """Undo what programs do to a text unseen, which would make two equal notes differ.
+
+    That includes the apostrophe that our own CSV puts before text that looks like a formula.
+    """
+    cell = cell.replace("\r\n", "\n").replace("\N{NO-BREAK SPACE}", " ").strip("\0").strip()
     return cell[1:] if cell.startswith("'") and spreadsheet(cell[1:]) == cell else cell

@@ -8,11 +8,10 @@ from warehouse.output.notes import Note
 from warehouse.output.table import Table
 from warehouse.results.basis import basis_of
 from warehouse.results.entries import SYNTHETIC_NOTE
-from warehouse.results.grouping import Keys, natural_order, sorted_groups, split_keys
+from warehouse.results.grouping import Keys, kept_table, natural_order, sorted_groups, split_keys
 from warehouse.results.selection import Selection
 from warehouse.results.success import counting_notes, pooling_notes
 from warehouse.results.tallies import tally_selected
-from warehouse.results.temporary_tables import temporary_table
 from warehouse.results.trials import SelectedTrials, select_flights
 from warehouse.store.snapshot import Snapshot
 
@@ -156,7 +155,7 @@ def _grouped_flights(
     flights = select_flights(snapshot, selection, what)
     columns = {f"by_{n}": sql for n, sql in enumerate(flights.key_expressions(keys))}
     named = "".join(f", {sql} as {name}" for name, sql in columns.items())
-    table = temporary_table(snapshot, f"select *{named} from {flights.relation}")
+    table = kept_table(snapshot, f"select *{named} from {flights.relation}")
     kept = replace(flights, relation=table)
     notes = (
         *flights.notes,

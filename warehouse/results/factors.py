@@ -77,7 +77,7 @@ def factors(snapshot: Snapshot, selection: Selection, terms: Keys | None = None)
 
 def _rounded(row: Sequence[Any]) -> tuple[Any, ...]:
     term, versus, *figures, effect = row
-    return term, versus, *(float(f"{figure:.3g}") for figure in figures), round(effect, 1)
+    return term, versus, *(float(f"{figure:.3g}") for figure in figures), round(effect, 1) + 0
 
 
 def _require_events(trials: Floats, successes: Floats, fewest: int) -> None:

@@ -79,10 +79,12 @@ class SelectedTrials:
             return
         if key in BEHAVIOUR_COLUMNS:
             return self.require_flights(f"Grouping by {key}")
-        columns = [name for source in self.sources for name in self._columns(source)]
+        columns = [
+            name for source in self.sources for name in source_columns(self.snapshot, source)
+        ]
         aliases = [alias for alias, column in KEY_ALIASES.items() if column in columns]
         if key not in (*aliases, *columns):
-            if KEY_ALIASES.get(key, key) in self._columns(FLIGHTS):
+            if KEY_ALIASES.get(key, key) in source_columns(self.snapshot, FLIGHTS):
                 self.require_flights(f"Grouping by {key}")
             columns += BEHAVIOUR_COLUMNS if FLIGHTS in self.sources else ()
             known = dict.fromkeys([*aliases, *(f"{each}.NAME" for each in PREFIXES), *columns])
@@ -98,10 +100,6 @@ class SelectedTrials:
         )
         if example is not None and not numbers:
             raise UsageError(f"Only numbers have a width, and {key} has values like {example!r}.")
-
-    def _columns(self, source: str) -> list[str]:
-        part = "flysearch_trials_at()" if source == FLIGHTS else identifier(f"{source}_trials")
-        return self.snapshot.table(f"describe from {part}").column("column_name")
 
     def require_flights(self, what: str) -> None:
         """Refuse something that fits only flights, if there are none among these trials."""
@@ -133,6 +131,12 @@ class SelectedTrials:
             f"{self.task_word}."
         )
         return Note("clustered", statement, severity="method")
+
+
+def source_columns(snapshot: Snapshot, source: str) -> list[str]:
+    """List the columns that the trials of one source have."""
+    part = "flysearch_trials_at()" if source == FLIGHTS else identifier(f"{source}_trials")
+    return snapshot.table(f"describe from {part}").column("column_name")
 
 
 def select_trials(
