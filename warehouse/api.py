@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from warehouse.ingest.summary import IngestSummary
     from warehouse.reports.jobs.running import JobResult
     from warehouse.results.compare_layout import Comparison
+    from warehouse.results.learning_curve import LearningCurve
     from warehouse.sources.automata.payloads import AgentEvalResult
     from warehouse.store.snapshot import Snapshot
 
@@ -217,17 +218,45 @@ class Warehouse:
             return read_results(snapshot, session_id, run)
 
     def compare(
-        self, a: str, b: str, by: GroupBy | None = None, **options: Unpack[Options]
+        self,
+        a: str,
+        b: str,
+        by: GroupBy | None = None,
+        *,
+        replicate: str | None = None,
+        margin: float | None = None,
+        **options: Unpack[Options],
     ) -> "Comparison":
         """Test the difference A minus B on shared tasks, for each suite and environment or `by`.
 
         A side is a model, a run or a selector such as "model=GPT4o,benchmark_version=1.1".
-        The table's `verdict` sums up all its rows in one sentence.
+        The table's `verdict` sums up all its rows in one sentence. `replicate` is a key such as
+        "tag.seed", whose variation then counts. `margin` tests whether A is no worse than B.
         """
         from warehouse.results.compare import compare
 
         with self._snapshot() as snapshot:
-            return compare(snapshot, Selection.of(**options), a, b, by)
+            return compare(
+                snapshot, Selection.of(**options), a, b, by, replicate=replicate, margin=margin
+            )
+
+    def curve(
+        self,
+        x: str,
+        *,
+        replicate: str | None = None,
+        baseline: str | None = None,
+        **options: Unpack[Options],
+    ) -> "LearningCurve":
+        """Return the success rate at each value of a key such as "tag.step", in numeric order.
+
+        The options choose the checkpoints, and `baseline` is a side as for `compare`. The table's
+        `verdict` says in one sentence what the best step is worth.
+        """
+        from warehouse.results.learning_curve import curve
+
+        with self._snapshot() as snapshot:
+            return curve(snapshot, Selection.of(**options), x, replicate, baseline)
 
     def discordant(self, a: str, b: str, **options: Unpack[Options]) -> Table:
         """List the tasks that one side solved and the other did not."""
@@ -307,6 +336,9 @@ class Warehouse:
         b: str | None = None,
         terms: GroupBy | None = None,
         everything: bool = False,
+        x: str | None = None,
+        replicate: str | None = None,
+        baseline: str | None = None,
         width: str | float | None = None,
         font_size: float | None = None,
         title: bool = True,
@@ -317,6 +349,7 @@ class Warehouse:
         The kinds are class, height, success, leaderboard, compare (of `a` and `b`), pairwise,
         versions, failures, budget and threshold. success, compare and failures take `by`.
         The kinds funnel and descent take `by` too, and factors takes `terms`.
+        The kind curve takes `x`, `replicate` and `baseline`, as the method `curve` does.
         `width` is in inches, or text such as "8.4cm". `title=False` omits title and caption.
         """
         from warehouse.plots.page import Page
@@ -339,6 +372,9 @@ class Warehouse:
                 b=b,
                 terms=terms,
                 everything=everything,
+                x=x,
+                replicate=replicate,
+                baseline=baseline,
             )
         if out is not None:
             save(figure, out)

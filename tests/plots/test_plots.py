@@ -29,11 +29,13 @@ def crowded_wh(tmp_path_factory):
     wh = Warehouse(folder / "wh.duckdb")
     wh.ingest(folder / "logs")
     for number, name in enumerate(NAMES):
-        wh.label(f"m{number}-*", model=name)
+        wh.label(f"m{number}-*", model=name, tags={"step": str(100 * number)})
     return wh
 
 
 def sides(kind):
+    if kind == "curve":
+        return {"x": "tag.step", "replicate": "suite", "baseline": NAMES[0]}
     return {"a": NAMES[0], "b": NAMES[7]} if kind == "compare" else {}
 
 
@@ -62,6 +64,7 @@ def test_no_text_collides_leaves_the_figure_or_lacks_a_glyph(crowded_wh, kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_plot_lays_itself_out_for_a_printed_width(reference_wh, kind, width, font_size):
     pair = {"a": "GPT4o", "b": "Gemini"} if kind == "compare" else {}
+    pair = {"x": "height", "baseline": "Phi"} if kind == "curve" else pair
     figure = reference_wh.plot(kind, width=width, font_size=font_size, **pair)
     assert figure.get_figwidth() == pytest.approx(3.3 if width == "3.3in" else 17 / 2.54)
     assert_legible(figure)

@@ -1,4 +1,4 @@
-"""`compare`, `leaderboard` and `versions`."""
+"""`compare`, `curve`, `leaderboard` and `versions`."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,20 @@ everything = click.option(
     help="Also show synthetic runs and ablations, apart from real runs.",
 )
 compare_by = options.by("suite,environment")
+replicate = click.option(
+    "--replicate",
+    metavar="KEY",
+    help="Allow for the variation between the values of this key, such as tag.seed.",
+)
+curve_options = options.stacked(
+    click.option("--x", required=True, metavar="KEY", help="The steps' key, such as tag.step."),
+    replicate,
+    click.option(
+        "--baseline",
+        metavar="SIDE",
+        help="Compare each step with this model, run or selector. The filters need not select it.",
+    ),
+)
 
 
 def _print_with_findings(table: "Table", format: str, kind: str) -> None:
@@ -35,9 +49,19 @@ def _print_with_findings(table: "Table", format: str, kind: str) -> None:
 @click.argument("a")
 @click.argument("b")
 @compare_by
+@replicate
+@click.option(
+    "--margin",
+    type=float,
+    metavar="FRACTION",
+    help="Test whether A is no worse than B, or equivalent, within a margin such as 0.05.",
+)
 @click.option("--discordant", is_flag=True, help="List the tasks that only one side solved.")
 @click.option(
-    "--fail-if-worse", is_flag=True, help="Exit 1 if A is significantly worse than B in some row."
+    "--fail-if-worse",
+    is_flag=True,
+    help="Exit 1 if A is significantly worse than B in some row or, with --margin, is not shown "
+    "to be no worse. A side that is largely unscored fails too.",
 )
 @options.selection
 @options.output_format
@@ -47,6 +71,8 @@ def compare(
     a: str,
     b: str,
     by: tuple[str, ...],
+    replicate: str | None,
+    margin: float | None,
     discordant: bool,
     fail_if_worse: bool,
     format: str,
@@ -59,15 +85,37 @@ def compare(
 
     \b
       flysearch-wh compare GPT4o Gemini
-      flysearch-wh compare model=GPT4o,version=1.1 model=GPT4o,version=1.0 --fail-if-worse
+      flysearch-wh compare tuned base --replicate tag.seed
+      flysearch-wh compare tag.build=new tag.build=main --margin 0.05 --fail-if-worse
     """
-    from warehouse.results.compare import is_regression
+    from warehouse.results.gates import gate_failure
 
-    table = wh.compare(a, b, by or None, **selection)
+    table = wh.compare(a, b, by or None, replicate=replicate, margin=margin, **selection)
     options.print_table(wh.discordant(a, b, **selection) if discordant else table, format)
-    if fail_if_worse and is_regression(table):
-        options.note(f"Regression: {a} is significantly worse than {b}.")
+    if fail_if_worse and (failure := gate_failure(table, a, b)):
+        is_worse = margin is None and "b_better" in table.column("verdict")
+        options.note(f"{'Regression' if is_worse else 'Gate failed'}: {failure}")
         raise click.exceptions.Exit(1)
+
+
+@click.command()
+@curve_options
+@options.selection
+@options.output_format
+@options.database
+def curve(wh: "Warehouse", format: str, **selection: Any) -> None:
+    """Success along training, and what the best checkpoint is worth.
+
+    The filters choose the checkpoints. The best step also gets an interval that allows for its
+    selection, and a cross-fitted rate.
+
+    \b
+      flysearch-wh curve --model tuned --x tag.step --replicate tag.seed --baseline base
+    """
+    table = wh.curve(**selection)
+    options.print_table(table, format)
+    if format != "table":
+        options.note(table.verdict)
 
 
 @click.command()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from warehouse.cli import options
-from warehouse.cli.compare import compare_by, everything
+from warehouse.cli.compare import compare_by, curve_options, everything
 from warehouse.cli.explain import behaviour_by, terms
 from warehouse.cli.failures import failures_by
 from warehouse.cli.plot_episode import awareness, figure_options, trajectory
@@ -48,6 +48,7 @@ _add("height", "Success by start altitude.", "--run GPT4o-CityNew", everything)
 _add("success", "Success by any key.", "--by collisions", _success_by, everything)
 _add("leaderboard", "Models by suite and environment.", "-o board.pdf", everything)
 _add("compare", "A forest plot of A minus B.", "GPT4o Gemini --by class", *_sides, compare_by)
+_add("curve", "Success along training.", "--x tag.step --baseline base", curve_options)
 _add("pairwise", "Every model against every other.", "--suite FS-1", everything)
 _add("versions", "Change across benchmark versions and suites.", "--environment city", everything)
 _add("failures", "The mix of outcomes.", "--model GPT4o --by class", failures_by)

@@ -48,7 +48,8 @@ def success(wh: "Warehouse", by: tuple[str, ...], format: str, **selection: Any)
     default="run",
     show_default=True,
     metavar="KEY,...",
-    help="run, model, agent, benchmark_version, suite, task, action_type, action_name or tag.NAME.",
+    help="run, model, agent, benchmark_version, suite, task, action_type, action_name, tag.NAME "
+    "or note.NAME.",
 )
 @click.option(
     "--actions",

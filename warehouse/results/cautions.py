@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from warehouse.output.notes import Note, listed
+from warehouse.output.notes import Note, listed, of_kind
 from warehouse.results.grouping import Group, natural_sorted
 from warehouse.results.selection import FLIGHTS
 from warehouse.results.tallies import Tally
 from warehouse.results.trials import SelectedTrials
 from warehouse.stats import holm
-from warehouse.stats.replicates import runs_differ_p_value
 
 REPLICATE_ADVICE = "`compare --replicate KEY` allows for that, with a key such as tag.seed or run."
 
@@ -51,6 +50,12 @@ def replaced_notes(trials: SelectedTrials, relation: str | None = None) -> Itera
         yield Note("replaced_failures", statement, advice, "warning", runs=counts)
 
 
+def pooling_proviso(notes: Iterable[str]) -> str:
+    """Return what must end a verdict that rests on runs that disagree, or else nothing."""
+    proviso = "; but this pools runs that differ by more than chance, and so claims too much"
+    return proviso if of_kind(notes, "unequal_runs") else ""
+
+
 def unequal_run_notes(
     trials: SelectedTrials,
     keys: Sequence[str],
@@ -64,6 +69,8 @@ def unequal_run_notes(
 
     `keys` are the SQL that makes the groups, and only the groups in `names` are tested.
     """
+    from warehouse.stats.replicates import runs_differ_p_value  # NumPy is slow to import
+
     named = "".join(f"{key} as key_{n}, " for n, key in enumerate(keys))
     runs = defaultdict(list)
     for *group, _, lead, variance in trials.snapshot.fetch(

@@ -2,22 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
 
-from warehouse.errors import WarehouseError
+from warehouse.errors import UsageError, WarehouseError
 from warehouse.output.notes import Note, listed
 from warehouse.output.table import Table
+from warehouse.results.cautions import replaced_notes, retried_notes, unequal_run_notes
 from warehouse.results.compare_layout import Comparison, describe
 from warehouse.results.contrast import CONTRAST_COLUMNS, CONTRAST_PERCENT, contrast, verdict
 from warehouse.results.entries import Cell
+from warehouse.results.gates import MARGIN_COLUMNS, margin_columns, unscored_doubts
 from warehouse.results.grouping import Group, Keys, natural_sorted, sorted_groups, split_keys
 from warehouse.results.matchup import Matchup, match_up
+from warehouse.results.replicates import REPLICATE_COLUMNS, Replicates, replicate_expression
 from warehouse.results.selection import Selection
 from warehouse.results.sides import Side, find_sides
-from warehouse.results.tallies import Tallies, tally
+from warehouse.results.tallies import Tallies, is_counted, tally_selected
 from warehouse.results.trials import SelectedTrials, select_trials
 from warehouse.stats import holm
 from warehouse.store.snapshot import Snapshot
+
+GroupPair = tuple[Group, Group]
 
 _COLUMNS = (
     *(*Cell._fields, *CONTRAST_COLUMNS, "p_adjusted", "verdict", "detectable", "needed"),
@@ -26,45 +32,127 @@ _COLUMNS = (
 
 
 def compare(
-    snapshot: Snapshot, selection: Selection, a: str, b: str, by: Keys | None = None
+    snapshot: Snapshot,
+    selection: Selection,
+    a: str,
+    b: str,
+    by: Keys | None = None,
+    *,
+    replicate: str | None = None,
+    margin: float | None = None,
 ) -> Comparison:
     """Return A minus B for each suite and environment that both have, or for each group of `by`
     within those."""
-    trials, side_a, side_b = _sides(snapshot, selection, a, b)
+    if margin is not None and not 0 < margin < 1:
+        raise UsageError(f"The margin is a fraction such as 0.05 for 5 points, not {margin:g}.")
+    return compare_sides(*_sides(snapshot, selection, a, b), by, replicate, margin)
+
+
+def compare_sides(
+    trials: SelectedTrials,
+    side_a: Side,
+    side_b: Side,
+    by: Keys | None,
+    replicate: str | None = None,
+    margin: float | None = None,
+    *,
+    is_b_whole: bool = False,
+) -> Comparison:
+    """Compare two sides that have been found already.
+
+    A side that lacks a key of `by` meets each of its values as a whole. `is_b_whole` asks for that
+    whatever keys B has.
+    """
     keys = [] if by is None else split_keys(by)
     expressions = {f"by_{n}": sql for n, sql in enumerate(trials.key_expressions(keys))}
-    matchup = match_up(trials, side_a, side_b, expressions)
     columns = list(expressions)
+    if replicate is not None:
+        expressions["replicate"] = replicate_expression(trials, replicate)
+    matchup = match_up(trials, side_a, side_b, expressions)
+    owners = dict.fromkeys(columns, True) if is_b_whole else _sole_owners(matchup, columns)
     if by is None:
         keys = columns = list(matchup.shared_keys)
     # A group of these tallies starts with whether it is side A's.
-    tallies = tally(snapshot, matchup.relation, ["is_a", *columns], task="pairing_id")
-    of_a, of_b = ({g[1:] for g in tallies.scored if g[0] == is_a} for is_a in (True, False))
-    if not (groups := sorted_groups(of_a & of_b, keys)):
-        raise WarehouseError(f"{a} and {b} have no {listed(keys)} in common. Change --by.")
-    cells = _cells_by_group(matchup, columns)
-    rows = _tested(tallies, groups, selection.confidence)
-    for group, row in zip(groups, rows, strict=True):
+    group_sql = ["is_a"]
+    group_sql += [
+        f"case when is_a = {owners[c]} then {c} end" if c in owners else c for c in columns
+    ]
+    tallies = tally_selected(trials, group_sql, task="pairing_id", relation=matchup.relation)
+    pairs = _pairs(tallies, [owners.get(column) for column in columns], keys)
+    if not pairs:
+        raise WarehouseError(
+            f"{side_a.name} and {side_b.name} have no {listed(keys)} in common. Change --by."
+        )
+    replicates = None
+    if replicate is not None:
+        replicates = Replicates(trials, replicate, group_sql, "pairing_id", matchup.relation)
+    rows = _tested(tallies, list(pairs.values()), replicates, trials.selection.confidence)
+    cells = _cells_by_group(matchup, group_sql)
+    for (group, (of_a, of_b)), row in zip(pairs.items(), rows, strict=True):
         row["keys"] = dict(zip(keys, group, strict=True))
-        row |= _place(cells[(True, *group)], cells[(False, *group)])
-    notes = [*matchup.notes, *_left_out(matchup, tallies, sorted_groups(of_a ^ of_b, keys))]
-    if by is not None and any(len(cells[(True, *group)]) > 1 for group in groups):
+        row |= _place(cells[of_a], cells[of_b])
+        if margin is not None:
+            row |= margin_columns(row["contrast"], margin, trials.selection.confidence)
+
+    # Checkpoints and seeds often have model names of their own, and here they are kept apart.
+    notes = [
+        n
+        for n in matchup.notes
+        if not (n.values.get("what") == "models" and (owners or replicates))
+    ]
+    notes += _left_out(matchup, tallies, pairs, keys)
+    notes += _replicate_notes(matchup, tallies, group_sql, pairs, replicates)
+    if by is not None and any(len(cells[of_a]) > 1 for of_a, _ in pairs.values()):
         advice = "Add suite,environment to --by to part them."
         notes.append(Note("pooled_cells", "Rows pool suites or environments.", advice))
+    doubts = list(unscored_doubts(matchup)) if tallies.unscored else []
     extra_keys = [key for key in keys if key not in Cell._fields]
+    added = (*REPLICATE_COLUMNS * (replicate is not None), *MARGIN_COLUMNS * (margin is not None))
     table = Table(
-        (*_COLUMNS, *extra_keys),
-        [(*(row[c] for c in _COLUMNS), *(row["keys"][k] for k in extra_keys)) for row in rows],
-        tuple(notes),
-        CONTRAST_PERCENT | {"detectable"},
+        (*_COLUMNS, *extra_keys, *added),
+        [
+            (
+                *(row[c] for c in _COLUMNS),
+                *(row["keys"][k] for k in extra_keys),
+                *(row[c] for c in added),
+            )
+            for row in rows
+        ],
+        (*notes, *doubts),
+        CONTRAST_PERCENT | {"detectable", "margin"},
     )
     contrasts = [row["contrast"] for row in rows]
     return describe(table, contrasts, matchup, None if by is None else keys)
 
 
-def is_regression(table: Table) -> bool:
-    """Whether A is significantly worse than B in some row, after Holm's correction."""
-    return "b_better" in table.column("verdict")
+def _sole_owners(matchup: Matchup, columns: Sequence[str]) -> dict[str, bool]:
+    """Return the columns in which only one side has any value, with whether that side is A."""
+    owners = {}
+    for column in columns:
+        sides = matchup.trials.snapshot.fetch(
+            f"select distinct is_a from {matchup.relation} where {column}::varchar != ''"
+        )
+        if len(sides) == 1:
+            owners[column] = sides[0][0]
+    return owners
+
+
+def _pairs(
+    tallies: Tallies, owners: Sequence[bool | None], keys: Sequence[str]
+) -> dict[Group, GroupPair]:
+    """Return the values of each row's keys, in order, with the two groups that it compares."""
+    meetings: dict[Group, dict[bool, list[Group]]] = defaultdict(lambda: {True: [], False: []})
+    for group in tallies.scored:
+        is_a, *values = group
+        owned = list(zip(values, owners, strict=True))
+        if not any(owner == is_a and value in (None, "") for value, owner in owned):
+            meetings[tuple(value for value, owner in owned if owner is None)][is_a].append(group)
+    pairs = {
+        tuple(y if x is None else x for x, y in zip(of_a[1:], of_b[1:], strict=True)): (of_a, of_b)
+        for sides in meetings.values()
+        for of_a, of_b in product(sides[True], sides[False])
+    }
+    return {group: pairs[group] for group in sorted_groups(pairs, keys)}
 
 
 def _sides(
@@ -75,41 +163,45 @@ def _sides(
     return trials, side_a, side_b
 
 
-def _tested(tallies: Tallies, groups: Sequence[Group], confidence: float) -> list[dict[str, Any]]:
-    """Test A against B in each group, with Holm's correction over the groups."""
-    paired = tallies.paired([((True, *group), (False, *group)) for group in groups])
-    contrasts = [contrast(each, confidence) for each in paired]
-    adjusted = holm(found.test.p_value for found in contrasts)
+def _tested(
+    tallies: Tallies, pairs: Sequence[GroupPair], replicates: Replicates | None, confidence: float
+) -> list[dict[str, Any]]:
+    """Test A against B in each pair of groups, with Holm's correction over the pairs."""
     # A row that passes Holm's strictest step is settled whatever the other rows do.
-    strictest = 1 - (1 - confidence) / len(groups)
+    strictest = 1 - (1 - confidence) / len(pairs)
     rows = []
-    for group, its_tally, found, p in zip(groups, paired, contrasts, adjusted, strict=True):
-        power = contrast(its_tally, strictest).test if len(groups) > 1 else found.test
-        result = verdict(found.test.difference, p, confidence)
-        rows.append(
-            {
-                **found.columns(),
-                "contrast": found,
-                "p_adjusted": p,
-                "verdict": result,
-                "detectable": power.detectable,
-                "needed": power.needed if result == "inconclusive" else None,
-                "unscored_a": tallies[(True, *group)].unscored,
-                "unscored_b": tallies[(False, *group)].unscored,
-            }
-        )
+    for (of_a, of_b), its_tally in zip(pairs, tallies.paired(pairs), strict=True):
+        found = contrast(its_tally, confidence)
+        power = contrast(its_tally, strictest).test if len(pairs) > 1 else found.test
+        row: dict[str, Any] = {}
+        if replicates is not None:
+            pooled = found
+            found, row = replicates.contrast(of_a, of_b, pooled)
+            power = power if found is pooled else found.test
+        row |= {
+            **found.columns(),
+            "contrast": found,
+            "detectable": power.detectable,
+            "needed": power.needed,
+            "unscored_a": tallies[of_a].unscored,
+            "unscored_b": tallies[of_b].unscored,
+        }
+        rows.append(row)
+    for row, p in zip(rows, holm(row["p_value"] for row in rows), strict=True):
+        row |= {"p_adjusted": p, "verdict": verdict(row["difference"], p, confidence)}
+        if row["verdict"] != "inconclusive":
+            row["needed"] = None
     return rows
 
 
-def _cells_by_group(matchup: Matchup, columns: Sequence[str]) -> dict[Group, set[Cell]]:
-    """Return the cells in which each side has scored trials, for each group of the tallies."""
-    keys = ["is_a", *columns]
+def _cells_by_group(matchup: Matchup, group_sql: Sequence[str]) -> dict[Group, set[Cell]]:
+    """Return the cells in which each side has counted trials, for each group of the tallies."""
     cells = defaultdict(set)
-    for row in matchup.trials.snapshot.table(
-        f"select distinct {', '.join(dict.fromkeys([*keys, *Cell._fields]))} "
-        f"from {matchup.relation} where success is not null"
+    for *group, suite, environment in matchup.trials.snapshot.fetch(
+        f"select distinct {', '.join(group_sql)}, suite, environment from {matchup.relation} "
+        f"where {is_counted(matchup.trials.selection)}"
     ):
-        cells[tuple(row[key] for key in keys)].add(Cell(row["suite"], row["environment"]))
+        cells[tuple(group)].add(Cell(suite, environment))
     return cells
 
 
@@ -125,18 +217,54 @@ def _place(cells_a: set[Cell], cells_b: set[Cell]) -> dict[str, str | None]:
     return place
 
 
-def _left_out(matchup: Matchup, tallies: Tallies, one_sided: Sequence[Group]) -> Iterator[Note]:
-    if one_sided:
-        names = listed(" ".join(map(str, group)) for group in one_sided)
+def _left_out(
+    matchup: Matchup, tallies: Tallies, pairs: dict[Group, GroupPair], keys: Sequence[str]
+) -> Iterator[Note]:
+    trials = matchup.trials
+    compared = {group for pair in pairs.values() for group in pair}
+    if one_sided := sorted_groups({g[1:] for g in tallies.scored if g not in compared}, keys):
+        names = listed(
+            " ".join(
+                f"no {key}" if value == "" else str(value)
+                for key, value in zip(keys, group, strict=True)
+            )
+            for group in one_sided
+        )
         statement = f"Not compared, since only one side has them: {names}."
         yield Note("one_sided_groups", statement, groups=one_sided)
+    yield from retried_notes(trials, tallies.values())
+    yield from replaced_notes(trials, matchup.relation)
+    fate = "counted as failures" if trials.selection.unscored == "fail" else "not compared"
     for side, is_a in ((matchup.a, True), (matchup.b, False)):
-        if count := sum(its.unscored for group, its in tallies.items() if group[0] == is_a):
-            statement = (
-                f"Unscored {matchup.trials.trial_word}s of {side.name}, which are not compared: "
-                f"{count}."
-            )
+        of_side = [its for group, its in tallies.items() if group[0] == is_a]
+        whose = f"{trials.trial_word}s of {side.name}"
+        if count := sum(its.unfinished for its in of_side):
+            statement = f"Unfinished {whose}, counted as they stand: {count}."
+            yield Note("unfinished", statement, side=side.name, count=count)
+        if count := sum(its.unscored for its in of_side):
+            statement = f"Unscored {whose}, which are {fate}: {count}."
             yield Note("unscored", statement, "`check` names them.", side=side.name, count=count)
+
+
+def _replicate_notes(
+    matchup: Matchup,
+    tallies: Tallies,
+    group_sql: Sequence[str],
+    pairs: dict[Group, GroupPair],
+    replicates: Replicates | None,
+) -> Iterator[Note]:
+    """Say how the replicates were treated, or without any, warn of runs that should be some."""
+    names = {
+        group: (matchup.a if group[0] else matchup.b).name
+        for pair in pairs.values()
+        for group in pair
+    }
+    if replicates is not None:
+        yield from replicates.notes(names)
+    elif any(tallies[group].has_repeats for group in names):
+        yield from unequal_run_notes(
+            matchup.trials, group_sql, names, relation=matchup.relation, task="pairing_id"
+        )
 
 
 def discordant(snapshot: Snapshot, selection: Selection, a: str, b: str) -> Table:

@@ -1,7 +1,8 @@
 """A comparison as people read it: a narrower table, one sentence of verdict, and notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from warehouse.output.escape import one_line
@@ -9,9 +10,11 @@ from warehouse.output.notes import Note, listed
 from warehouse.output.rounding import p_text, percent, points
 from warehouse.output.table import Table
 from warehouse.results.basis import basis_of
+from warehouse.results.cautions import pooling_proviso
 from warehouse.results.contrast import Contrast
 from warehouse.results.entries import UNKNOWN, Cell
 from warehouse.results.matchup import Matchup
+from warehouse.results.replicates import rates_text
 
 Row = dict[str, Any]
 
@@ -53,13 +56,15 @@ def describe(
         if found.is_reversed
     ]
     notes = (*_method_notes(rows, labels, matchup), *reversals, *table.notes)
+    finding = _margin_verdict if "margin" in table.columns else _verdict
+    provisos = _provisos(rows, reversals, matchup) + pooling_proviso(notes)
     return Comparison(
         table.columns,
         table.rows,
         notes,
         table.percent,
         _readable(table, keys),
-        verdict=f"{_verdict(rows, labels, matchup)}{_provisos(rows, reversals, matchup)}.",
+        verdict=f"{finding(rows, labels, matchup)}{provisos}.",
         labels=labels,
         sentence=_sentence(rows, labels, matchup),
         basis=basis_of(trials),
@@ -76,28 +81,72 @@ def _sentence(rows: Sequence[Row], labels: Sequence[str], matchup: Matchup) -> s
             f"{percent(row['difference'], '+')} points on {label} "
             f"({trials.selection.confidence * 100:g}% CI {low} to {high}, "
             f"{'Holm-adjusted ' if len(rows) > 1 else ''}{p}, "
-            f"n = {row['n']} {'paired' if row['paired'] else 'unpaired'} {trials.task_word}s)"
+            f"n = {row['n']} {'paired' if row['paired'] else 'unpaired'} "
+            f"{trials.task_word}s{_replicates_text(row)})"
         )
     return (
         f"The success rate of {matchup.a.name} minus that of {matchup.b.name} is {listed(clauses)}."
     )
 
 
+def _replicates_text(row: Row) -> str:
+    counts = [count for side in "ab" if (count := row.get(f"replicates_{side}"))]
+    return f", {listed(counts)} replicates" if max(counts, default=0) > 1 else ""
+
+
 def _readable(table: Table, keys: Sequence[str]) -> Table:
     counts = [*keys, "paired", "n", "only_a", "only_b"]
     rare = ("unshared_a", "unshared_b", "unscored_a", "unscored_b")
     counts += [name for name in rare if any(table.column(name))]
-    lines = [
-        (
-            *(row[name] for name in (*counts, "rate_a", "rate_b")),
-            points(row["difference"], row["ci_low"], row["ci_high"]),
-            *(p_text(row["p_value"]), p_text(row["p_adjusted"]), row["verdict"].replace("_", " ")),
-            *(row["detectable"], row["needed"]),
+    shown: dict[str, Callable[[Row], Any]] = {
+        name: itemgetter(name) for name in (*counts, "rate_a", "rate_b")
+    }
+    shown["difference"] = lambda row: points(row["difference"], row["ci_low"], row["ci_high"])
+    shown["p_value"] = lambda row: p_text(row["p_value"])
+    shown["p_adjusted"] = lambda row: p_text(row["p_adjusted"])
+    shown["verdict"] = lambda row: row["verdict"].replace("_", " ")
+    if "margin" in table.columns:
+        shown["within_margin"] = _margin_word
+    if "replicates_a" in table.columns:
+        shown["replicates_a"] = lambda row: rates_text(row["replicate_rates_a"])
+        shown["replicates_b"] = lambda row: rates_text(row["replicate_rates_b"])
+    else:
+        shown |= {name: itemgetter(name) for name in ("detectable", "needed")}
+    lines = [tuple(value(row) for value in shown.values()) for row in table]
+    return Table(tuple(shown), lines, percent=table.percent)
+
+
+def _margin_word(row: Row) -> str:
+    return (
+        "equivalent" if row["is_equivalent"] else "no worse" if row["is_no_worse"] else "not shown"
+    )
+
+
+def _margin_verdict(rows: Sequence[Row], labels: Sequence[str], matchup: Matchup) -> str:
+    a, b = matchup.a.name, matchup.b.name
+    claims = {
+        "equivalent": f"shown to be equivalent to {b}",
+        "no worse": f"shown to be no worse than {b}",
+        "not shown": f"not shown to be no worse than {b}",
+    }
+    places = {
+        word: listed(x for x, row in zip(labels, rows, strict=True) if _margin_word(row) == word)
+        for word in claims
+    }
+    clauses = [f"{claims[word]} on {places[word]}" for word in claims if places[word]]
+    sentence = (
+        f"Within a margin of {rows[0]['margin'] * 100:g} points, {a} is {'; and '.join(clauses)}"
+    )
+    if worse := listed(x for x, r in zip(labels, rows, strict=True) if r["verdict"] == "b_better"):
+        sentence += f"; it is significantly below {b} on {worse}"
+    if short := [row for row in rows if row["margin_needed"]]:
+        row = max(short, key=itemgetter("margin_needed"))
+        tasks = f"{matchup.trials.task_word}s {'in all' if row['paired'] else 'on each side'}"
+        sentence += (
+            f"; the data are too few, since equal models would need about {row['margin_needed']:,} "
+            f"{tasks} for an 80% chance of passing"
         )
-        for row in table
-    ]
-    figures = ("rate_a", "rate_b", "difference", "p_value", "p_adjusted", "verdict")
-    return Table((*counts, *figures, "detectable", "needed"), lines, percent=table.percent)
+    return sentence
 
 
 def _verdict(rows: Sequence[Row], labels: Sequence[str], matchup: Matchup) -> str:
@@ -128,6 +177,8 @@ def _provisos(rows: Sequence[Row], reversals: Sequence[Note], matchup: Matchup) 
     """Return, in brackets, the warnings that must stay with the verdict when it is quoted."""
     trials, confidence = matchup.trials, matchup.trials.selection.confidence
     provisos = [] if confidence == 0.95 else [f"at the {100 - confidence * 100:g}% level"]
+    if any(map(_replicates_text, rows)):
+        provisos.append("allowing for the variation between replicates")
     paired = [row for row in rows if row["paired"]]
     shared = sum(row["n"] for row in paired)
     if (others := sum(row["unshared_a"] + row["unshared_b"] for row in paired)) > shared:
@@ -175,7 +226,15 @@ def _method_notes(rows: Sequence[Row], labels: Sequence[str], matchup: Matchup) 
         "detectable is the smallest true difference found with 80% power; needed is how many "
         f"{task}s would give an 80% chance of finding the observed one, if it is real."
     )
-    yield Note("power", statement, severity="method")
+    if "replicates_a" not in rows[0]:
+        yield Note("power", statement, severity="method")
+    if margin := rows[0].get("margin"):
+        statement = (
+            f"The margin of {margin * 100:g} points is tested one-sidedly at "
+            f"{(1 - confidence) * 50:g}%: by Tango's score test in a paired row, and by the "
+            "interval in an unpaired row or with replicates."
+        )
+        yield Note("margin", statement, severity="method", margin=margin)
     if any(row["paired"] and row["episodes_a"] + row["episodes_b"] > 2 * row["n"] for row in rows):
         statement = (
             f"Repeats are averaged within their {task}, and every {task} weighs the same, so these "

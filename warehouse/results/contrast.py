@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from warehouse.results.tallies import PairedTally
 from warehouse.stats import Difference, compare_paired, compare_unpaired
+from warehouse.stats.paired import GapSums, sum_gaps
 from warehouse.stats.sample import summarise
 from warehouse.stats.unpaired import PAIRED_FROM_ONE_IN
 
@@ -21,6 +22,7 @@ class Contrast(NamedTuple):
     """A minus B. If paired, only the `n` shared tasks are used; otherwise `n` counts all tasks.
 
     `overall_a` and `overall_b` are the rates over all of a side's trials, as `success` gives them.
+    `gaps` are the sums behind a paired test that takes no replicates into account.
     """
 
     paired: bool
@@ -34,6 +36,8 @@ class Contrast(NamedTuple):
     episodes_b: int
     overall_a: float
     overall_b: float
+    gaps: GapSums | None
+    has_replicates: bool = False
 
     def columns(self) -> dict[str, Any]:
         """Return its figures and those of its test, by the names of their columns."""
@@ -79,6 +83,7 @@ def contrast(tally: PairedTally, confidence: float) -> Contrast:
         episodes_b=sum(n_b * tasks for (_, _, _, n_b), tasks in used.items()),
         overall_a=summarise(all_a).rate,
         overall_b=summarise(all_b).rate,
+        gaps=sum_gaps(shared) if is_paired else None,
     )
 
 

@@ -7,11 +7,12 @@ from warehouse.errors import UsageError, WarehouseError
 from warehouse.output.notes import Note
 from warehouse.output.rounding import percent
 from warehouse.output.table import Table
-from warehouse.results.grouping import Keys, key_expression, require_tag, sorted_groups, split_keys
+from warehouse.results.grouping import Keys, key_expression, sorted_groups, split_keys
+from warehouse.results.key_values import is_prefixed
 from warehouse.results.selection import Selection
 from warehouse.results.tallies import Tallies, tally
 from warehouse.results.temporary_tables import temporary_table
-from warehouse.results.trials import count_by_source, repeat_notes
+from warehouse.results.trials import count_by_source, repeat_notes, require_names
 from warehouse.sources.automata.payloads import Action, AgentEvalResult
 from warehouse.stats import Rate
 from warehouse.store.snapshot import Snapshot
@@ -23,7 +24,7 @@ _RESULT_KEYS = ("run", "model", "agent", "benchmark_version", "suite", "task")
 _ACTION_KEYS = ("action_type", "action_name")
 _RATES = {"full_match": "full", "partial_match": "partial", "action_success": "action"}
 # As in Automata, results are independent unless their payloads say that they repeat a task.
-_CLUSTER = "case when is_task_inferred then first_of_session else task_id end"
+_CLUSTER = "coalesce(case when is_task_inferred then first_of_session else task_id end, result_id)"
 
 
 def selected_results(selection: Selection) -> str:
@@ -45,15 +46,14 @@ def evals(snapshot: Snapshot, selection: Selection, by: Keys = "run") -> Table:
     """
     keys = [_ALIASES.get(key, key) for key in split_keys(by)]
     for key in keys:
-        if key not in (*_RESULT_KEYS, *_ACTION_KEYS) and not key.startswith("tag."):
+        if key not in (*_RESULT_KEYS, *_ACTION_KEYS) and not is_prefixed(key):
             known = ", ".join((*_RESULT_KEYS, *_ACTION_KEYS, "tag.NAME"))
             raise UsageError(f"Cannot group evaluations by {key!r}. The keys are: {known}.")
-    for name in selection.tags:
-        require_tag(snapshot, name)
+    require_names(snapshot, selection)
     results = temporary_table(snapshot, selected_results(selection))
     if not (counts := count_by_source(snapshot, selection, results)):
         raise _nothing(snapshot, selection)
-    full, partial, actions = _tallies(snapshot, results, keys)
+    full, partial, actions = _tallies(snapshot, results, keys, selection.unscored)
     is_by_action = not set(keys).isdisjoint(_ACTION_KEYS)
     if not (groups := sorted_groups({*full, *actions}, keys)):
         raise _nothing(snapshot, selection)
@@ -84,7 +84,7 @@ def evals(snapshot: Snapshot, selection: Selection, by: Keys = "run") -> Table:
 
 
 def _tallies(
-    snapshot: Snapshot, results: str, keys: Sequence[str]
+    snapshot: Snapshot, results: str, keys: Sequence[str], unscored: str
 ) -> tuple[Tallies, Tallies, Tallies]:
     """Tally full matches, partial matches and actions.
 
@@ -97,7 +97,7 @@ def _tallies(
     if action_keys := [key for key in keys if key in _ACTION_KEYS]:
         results = (
             f"(select {', '.join((*_RESULT_KEYS, *action_keys))}, run_id, result_id, task_id, "
-            "is_task_inferred, first_of_session, is_unfinished, "
+            "source, trial_id, is_task_inferred, first_of_session, is_unfinished, "
             "bool_and(status = 'matched') as is_full_match, "
             "bool_or(status = 'matched') as is_partial_match "
             f"from {actions} where status != 'extra' group by all)"
@@ -105,8 +105,22 @@ def _tallies(
     expressions = [key_expression(snapshot, key) for key in keys]
     is_matched = "nullif(status, 'extra') = 'matched'"
     return (
-        tally(snapshot, results, expressions, task=_CLUSTER, success="is_full_match"),
-        tally(snapshot, results, expressions, task=_CLUSTER, success="is_partial_match"),
+        tally(
+            snapshot,
+            results,
+            expressions,
+            task=_CLUSTER,
+            success="is_full_match",
+            unscored=unscored,
+        ),
+        tally(
+            snapshot,
+            results,
+            expressions,
+            task=_CLUSTER,
+            success="is_partial_match",
+            unscored=unscored,
+        ),
         tally(snapshot, actions, expressions, task=_CLUSTER, success=is_matched),
     )
 
@@ -128,7 +142,11 @@ def _notes(
         )
         notes += [*repeats, Note("weighed_by_result", statement)]
     if unscored:
-        statement = f"Unscored results, which are in no rate: {unscored}."
+        is_failure = selection.unscored == "fail"
+        fate = (
+            "counted as matching neither fully nor partly" if is_failure else "which are in no rate"
+        )
+        statement = f"Unscored results, {fate}: {unscored}."
         notes.append(Note("unscored", statement, "`check` names them.", count=unscored))
     if selection.flight_options:
         options = selection.flight_options

@@ -9,13 +9,14 @@ from warehouse.output.notes import Note, listed
 from warehouse.results.entries import UNKNOWN, Cell, cell_order
 from warehouse.results.grouping import natural_sorted
 from warehouse.results.sides import Side, nothing_on_side
+from warehouse.results.tallies import is_counted, task_or_trial
 from warehouse.results.temporary_tables import integer_table, temporary_table
 from warehouse.results.trials import IS_FLYSEARCH, SelectedTrials
 from warehouse.store.sql import literal
 
 
 class TrialBatch(NamedTuple):
-    """Scored trials that have the same labels and conditions.
+    """Counted trials that have the same labels and conditions.
 
     Runs with the same labels are counted together, under the id of the first of them.
     """
@@ -29,16 +30,15 @@ class TrialBatch(NamedTuple):
     benchmark_version: str
     template_id: int | None
     size: int
-    unfinished: int
 
 
 @dataclass(frozen=True)
 class Matchup:
     """Two sides, and their trials in the suites and environments that can be compared.
 
-    `relation` has a row for each of those trials, and for each unscored trial of either side. Its
-    columns are `is_a`, `suite`, `environment`, `trial_id`, `success`, `is_unfinished`, the extra
-    columns that were asked for, and `pairing_id`, which is equal for trials that pair.
+    `relation` has a row for each of those trials, and for each unscored trial of either side. It
+    has the columns that a tally needs, `is_a`, `suite`, `environment`, the extra columns that were
+    asked for, and `pairing_id`, which is equal for trials that pair.
     `shared_keys` are those of suite and environment in which the sides meet, normally both.
     """
 
@@ -57,9 +57,9 @@ def match_up(trials: SelectedTrials, a: Side, b: Side, columns: dict[str, str]) 
         TrialBatch(**row)
         for row in trials.snapshot.table(
             "select first_run, is_a, is_b, is_flysearch, suite, environment, benchmark_version, "
-            "template_id, count(*) as size, count(*) filter (is_unfinished) as unfinished "
-            f"from {table} left join prompts using (prompt_id) where success is not null "
-            "group by all"
+            "template_id, count(*) as size "
+            f"from {table} left join prompts using (prompt_id) "
+            f"where {is_counted(trials.selection)} group by all"
         )
     ]
     a, of_a, notes_a = _narrowed(trials, a, [batch for batch in batches if batch.is_a])
@@ -72,7 +72,7 @@ def match_up(trials: SelectedTrials, a: Side, b: Side, columns: dict[str, str]) 
     on_a, on_b = _on_side("is_a", a, of_a), _on_side("is_b", b, of_b)
     relation = (
         f"(select * replace ({on_a} as is_a), "
-        f"hash({', '.join(['task_id', *shared_keys])}) as pairing_id "
+        f"{task_or_trial(', '.join(['task_id', *shared_keys]))} as pairing_id "
         f"from {table} where {on_a} or {on_b})"
     )
     return Matchup(a, b, trials, relation, shared_keys, notes)
@@ -99,7 +99,8 @@ def _collect(trials: SelectedTrials, a: Side, b: Side, columns: dict[str, str]) 
         f"in_b = 1 and {b.trial_condition()} as is_b, {IS_FLYSEARCH} as is_flysearch, "
         + "".join(f"{expression} as {name}, " for name, expression in columns.items())
         + "suite, environment, benchmark_version, prompt_id, task_id, trial_id, success, "
-        f"is_unfinished from {trials.relation} inner join {members} using (run_id)",
+        f"source, run_id, model, is_unfinished from {trials.relation} "
+        f"inner join {members} using (run_id)",
     )
 
 
@@ -199,9 +200,6 @@ def _side_notes(trials: SelectedTrials, side: Side, batches: list[TrialBatch]) -
     if _versions(batches) == [UNKNOWN] and trials.is_flights:
         statement = f"The benchmark version of {name} is unknown."
         yield Note("unknown_version", statement, "`label` can set it.", side=name)
-    if count := sum(batch.unfinished for batch in batches):
-        statement = f"Unfinished {trials.trial_word}s of {name}, counted as they stand: {count}."
-        yield Note("unfinished", statement, side=name, count=count)
 
 
 def _difference_notes(

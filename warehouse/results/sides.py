@@ -63,15 +63,20 @@ class Side:
         return replace(self, runs=kept), [note]
 
 
-def find_sides(snapshot: Snapshot, *names: str) -> list[Side]:
-    """Return the side that each name stands for. A name that fits no run is an error."""
-    runs = {
+def side_runs(snapshot: Snapshot) -> dict[int, SideRun]:
+    """Return every run that can be on a side, by id."""
+    return {
         row.pop("run_id"): SideRun(**row)
         for row in snapshot.table(
             f"select run_id, run, model, agent, {SECTION_SQL} as section from run_labels "
             "where kind != 'scenario_set'"
         )
     }
+
+
+def find_sides(snapshot: Snapshot, *names: str) -> list[Side]:
+    """Return the side that each name stands for. A name that fits no run is an error."""
+    runs = side_runs(snapshot)
     return [_find(snapshot, runs, name) for name in names]
 
 

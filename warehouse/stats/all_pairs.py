@@ -32,6 +32,13 @@ class TaskResults(NamedTuple):
     successes: Integers
     size: Integers
 
+    def tables(self) -> tuple[Floats, Floats]:
+        """Return the successes and the sizes, with a row for each model and a column per task."""
+        tasks, column = np.unique(self.task, return_inverse=True)
+        successes, sizes = np.zeros((2, self.model.max() + 1, len(tasks)))
+        successes[self.model, column], sizes[self.model, column] = self.successes, self.size
+        return successes, sizes
+
 
 class CellPairs:
     """What every pair of models has in one cell. `a` and `b` hold each pair's models, a < b."""

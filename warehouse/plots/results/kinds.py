@@ -11,6 +11,7 @@ from warehouse.errors import UsageError
 from warehouse.plots.page import Page
 from warehouse.plots.results.behaviour_charts import descent_chart, factors_chart, funnel_chart
 from warehouse.plots.results.chart import Chart
+from warehouse.plots.results.curve_chart import curve_chart
 from warehouse.plots.results.difference_charts import compare_chart, pairwise_chart, versions_chart
 from warehouse.plots.results.failure_chart import failure_chart
 from warehouse.plots.results.rate_charts import (
@@ -37,6 +38,7 @@ KINDS = {
     "success": PlotKind(success_chart, ("by", "everything")),
     "leaderboard": PlotKind(leaderboard_chart),
     "compare": PlotKind(compare_chart, ("a", "b", "by")),
+    "curve": PlotKind(curve_chart, ("x", "replicate", "baseline")),
     "pairwise": PlotKind(pairwise_chart),
     "versions": PlotKind(versions_chart),
     "failures": PlotKind(failure_chart, ("by",)),

@@ -25,6 +25,9 @@ class Request:
     a: str | None = None
     b: str | None = None
     everything: bool = False
+    x: str | None = None
+    replicate: str | None = None
+    baseline: str | None = None
     page: Page = field(default_factory=Page)
 
     def standings(self) -> Standings:

@@ -28,6 +28,8 @@ class LabelRule(NamedTuple):
 class Gate(NamedTuple):
     candidate: str
     baseline: str
+    margin: float | None
+    replicate: str | None
 
 
 @dataclass(frozen=True)
@@ -203,7 +205,9 @@ def _selection(section: FiltersSection, reader: SectionReader) -> Selection:
 def _gate(section: GatesSection, number: int, reader: SectionReader) -> Gate:
     if section.candidate and section.candidate == section.baseline:
         reader.mistake(f"gates[{number}].baseline", "is the same as the candidate")
-    return Gate(section.candidate, section.baseline)
+    if section.margin is not None and not 0 < section.margin < 1:
+        reader.mistake(f"gates[{number}].margin", "must be a fraction, such as 0.05 for 5 points")
+    return Gate(section.candidate, section.baseline, section.margin, section.replicate)
 
 
 def _read_sql_files(file: Path, names: tuple[str, ...], reader: SectionReader) -> dict[str, str]:

@@ -1,10 +1,11 @@
-"""A job's gates, which fail when a candidate is significantly worse than its baseline."""
+"""A job's gates, which fail when a candidate is worse than its baseline, or may be."""
 
 from warehouse.errors import WarehouseError
 from warehouse.output.table import Table
 from warehouse.reports.changes import Changes
 from warehouse.reports.jobs.config import Job
-from warehouse.results.compare import compare, is_regression
+from warehouse.results.compare import compare
+from warehouse.results.gates import gate_failure
 from warehouse.store.snapshot import Snapshot
 
 
@@ -16,15 +17,19 @@ def with_gates(changes: Changes, snapshot: Snapshot, job: Job) -> tuple[Changes,
     failures: list[str] = []
     failed: list[tuple[str, Table]] = []
     passed: list[tuple[str, Table]] = []
-    for candidate, baseline in job.gates:
+    for candidate, baseline, margin, replicate in job.gates:
         name = f"{candidate} against {baseline}"
         try:
-            table = compare(snapshot, job.selection, candidate, baseline)
+            table = compare(
+                snapshot, job.selection, candidate, baseline, replicate=replicate, margin=margin
+            )
         except WarehouseError as error:
-            failures.append(f"Gate failed: {name} cannot be judged. {' '.join(str(error).split())}")
+            # The rest of the message can name runs outside the job's filters, and is not published.
+            cause = str(error).splitlines()[0].split(". ")[0].rstrip(".")
+            failures.append(f"Gate failed: {name} cannot be judged. {cause}.")
             continue
-        if is_regression(table):
-            failures.append(f"Gate failed: {candidate} is significantly worse than {baseline}.")
+        if failure := gate_failure(table, candidate, baseline):
+            failures.append(f"Gate failed: {failure}")
             failed.append((f"Gate failed: {name}", table))
         else:
             passed.append((f"Gate passed: {name}", table))

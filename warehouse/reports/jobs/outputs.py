@@ -50,7 +50,7 @@ _TABLES: dict[str, Callable[[Snapshot, Selection], Table]] = {
 def _plot_kinds() -> list[str]:
     from warehouse.plots.results.kinds import KINDS  # this imports matplotlib, which is slow
 
-    return [kind for kind in KINDS if kind != "compare"]
+    return [kind for kind in KINDS if kind not in ("compare", "curve")]
 
 
 class OutputContext(NamedTuple):

@@ -48,6 +48,8 @@ class FiltersSection(JobSection, frozen=True):
 class GatesSection(JobSection, frozen=True):
     candidate: Text
     baseline: Text
+    margin: Number | None = None
+    replicate: Text | None = None
 
 
 class JobFile(JobSection, frozen=True):
