@@ -682,4 +682,8 @@ comment on column sources.part is 'What tells the run from the others in its fil
 UPDATE alembic_version SET version_num='0007' WHERE alembic_version.version_num = '0006';
 -- Running upgrade 0007 -> 0008
 UPDATE alembic_version SET version_num='0008' WHERE alembic_version.version_num = '0007';
+-- Running upgrade 0008 -> 0009
+ALTER TABLE sources ADD COLUMN merged_as VARCHAR;
+COMMENT ON COLUMN sources.merged_as IS 'For a run of another warehouse, whether it is live or archived there.';
+UPDATE alembic_version SET version_num='0009' WHERE alembic_version.version_num = '0008';
 COMMIT;

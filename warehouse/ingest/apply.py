@@ -14,6 +14,7 @@ from warehouse.ingest.places import Place
 from warehouse.ingest.plan_items import Fate, ItemPlan, PrunePlan, fate_of
 from warehouse.ingest.stored import StoredCatalog
 from warehouse.ingest.summary import COUNTS
+from warehouse.ingest.warehouses.merging import IncomingNote
 from warehouse.sources.protocol import Entry, Item, ResultSource
 from warehouse.sources.registry import SOURCES
 from warehouse.store.bulk.loading import NewRows
@@ -45,6 +46,7 @@ class Applier:
         self.rows = {source: RowChanges(writer, source, spool) for source in SOURCES}
         self.counts: Counter[str] = Counter()
         self.archived: dict[int, Counter[str]] = defaultdict(Counter)  # by archive, then by cause
+        self.incoming_notes: list[IncomingNote] = []
         self._new_runs: set[int] = set()
         self._changed_runs: set[int] = set()
         self._archives: dict[int, int] = {}
@@ -78,6 +80,11 @@ class Applier:
                 is_pruned=False,
             )
         )
+
+    def add_merged_run(self, run: RunRow) -> int:
+        """Add a run of another warehouse, which has its name already."""
+        self._new_runs.remove(run_id := self._add(run))
+        return run_id
 
     def _add(self, run: RunRow) -> int:
         run.run_id = self.stored.highest_run_id = self.stored.highest_run_id + 1
@@ -161,6 +168,11 @@ class Applier:
                 rows.delete_item(id)
             if fate in _STORES_ITEM or fate is Fate.UNSCORED:
                 contents.items[id] = item
+            if entry.notes and are_equal(item, contents.items[id]):
+                notes = entry.notes.items()
+                self.incoming_notes += (
+                    IncomingNote(place.source.name, id, *each) for each in notes
+                )
             seen = (
                 StoredEntry(True, entry.name, entry.stamp, item.content)
                 if entry.name

@@ -48,10 +48,11 @@ def _runs_worth_comparing(
 ) -> set[int]:
     """Return the source's runs. Of folders, only those that share an item count."""
     catalog = applier.catalog
+    wants_archives = any(place.merged and place.merged.run.archived_from for place in places)
     runs = {
         id
         for id, run in catalog.runs.items()
-        if run.kind in source.run_kinds and not run.archived_from
+        if run.kind in source.run_kinds and (wants_archives or not run.archived_from)
     }
     if source.has_run_folders and runs - catalog.contents.keys():
         items = [item for place in places for item in place.items]

@@ -14,6 +14,8 @@ from warehouse.sources.protocol import Item, ResultSource
 from warehouse.sources.registry import SOURCE_OF_KIND
 from warehouse.store.layout import RunRow, SourceFileRow, SourceRow
 
+ANY_FILE = "/"  # stands for the file name of results that were merged from another warehouse
+
 HoldingKey = tuple[int, int | None]  # a run, and one of its files or None for the rest of it
 
 
@@ -70,6 +72,10 @@ class Catalog:
         """Return the runs that have this name, or came from a folder or file that has it."""
         return self._called[name]
 
+    def has_run_named(self, name: str, source: ResultSource) -> bool:
+        runs = (self.runs.get(id) for id in self._called[name])
+        return any(run and run.name == name and run.kind in source.run_kinds for run in runs)
+
     def archives_of(self, run_id: int) -> list[RunRow]:
         return [self.runs[each] for each in sorted(self._archives[run_id] & self.runs.keys())]
 
@@ -94,12 +100,17 @@ class Catalog:
             )
         elif source_id in contents.entries:
             present = contents.present(source_id)
-            yield Holding(present, source_id in self.gone or file_name == self._file_name(key))
+            yield Holding(
+                present, source_id in self.gone or file_name in (ANY_FILE, self._file_name(key))
+            )
             if len(present) < len(entries := contents.entries[source_id]):
                 yield Holding({id: contents.items[id] for id in entries if id not in present}, True)
 
     def holdings_like(self, items: Sequence[Item], file_name: str | None) -> set[HoldingKey]:
         """Return the holdings that may match these items, in the runs whose contents are loaded."""
+        if file_name == ANY_FILE:
+            loaded = self.contents.items()
+            return {(id, source_id) for id, each in loaded for source_id in (None, *each.entries)}
         self._update_marks()
         marks = lookup_marks(items, file_name, is_anywhere=True) if self._marks else ()
         found = {key for mark in marks for key in self._marks.get(mark, ())}
@@ -133,7 +144,7 @@ class Catalog:
             self._archives[run.archived_from].add(run.run_id)
         else:
             self._called[run.base_name].add(run.run_id)
-            self._called[run.name].add(run.run_id)
+        self._called[run.name].add(run.run_id)
 
     def drop_run(self, run_id: int) -> None:
         for source in self.sources_of(run_id):

@@ -9,6 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 
+from msgspec.structs import replace
+
 from warehouse.errors import InputError
 from warehouse.files import limits, names
 from warehouse.files.archives import Archive
@@ -20,6 +22,7 @@ from warehouse.ingest.discover_folders import FolderDiscovery
 from warehouse.ingest.places import STDIN, Place
 from warehouse.ingest.problems import FileProblems
 from warehouse.ingest.stored import StoredCatalog
+from warehouse.ingest.warehouses.discover import merged_places
 from warehouse.sources.discovery import RunFolder, location_of, walk_archive
 from warehouse.sources.flysearch.layout import is_text_file
 from warehouse.sources.protocol import FileContents, FileRequest, FileSource
@@ -54,6 +57,8 @@ class FileDiscovery:
         """Return the places in a file, with an empty one for each that it has lost."""
         known = self._catalog.files.get(clean(path))
         sources = self._catalog.sources_at(clean(path))
+        if any(source.merged_as for source in sources):  # it is merged only when it is named
+            return []
         is_archive = names.archive_stem(path) is not None
         if not (was_named or sources or is_archive or _is_worth_a_look(os.path.basename(path))):
             return []
@@ -88,6 +93,32 @@ class FileDiscovery:
                     place.missing, place.unchanged = None, 0
                 found.append(place)
         return found
+
+    def places_in_warehouse(self, path: str, own_path: str, wait: float) -> Iterator[list[Place]]:
+        """Yield the runs of another warehouse a few at a time, first those that it has lost."""
+        known = self._catalog.files.get(clean(path))
+        held = [
+            self._unchanged(each)
+            for each in self._catalog.sources_at(clean(path))
+            if self._is_filled(each)
+        ]
+        try:
+            row = SourceFileRow(path=clean(path), stamp=_stamp(path, f"{path}.wal"))
+            if known and known.stamp is not None and known.stamp == row.stamp:
+                yield held
+                return
+            groups = merged_places(path, own_path, wait, self._spool)
+            addresses = {place.address for place in next(groups)}
+            yield [
+                replace(each, missing=None, unchanged=0)
+                for each in held
+                if each.address not in addresses
+            ]
+            yield from groups
+            self.files_read.append(row)
+        except (InputError, OSError) as error:
+            cause = unreadable(error) if isinstance(error, OSError) else error
+            self._problems.add(path, path, f"{cause}.")
 
     def places_on_stdin(self) -> list[Place]:
         self._problems.by_origin.setdefault(STDIN, [])
@@ -229,7 +260,7 @@ def _is_worth_a_look(name: str) -> bool:
     return is_expected or names.may_hide_results(name) or names.is_unsupported_archive(name)
 
 
-def _stamp(path: str) -> int | None:
-    companions = (each for source in FILE_SOURCES for each in source.companions(path))
+def _stamp(path: str, *more: str) -> int | None:
+    companions = [*more, *(each for source in FILE_SOURCES for each in source.companions(path))]
     stamps = [file_stamp(each) for each in (path, *filter(os.path.exists, companions))]
     return None if None in stamps else digest(stamps)

@@ -28,8 +28,7 @@ def is_shared(one: Item, other: Item) -> bool:
     """Return whether both are one finished item, which is a sign that their runs are one."""
     return (
         one.digest == other.digest
-        and one.is_finished
-        and other.is_finished
+        and (one.is_finished or other.is_finished)
         and are_equal(one, other)
     )
 

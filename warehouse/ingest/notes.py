@@ -16,6 +16,8 @@ UNJOINABLE = (
     "result. It is kept apart from them; `remove RUN` drops a duplicate."
 )
 KEPT_NAME = "{path} holds the run {0}, which keeps its name. `label RUN --name NEW` renames it."
+LABEL_CONFLICT = "Warning: {path} labels the run {0} differently, and our labels stay: {what}."
+NOTE_CONFLICT = "Warning: some notes differ from those that were merged, and ours stay: {what}."
 NAMED = "The run {old} is now called {0}, the name that its results were given."
 
 # Notes about all the runs to which something happened.

@@ -23,6 +23,8 @@ from warehouse.ingest.places import STDIN, Place
 from warehouse.ingest.problems import FileProblems
 from warehouse.ingest.settle import Settler
 from warehouse.ingest.summary import COUNTS, IngestProblem, IngestSummary
+from warehouse.ingest.warehouses import merging, opening
+from warehouse.output.notes import listed
 from warehouse.sources.discovery import is_within, location_of, survey
 from warehouse.sources.inventory import take_inventory
 from warehouse.sources.registry import FILE_SOURCES
@@ -47,7 +49,10 @@ def run_ingest(
 ) -> IngestSummary:
     on_note = options.get("on_note", lambda text: None)
     with Writer(database, wait, on_note) as writer, closing(Spool()) as spool:
-        return _Pipeline(Applier(writer, spool), spool, paths, options, executor).run(allow_empty)
+        pipeline = _Pipeline(
+            Applier(writer, spool), spool, paths, options, executor, (database, wait)
+        )
+        return pipeline.run(allow_empty)
 
 
 def _file_settings(options: IngestOptions) -> dict[str, str]:
@@ -65,7 +70,9 @@ class _Pipeline:
         paths: Sequence[str],
         options: IngestOptions,
         executor: Executor,
+        database: tuple[str, float],  # its path, and how long to wait for a lock
     ) -> None:
+        self._database = database
         self._applier, self._catalog, self._spool = applier, applier.catalog, spool
         self._paths, self._options = paths, options
         self._labels = labels_from(options)
@@ -74,7 +81,8 @@ class _Pipeline:
         )
         surveyor = executor if options.get("scheduler") else Inline()
         self._inventory = take_inventory(
-            [path for path in paths if path != "-"], partial(run_all, surveyor, survey)
+            [opening.file_of(path) for path in paths if path != "-"],
+            partial(run_all, surveyor, survey),
         )
         self._problems = FileProblems()
         on_progress = options.get("on_progress", lambda done, total: None)
@@ -141,10 +149,19 @@ class _Pipeline:
         self._settler.settle(batch)
         self._applier.flush()
         self._spool.clear()
+        if differences := list(
+            merging.take_notes(self._applier.writer, self._applier.incoming_notes)
+        ):
+            self._settler.notes.add(notes.NOTE_CONFLICT, what=listed(differences, 20))
+        self._applier.incoming_notes.clear()
         catalog.files |= {row.path: row for row in self._files.files_read}
         self._files.files_read.clear()
         self._names_to_come -= Counter(place.own_name for place in batch)
-        in_files = (catalog.source_at(place.address) for place in batch if not place.folder)
+        in_files = (
+            catalog.source_at(place.address)
+            for place in batch
+            if not (place.folder or place.merged)
+        )
         needed = {
             id for id in catalog.contents if catalog.runs[id].base_name in self._names_to_come
         }
@@ -163,13 +180,16 @@ class _Pipeline:
             for place in self._folders.places(folders):
                 yield self._labelled([place], place.path)
             for path in (each for each in inventory.files if (each in known) == is_known):
-                yield self._labelled(
-                    self._files.places(path, was_named=path in inventory.roots), path
-                )
+                if path in inventory.roots and opening.can_be_merged(path):
+                    for places in self._files.places_in_warehouse(path, *self._database):
+                        yield self._labelled(places, path, is_merged=True)
+                else:
+                    places = self._files.places(path, was_named=path in inventory.roots)
+                    yield self._labelled(places, path)
         if "-" in self._paths:
             yield self._labelled(self._files.places_on_stdin(), STDIN)
 
-    def _labelled(self, places: list[Place], path: str) -> list[Place]:
+    def _labelled(self, places: list[Place], path: str, *, is_merged: bool = False) -> list[Place]:
         """Add what the user has said about the places of one folder or file."""
         for place in places:
             is_given = (
@@ -177,7 +197,7 @@ class _Pipeline:
                 or path == STDIN
                 or bool(place.folder and place.folder.only)
             )
-            place.is_named_alone = is_given and len(places) == 1
+            place.is_named_alone = is_given and len(places) == 1 and not is_merged
             place.labels = self._labels
             if self._pattern:
                 path_labels = self._pattern.labels_of(
@@ -187,7 +207,7 @@ class _Pipeline:
                 place.fits_pattern = path_labels is not None
             if place.stated_labels:
                 self._leave_out_stated_labels(place)
-            if not place.source.has_run_folders:
+            if not place.source.has_run_folders and not is_merged:
                 self._has_file_results = True
                 place.given_name = self._given_name(place, is_alone=len(places) == 1)
             if place.has_entries:

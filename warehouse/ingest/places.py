@@ -8,10 +8,21 @@ from warehouse.files.names import archive_stem, split_ending
 from warehouse.ingest.labels import Labels
 from warehouse.sources.discovery import RunFolder, location_of
 from warehouse.sources.protocol import Entry, Item, ResultSource
+from warehouse.store.layout import RunRow
 
 STDIN = "<stdin>"
 
 Address = tuple[str, str | None, str | None]  # a place's path, member and part
+
+
+class MergedRun(Struct):
+    """What another warehouse knows of one of its runs."""
+
+    run: RunRow
+    labels: Labels
+    names: frozenset[str]  # its own name, and those of the folders or files that it came from
+    archived_from: Address | None  # for RUN@N, the place of RUN
+    has_twin: bool  # whether that warehouse has another run with just the same results
 
 
 class Place(Struct, kw_only=True):
@@ -30,6 +41,7 @@ class Place(Struct, kw_only=True):
     preferred_name: str | None = None  # the name for a new run, which identifies nothing
     stated_labels: tuple[str, ...] = ()  # those that the file states, which `labels` leaves out
     labels: Labels = field(default_factory=dict)
+    merged: MergedRun | None = None  # set for a run that is read from another warehouse
     fits_pattern: bool = True  # False if --tags-from can read nothing from its path
     is_named_alone: bool = False  # whether the user gave the path of just this run
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from warehouse.ingest.catalog import Catalog, RunContents
+from warehouse.ingest.catalog import ANY_FILE, Catalog, RunContents
 from warehouse.ingest.identity import Pairing, are_equal, is_as_full
 from warehouse.ingest.places import Place
 from warehouse.sources.protocol import Item
@@ -149,4 +149,6 @@ def plan_prune(contents: RunContents, gone: Collection[int], visited: Collection
 
 
 def file_name_of(place: Place) -> str | None:
-    return None if place.source.has_unique_keys else os.path.basename(place.location)
+    if place.source.has_unique_keys:
+        return None
+    return ANY_FILE if place.merged else os.path.basename(place.location)

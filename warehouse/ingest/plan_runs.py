@@ -8,11 +8,11 @@ from typing import NamedTuple
 from warehouse.ingest.catalog import Catalog, HoldingKey
 from warehouse.ingest.identity import Holding, Pairing, contradict, is_shared
 from warehouse.ingest.labels import Labels, conflicts
-from warehouse.ingest.places import Place
+from warehouse.ingest.places import MergedRun, Place
 from warehouse.ingest.plan_items import file_name_of, pair_with_run
 from warehouse.sources.discovery import location_of
 from warehouse.sources.protocol import Item
-from warehouse.store.layout import SourceRow
+from warehouse.store.layout import RunRow, SourceRow
 
 
 class Departure(NamedTuple):
@@ -88,7 +88,7 @@ def _known_copy(catalog: Catalog, source: SourceRow, losses: dict[int, set[int]]
     """Return another place of the run that still has an item that this one has lost."""
     contents = catalog.contents[source.run_id]
     for other in catalog.sources_of(source.run_id):
-        if other.source_id not in catalog.gone:
+        if other.source_id not in catalog.gone and not other.merged_as:
             entries = contents.entries.get(other.source_id, {})
             still_there = losses[source.source_id] - losses.get(other.source_id, set())
             if any(id in entries and entries[id].is_present for id in still_there):
@@ -112,7 +112,8 @@ def _new_copy(
 
 
 def namesakes_of(catalog: Catalog, place: Place) -> set[int]:
-    return catalog.runs_called(place.name) | catalog.runs_called(place.own_name)
+    names = place.merged.names if place.merged else (place.name, place.own_name)
+    return {run_id for name in names for run_id in catalog.runs_called(name)}
 
 
 def is_known_by_any_name(catalog: Catalog, run_id: int) -> bool:
@@ -125,6 +126,8 @@ def is_known_by_any_name(catalog: Catalog, run_id: int) -> bool:
 def _may_be(catalog: Catalog, place: Place, run_id: int) -> bool:
     """Return whether rule 1 lets a place be this run."""
     run = catalog.runs[run_id]
+    if place.merged:
+        return run.kind in place.source.run_kinds and _may_merge(catalog, place, place.merged, run)
     return (
         run.kind in place.source.run_kinds
         and not run.archived_from
@@ -134,6 +137,18 @@ def _may_be(catalog: Catalog, place: Place, run_id: int) -> bool:
             and run_id not in catalog.runs_called(place.given_name)
         )
         and not conflicts(place.labels, catalog.labels_of(run_id))
+    )
+
+
+def _may_merge(catalog: Catalog, place: Place, merged: MergedRun, run: RunRow) -> bool:
+    """Two people may label one run differently. But runs that the other keeps apart stay apart."""
+    sources = (
+        each for each in catalog.sources_of(run.run_id) if each.source_id not in catalog.gone
+    )
+    return (
+        bool(run.archived_from) == bool(merged.run.archived_from)
+        and all(each.path != place.path for each in sources)
+        and not (merged.has_twin and conflicts(merged.labels, catalog.labels_of(run.run_id)))
     )
 
 
@@ -227,6 +242,9 @@ def _preference(
         (_common_ending(place.location, location_of(each.path, each.member)) for each in sources),
         default=0,
     )
+    if place.merged:
+        likeness = 2 * (not conflicts(place.merged.labels, catalog.labels_of(run_id)))
+        likeness += catalog.runs[run_id].name == place.member
     return run_id != named, -likeness, not catalog.has_moved(run_id), run_id, source_id or 0
 
 

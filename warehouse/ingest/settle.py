@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from warehouse.ingest import notes, plan_runs
 from warehouse.ingest.apply import Applier
 from warehouse.ingest.candidates import load_candidates
-from warehouse.ingest.places import STDIN, Place
+from warehouse.ingest.places import STDIN, MergedRun, Place
 from warehouse.ingest.plan_items import Fate, plan_items, plan_join, plan_prune
+from warehouse.ingest.warehouses import merging
 from warehouse.sources.discovery import is_within
 from warehouse.store.layout import SourceRow
 
@@ -85,10 +86,13 @@ class Settler:
                     self._try_again(place, source)
             self.visited[source.source_id] = source
             source.stated_labels = " ".join(place.stated_labels) or None
+            if place.merged:
+                self._take_merged_labels(place, place.merged, source)
             if source.source_id not in self._catalog.gone:
                 self._take_name(place, source.run_id)  # which may move the source to another run
                 self._take_labels(place, source.run_id)
-                self._leave_archive(source.run_id, counts)
+                if source.merged_as != "archived":
+                    self._leave_archive(source.run_id, counts)
             self._applier.counts += counts
 
     def _store(
@@ -117,13 +121,16 @@ class Settler:
         found = plan_runs.plan_membership(self._catalog, place, place.items)
         if found.unjoinable:
             self.notes.add(notes.UNJOINABLE, *found.unjoinable, path=place.location)
+        if not found.run_ids and place.merged:
+            run = merging.run_for(self._catalog, place, place.merged)
+            return self._applier.add_source(place, self._applier.add_merged_run(run), [])
         if not found.run_ids:
             run_id = self._applier.add_run(
                 place.source, place.name, is_named=bool(place.given_name)
             )
             return self._applier.add_source(place, run_id, [])
         run_id = found.run_ids[0]
-        if not place.given_name and run_id not in self._catalog.runs_called(place.name):
+        if not place.given_name and run_id not in plan_runs.namesakes_of(self._catalog, place):
             self.notes.add(notes.KEPT_NAME, run_id, path=place.location)
         elif not place.given_name or found.moved_sources:
             self.notes.add_run(notes.MOVED if found.moved_sources else notes.COPIED, run_id)
@@ -134,7 +141,7 @@ class Settler:
         """Try rule 3 again for an unlabelled run that has changed. It may have been half a copy."""
         catalog, run_id = self._catalog, source.run_id
         labels = [each for each in catalog.labels_of(run_id).values() if each is not None]
-        is_alone = catalog.contents.keys() <= {run_id}
+        is_alone = bool(place.merged) or catalog.contents.keys() <= {run_id}
         if labels or catalog.runs[run_id].is_named or is_alone or run_id not in catalog.contents:
             return
         items = list(catalog.contents[run_id].present(source.source_id).values())
@@ -177,6 +184,13 @@ class Settler:
             self.notes.add_run(notes.KEPT_LABELS, run_id)
         if not place.fits_pattern:
             self.notes.add_run(notes.UNMATCHED, run_id)
+
+    def _take_merged_labels(self, place: Place, merged: MergedRun, source: SourceRow) -> None:
+        source.merged_as = "archived" if merged.run.is_archived else "live"
+        if differences := merging.take_labels(self._catalog, source.run_id, merged):
+            self.notes.add(
+                notes.LABEL_CONFLICT, source.run_id, path=place.path, what="; ".join(differences)
+            )
 
     def _leave_archive(self, run_id: int, counts: Counter[str]) -> None:
         run = self._catalog.runs[run_id]

@@ -1,7 +1,7 @@
 """Reading the catalogue from the warehouse, and writing back what changed in it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from msgspec import Struct
@@ -24,22 +24,50 @@ _ROW_CLASSES: dict[str, type[Struct]] = {
 }
 
 
+Fetch = Callable[[str], list[tuple[Any, ...]]]
+
+
+def read_catalog(fetch: Fetch) -> Catalog:
+    def rows_of(table: str) -> list[Any]:
+        columns = _ROW_CLASSES[table].__struct_fields__
+        rows = fetch(f"select {', '.join(columns)} from {table} order by all")
+        return [_ROW_CLASSES[table](**dict(zip(columns, row, strict=True))) for row in rows]
+
+    catalog = Catalog()
+    for run in rows_of("runs"):
+        catalog.add_run(run)
+    for source in rows_of("sources"):
+        catalog.add_source(source)
+    for tag in rows_of("run_tags"):
+        catalog.tags[tag.run_id][tag.key] = tag.value
+    catalog.files = {file.path: file for file in rows_of("source_files")}
+    return catalog
+
+
+def _rows_by_table(catalog: Catalog) -> dict[str, Iterable[Struct]]:
+    tags = [
+        RunTagRow(run_id=id, key=key, value=value)
+        for id, each in catalog.tags.items()
+        for key, value in each.items()
+    ]
+    return {
+        "runs": catalog.runs.values(),
+        "sources": catalog.sources.values(),
+        "run_tags": tags,
+        "source_files": catalog.files.values(),
+    }
+
+
 class StoredCatalog:
     """Keeps a `Catalog` and the warehouse in step."""
 
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
-        self.catalog = catalog = Catalog()
+        self.catalog = catalog = read_catalog(self.fetch)
         self._checked: set[int] = set()
-        rows = {table: self._read(table) for table in _ROW_CLASSES}
-        self._saved = {table: set(map(astuple, each)) for table, each in rows.items()}
-        for run in rows["runs"]:
-            catalog.add_run(run)
-        for source in rows["sources"]:
-            catalog.add_source(source)
-        for tag in rows["run_tags"]:
-            catalog.tags[tag.run_id][tag.key] = tag.value
-        catalog.files = {file.path: file for file in rows["source_files"]}
+        self._saved = {
+            table: set(map(astuple, rows)) for table, rows in _rows_by_table(catalog).items()
+        }
         self.ingest_id, self.highest_run_id = 1, max(catalog.runs, default=0)
         for ingest_id, run_id in self.fetch(
             "select max(ingest_id), max(highest_run_id) from ingests having count(*) > 0"
@@ -48,12 +76,6 @@ class StoredCatalog:
 
     def fetch(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         return [] if self._writer.is_new else self._writer.fetch(sql, parameters or None)
-
-    def _read(self, table: str) -> list[Any]:
-        row_class = _ROW_CLASSES[table]
-        columns = row_class.__struct_fields__
-        rows = self.fetch(f"select {', '.join(columns)} from {table} order by all")
-        return [row_class(**dict(zip(columns, row, strict=True))) for row in rows]
 
     def entries(self, source: ResultSource, source_ids: Iterable[int]) -> list[tuple[Any, ...]]:
         """Return each entry's source, id, whether its item is stored, and `StoredEntry` fields."""
@@ -142,19 +164,7 @@ class StoredCatalog:
                 setattr(self.catalog.runs[summary["run_id"]], column, value)
 
     def save(self) -> None:
-        catalog = self.catalog
-        tags = [
-            RunTagRow(run_id=id, key=key, value=value)
-            for id, each in catalog.tags.items()
-            for key, value in each.items()
-        ]
-        current: dict[str, Iterable[Struct]] = {
-            "runs": catalog.runs.values(),
-            "sources": catalog.sources.values(),
-            "run_tags": tags,
-            "source_files": catalog.files.values(),
-        }
-        for table, rows in current.items():
+        for table, rows in _rows_by_table(self.catalog).items():
             by_values, saved = {astuple(row): row for row in rows}, self._saved[table]
             stale = {values[0] for values in saved - by_values.keys()}
             if stale:

@@ -39,6 +39,7 @@ class Entry(Struct, gc=False, array_like=True):
     name: str | None = None  # the folder's name
     stamp: int | None = None  # it changes when the folder's files do; None to read them again
     problems: tuple[EntryProblem, ...] = ()
+    notes: dict[str, str] | None = None  # those that a user of another warehouse gave it
 
 
 def encode_rows(rows: Mapping[str, object]) -> bytes:

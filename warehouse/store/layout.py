@@ -293,6 +293,7 @@ COLUMN_TYPES = {
         "is_default_run": "BOOLEAN",
         "part": "VARCHAR",
         "stated_labels": "VARCHAR",
+        "merged_as": "VARCHAR",
     },
     "table_entries": {
         "source_id": "INTEGER",
@@ -440,6 +441,7 @@ class SourceRow(Struct, kw_only=True):
     is_default_run: bool
     part: str | None = None
     stated_labels: str | None = None
+    merged_as: str | None = None
 
 
 class SourceFileRow(Struct, kw_only=True):

@@ -26,9 +26,9 @@ def alembic_config(connection: duckdb.DuckDBPyConnection) -> Iterator[Config]:
         yield config
 
 
-def upgrade(connection: duckdb.DuckDBPyConnection) -> None:
+def upgrade(connection: duckdb.DuckDBPyConnection, revision: str = "head") -> None:
     with alembic_config(connection) as config:
-        command.upgrade(config, "head")
+        command.upgrade(config, revision)
 
 
 def upgrade_script() -> str:

@@ -66,6 +66,9 @@ class Source(Base):
     is_default_run: Mapped[bool] = column("Whether the file's payloads without a run id go here.")
     part: Mapped[str | None] = column("What tells the run from the others in its file.")
     stated_labels: Mapped[str | None] = column("The labels that the file states, such as model.")
+    merged_as: Mapped[str | None] = column(
+        "For a run of another warehouse, whether it is live or archived there."
+    )
 
     run: Mapped["Run"] = related()
     episode_folders: Mapped[list["EpisodeFolder"]] = related("EpisodeFolder.episode_id")
