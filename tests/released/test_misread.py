@@ -98,6 +98,8 @@ def test_agents_are_told_apart_by_their_messages(fresh):
         ("m-city-described", "description_llm", False),
         ("m-city-plain", "unknown", False),
     ]
+    board = fresh.leaderboard(model="m")
+    assert {(row["agent"], row["n"]) for row in board} == {("description_llm", 1), ("unknown", 1)}
 
 
 def test_the_example_picture_is_no_glimpse_even_if_the_dialogue_lacks_it(fresh):
@@ -185,6 +187,18 @@ def test_show_cautions_against_positions_that_disagree(fresh):
         assert words in text
     assert "it would be a success too." in fresh.show("mismatched/2")
     assert "no position for the last answered glimpse" in fresh.show("mismatched/3")
+
+
+@pytest.mark.parametrize(
+    ("threshold", "would_succeed", "would_fail"),
+    [(10, ["mismatched/0"], ["mismatched/1"]), (5, [], ["mismatched/2"])],
+)
+def test_the_rate_says_which_verdicts_would_change(fresh, threshold, would_succeed, would_fail):
+    notes = {note.kind: note for note in fresh.success(run="mism*", threshold=threshold).notes}
+    changes = {"would_succeed": would_succeed, "would_fail": would_fail}
+    assert notes["stray_positions"].values == {"count": 4, **changes}
+    assert notes["missing_positions"].values == {"count": 1}
+    assert "stray_positions" not in [note.kind for note in fresh.success(run="older").notes]
 
 
 def test_deleting_stray_files_mends_the_verdict_and_archives_nothing(wh, logs):

@@ -1,13 +1,11 @@
 """What the position files say when they are compared with the dialogue and the planned start."""
 
-from typing import NamedTuple
-
 from warehouse.sources.flysearch import protocol
 from warehouse.sources.flysearch.conversation import Conversation
-from warehouse.sources.flysearch.records import GlimpseRecord
+from warehouse.sources.flysearch.records import GlimpseRecord, Record
 
 
-class DialogueMatch(NamedTuple):
+class DialogueMatch(Record):
     """How the positions fit the dialogue. All is None if there is no dialogue to compare with."""
 
     flown_glimpses: int | None = None
