@@ -26,7 +26,8 @@ CLI_HEAD = """\
   fractions. In CSV, text that a spreadsheet would run as a formula gets a leading `'`. The `latex`
   format needs `booktabs`.
 - A filter takes a value or a glob. Values of one filter are alternatives; different filters must
-  all hold. `--where` is a condition on the columns of `episode_outcomes`.
+  all hold. `--where` is a condition on the columns of `episode_outcomes`, and on
+  [behaviour, parameters, tags and notes](explaining.md#keys).
 """
 
 SCHEMA_HEAD = """\

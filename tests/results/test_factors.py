@@ -85,6 +85,16 @@ def test_data_that_cannot_be_fitted_are_refused(wh, logs, terms, cause):
         wh.factors(terms)
 
 
+def test_a_model_with_the_results_of_its_reference_has_no_interval(wh, logs):
+    for run, outcomes in {"a": [1, 0] * 6, "b": [1, 0] * 6, "c": [1, 1, 0] * 4}.items():
+        write_run(logs / run, outcomes)
+    wh.ingest(logs)
+    same, other = table = wh.factors("model")
+    assert (same["odds_ratio"], same["ci_low"], same["p_value"]) == (pytest.approx(1), None, None)
+    assert other["ci_low"] < other["odds_ratio"] == pytest.approx(2)
+    assert of_kind(table.notes, "no_interval")
+
+
 def test_a_coefficient_that_rests_on_one_cluster_has_no_error():
     design = np.array([[1, 0], [1, 0], [1, 0], [1, 1]], float)
     with pytest.raises(FitError):

@@ -135,3 +135,11 @@ def test_says_does_not_search_the_prompt(tagged):
 def test_smoke_is_in_as_many_reference_episodes_as_known(reference_wh):
     rows = cli_rows("success", "--says", "smoke", "--by", "model", "--db", reference_wh.path)
     assert sum(row["n"] for row in rows) == 144
+
+
+def test_a_filter_that_names_an_archived_run_says_so(wh, logs):
+    wh.ingest(write_episode(logs / "old/0").parent, write_episode(logs / "new/0", seed=2).parent)
+    for run in ("old", "new"):  # first with another run left, and then with none
+        wh.label(run, archive=True)
+        with pytest.raises(WarehouseError, match=f"label {run} --no-archive"):
+            wh.success(run=run)

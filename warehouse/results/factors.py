@@ -1,5 +1,6 @@
 """`factors`: what goes with success, by a logistic regression that is clustered by task."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -62,12 +63,21 @@ def factors(snapshot: Snapshot, selection: Selection, terms: Keys | None = None)
 
     with np.errstate(over="ignore"):
         odds = np.exp([fit.coefficients, *fit.interval(selection.confidence)])
-    figures = np.column_stack([*odds, fit.p_values()])[1:].tolist()
+    figures = [
+        [None if math.isnan(figure) else figure for figure in row]
+        for row in np.column_stack([*odds, fit.p_values()])[1:].tolist()
+    ]
     effects = _average_effects(columns, fit.coefficients[1:], design @ fit.coefficients, counts)
     rows = [
         (column.name, column.versus, *its_figures, effect)
         for column, its_figures, effect in zip(columns, figures, effects, strict=True)
     ]
+    if untested := [row[0] for row in rows if None in row]:
+        statement = (
+            f"No interval for {listed(untested)}: the effect is the same on every "
+            f"{trials.task_word}, so its error cannot be estimated."
+        )
+        notes.append(Note("no_interval", statement, terms=untested))
     notes += _method_notes(trials, int(counts.sum()), fit.clusters)
     readable = list(map(_rounded, rows))
     return Table(
@@ -77,7 +87,7 @@ def factors(snapshot: Snapshot, selection: Selection, terms: Keys | None = None)
 
 def _rounded(row: Sequence[Any]) -> tuple[Any, ...]:
     term, versus, *figures, effect = row
-    return term, versus, *(float(f"{figure:.3g}") for figure in figures), round(effect, 1) + 0
+    return term, versus, *(each and float(f"{each:.3g}") for each in figures), round(effect, 1) + 0
 
 
 def _require_events(trials: Floats, successes: Floats, fewest: int) -> None:

@@ -197,12 +197,17 @@ class Selection:
         scored = "trials where success is not null"
         of_source = f"{scored} and source = {literal(source)}" if source else scored
         if not snapshot.fetch(f"select 1 from {of_source} limit 1"):
-            return WarehouseError(f"{snapshot.path} holds no {what}. `runs` lists what it holds.")
+            empty = f"{snapshot.path} holds no {what}. `runs` lists what it holds."
+            return WarehouseError("\n".join([empty, *self._archive_hints(snapshot)]))
         asked = {name: getattr(self, name) for name in FILTERS if getattr(self, name)}
         asked |= {f"tag {key}": (value,) for key, value in self.tags.items()}
         wanted = [f"{name} {' or '.join(patterns)}" for name, patterns in asked.items()]
         wanted += self.condition_words
-        lines = [f"No {what} matches {' and '.join(wanted)}."]
+        lines = [f"No {what} matches {' and '.join(wanted)}.", *self._archive_hints(snapshot)]
+        if self.reply_patterns and snapshot.fetch(
+            f"from {scored} and source != '{FLIGHTS}' limit 1"
+        ):
+            lines.append("Only the replies of flights are searched.")
         for name in asked or ["run"]:
             column = tag_value(name[4:]) if name.startswith("tag ") else name
             rows = snapshot.fetch(f"select distinct {column} from {of_source}")
@@ -210,6 +215,20 @@ class Selection:
             shown = listed(values, _MOST_VALUES) if values[_MOST_VALUES:] else ", ".join(values)
             lines.append(f"Values of {name}: {shown or 'none'}.")
         return WarehouseError("\n".join(lines))
+
+    def _archive_hints(self, snapshot: "Snapshot") -> list[str]:
+        """Say so if the filter `run` names a run that is archived."""
+        import shlex
+
+        wanted = matches("run", self.run) if self.run else "false"
+        return [
+            f"The run {run} is archived. Bring it back with "
+            f"`flysearch-wh label {shlex.quote(run)} --no-archive`."
+            for (run,) in snapshot.fetch(
+                f"select run from all_run_labels where is_archived and {wanted} "
+                "order by run limit 3"
+            )
+        ]
 
 
 def _with_keys(relation: str, condition: Condition) -> str:

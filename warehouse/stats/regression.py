@@ -20,7 +20,10 @@ class FitError(ArithmeticError):
 
 
 class LogisticFit(NamedTuple):
-    """The coefficients in log odds, their standard errors, and the number of clusters."""
+    """The coefficients in log odds, their standard errors, and the number of clusters.
+
+    An error is NaN if no cluster moves its coefficient, as for two models with the same results.
+    """
 
     coefficients: Floats
     errors: Floats
@@ -74,8 +77,7 @@ def fit_logistic(
         raise FitError("the data do not determine the effect of every term") from None
     count = len(shifts)
     errors = np.sqrt((count - 1) / count * (shifts**2).sum(axis=0))
-    if not (errors > _TOLERANCE).all():
-        raise FitError("the results do not vary between tasks, so the errors cannot be estimated")
+    errors[errors < _TOLERANCE] = np.nan
     return LogisticFit(coefficients / scale, errors / scale, count)
 
 

@@ -162,13 +162,17 @@ def factors_chart(request: Request) -> Chart:
         Labelled(f"{row['term']} {row['versus']}", f"{row['effect_points']:+.1f} points")
         for row in table
     ]
-    low = max(min(0.5, *table.column("ci_low")), 1 / _WIDEST_ODDS) / 1.15
-    high = min(max(2, *table.column("ci_high")), _WIDEST_ODDS) * 1.15
+    figures = [row[name] or 1 for row in table for name in ("odds_ratio", "ci_low", "ci_high")]
+    low = max(min(0.5, *figures), 1 / _WIDEST_ODDS) / 1.15
+    high = min(max(2, *figures), _WIDEST_ODDS) * 1.15
     ticks = (0.25, 0.5, 1, 2, 4) if high / low < 40 else (0.001, 0.01, 0.1, 1, 10, 100, 1000)
 
     def paint(axes: Axes, _: Sequence[str]) -> None:
         for (y, _label), row in zip(label_rows(axes, {"": rows}), table, strict=True):
             colour = AHEAD if row["odds_ratio"] > 1 else BEHIND
+            if row["ci_low"] is None:
+                axes.plot(row["odds_ratio"], y, "|", color=MUTED, markersize=5.5, mew=2)
+                continue
             ends = [max(row["ci_low"], low), min(row["ci_high"], high)]
             face = "white" if row["ci_low"] <= 1 <= row["ci_high"] else colour
             axes.plot(ends, [y, y], color=colour, solid_capstyle="butt")
@@ -184,7 +188,7 @@ def factors_chart(request: Request) -> Chart:
         axes.grid(axis="x", color=GRID)
         axes.set_xlabel("Odds ratio of success")
 
-    caveats = of_kind(table.notes, "dropped", "pooled_suites", "associations")
+    caveats = of_kind(table.notes, "dropped", "no_interval", "pooled_suites", "associations")
     caption = [
         f"Bars are {request.intervals}, and a marker is open if its bar includes 1. On the right "
         "is the average effect on the success rate.",
