@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from natsort import natsorted
-
 from warehouse.output.notes import Note, listed
+from warehouse.results.grouping import natural_sorted
 from warehouse.results.selection import Selection
 from warehouse.store.snapshot import Snapshot
 
@@ -39,7 +38,7 @@ def position_notes(snapshot: Snapshot, selection: Selection, relation: str) -> l
 
 def _stray_note(rows: list[dict[str, Any]]) -> Note:
     def turning_into(success: bool) -> list[str]:
-        return natsorted(
+        return natural_sorted(
             f"{row['run']}/{row['episode']}" + (f"_r{row['repeat']}" if row["repeat"] else "")
             for row in rows
             if row["success_without_strays"] == success != row["success"]

@@ -60,7 +60,9 @@ def flight_item(
     `setup` is the scenario, the parameters and the box. `counts` is how many positions, messages,
     keys of the agent's state, frames and other images there are.
     """
-    is_finished = layout != "current" or termination is not None
+    # The older layouts have no termination, and without a dialogue may be half written.
+    has_dialogue = bool(flight & _DIALOGUE_MASK)
+    is_finished = termination is not None or (layout != "current" and has_dialogue)
     # A dialogue that is still going on proves nothing. Replies that were logged without the
     # prompt, such as the legacy N.txt, can be fewer, so they are compared only with their like.
     dialogue = (flight & _DIALOGUE_MASK or None) if is_finished else None
