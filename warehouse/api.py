@@ -14,11 +14,13 @@ from warehouse.errors import UsageError
 from warehouse.ingest.options import IngestOptions, RelabelOptions
 from warehouse.methods import also_on_class, with_checked_keywords
 from warehouse.output.table import Table
-from warehouse.results.selection import Criterion, Options, Selection
+from warehouse.results.selection import Criterion, Options, Patterns, Selection
 from warehouse.store import DEFAULT_WAIT_S
 from warehouse.store.sql import Parameters, identifier
 
 if TYPE_CHECKING:
+    import datetime
+
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from sqlalchemy.orm import Session
@@ -271,18 +273,22 @@ class Warehouse:
         everything: bool = False,
         by: str | None = None,
         uncertainty: str = "interval",
+        published: bool = False,
         **options: Unpack[Options],
     ) -> Table:
         """Rank the models in each suite and environment, or with `by="suite"` in each total.
 
         `uncertainty` is "interval", "sem" or "none", and changes only the formats for people.
         `everything` adds synthetic runs and ablations, in sections of their own.
-        The table's `render("published")` gives the JSON of FlySearch's public leaderboard.
+        The table's `render("published")` gives the JSON of FlySearch's public leaderboard, and
+        `published=True` adds a warning to the notes for each gap that `submit` would refuse.
         """
         from warehouse.results.leaderboard import leaderboard
 
         with self._snapshot() as snapshot:
-            return leaderboard(snapshot, Selection.of(**options), everything, by, uncertainty)
+            return leaderboard(
+                snapshot, Selection.of(**options), everything, by, uncertainty, published
+            )
 
     def pairwise(
         self, *, everything: bool = False, by: str | None = None, **options: Unpack[Options]
@@ -522,6 +528,77 @@ class Warehouse:
         selection = Selection.of(**options)
         with self._snapshot() as snapshot:
             return write_site(snapshot, selection, out, episodes=episodes, images=images)
+
+    def paper(
+        self,
+        out: PathLike,
+        *,
+        layout: str = "one-column",
+        compare: Sequence[tuple[str, str]] = (),
+        pdf: bool = False,
+        on_note: Callable[[str], object] = lambda text: None,
+        **options: Unpack[Options],
+    ) -> Path:
+        """Write a results section into a folder, and return the path of main.tex, or of main.pdf.
+
+        `layout` is "one-column" or "two-column". Each pair in `compare` gets a sentence.
+        """
+        from warehouse.reports.paper import write_paper
+        from warehouse.reports.paper.request import PaperRequest
+
+        request = PaperRequest.of(Selection.of(**options), layout, compare)
+        with self._snapshot() as snapshot:
+            return write_paper(snapshot, request, out, pdf=pdf, on_note=on_note)
+
+    def check_paper(
+        self, out: PathLike, *, compare: Sequence[tuple[str, str]] = (), **options: Unpack[Options]
+    ) -> Table:
+        """List the numbers that have changed since `paper` wrote this folder, if any have.
+
+        The options come from the folder's manifest. Any that are given must be the same.
+        """
+        from warehouse.reports.paper.manifest import check_paper
+        from warehouse.reports.paper.request import PaperRequest
+
+        given = PaperRequest.of(Selection.of(**options), "one-column", compare)
+        with self._snapshot() as snapshot:
+            return check_paper(snapshot, Path(out).expanduser(), given)
+
+    def submit(
+        self,
+        model: str,
+        out: PathLike,
+        *,
+        name: str,
+        oss: bool,
+        site: str | None = None,
+        date: "str | datetime.date | None" = None,
+        force: bool = False,
+        on_note: Callable[[str], object] = lambda text: None,
+        run: Patterns = (),
+        agent: Patterns = (),
+        suite: Patterns = (),
+        environment: Patterns = (),
+        benchmark_version: Patterns = (),
+    ) -> Path:
+        """Write a submission for FlySearch's leaderboard, and return the path of its text.
+
+        Gaps in the model's runs are an error, unless `force` is set. Nothing is sent anywhere.
+        """
+        from warehouse.reports.submission import Submitter, write_submission
+
+        selection = Selection.of(
+            run=run,
+            agent=agent,
+            suite=suite,
+            environment=environment,
+            benchmark_version=benchmark_version,
+        )
+        submitter = Submitter(name, oss, site, date)
+        with self._snapshot() as snapshot:
+            return write_submission(
+                snapshot, selection, model, out, submitter, force=force, on_note=on_note
+            )
 
     def export(self, out: PathLike, *names: str, format: str = "parquet") -> Table:
         """Write the tables and views named, or all, with a manifest. Return one row per file.

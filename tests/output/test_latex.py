@@ -23,7 +23,15 @@ def every_table(reference_wh):
     wh = reference_wh
     tables = [
         *(wh.success(), wh.success("model,suite,environment,class"), wh.failures()),
-        *(wh.pairwise(suite="FS-1"), wh.versions()),
+        *(
+            wh.leaderboard(),
+            wh.leaderboard(suite="FS-1", uncertainty="sem"),
+            wh.pairwise(suite="FS-1"),
+            wh.success("model", pivot="class"),
+            wh.behaviour(),
+            wh.factors(suite="FS-1"),
+            wh.versions(),
+        ),
         *(wh.compare("GPT4o", "Gemini"), wh.discordant("Claude35", "GPT4o"), wh.runs(), wh.check()),
         *(wh.schema("episodes"), wh.query("from episode_outcomes order by episode_id limit 3")),
     ]

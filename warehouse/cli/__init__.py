@@ -36,6 +36,8 @@ COMMANDS = {
     "sql": ("sql", "Run a read-only query."),
     "schema": ("inventory", "List tables, views and columns."),
     "report": ("report", "Write a static site, or run a scheduled job."),
+    "paper": ("paper", "Write a results section: tables, figures and numbers."),
+    "submit": ("paper", "Check and pack runs for FlySearch's leaderboard."),
     "appendix": ("appendix", "Write episodes as a TeX appendix."),
     "export": ("export", "Write tables and views as Parquet, CSV or JSON Lines."),
     "schedule": ("schedule", "Print a crontab line or systemd units for a job."),

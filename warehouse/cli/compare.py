@@ -164,7 +164,7 @@ def leaderboard(
     if pairwise:
         options.print_table(wh.pairwise(**selection), format)
         return
-    table = wh.leaderboard(uncertainty=uncertainty, **selection)
+    table = wh.leaderboard(uncertainty=uncertainty, published=bool(published), **selection)
     if published and published != "-":
         from warehouse.output.files import replacing
 

@@ -41,9 +41,15 @@ def leaderboard(
     everything: bool = False,
     by: str | None = None,
     uncertainty: str = "interval",
+    published: bool = False,
 ) -> Leaderboard:
     """Return one row for each entry and cell in which it has trials, or `by` suite."""
-    return leaderboard_of(Standings(snapshot, selection, everything), by, uncertainty)
+    standings = Standings(snapshot, selection, everything)
+    if published:
+        from warehouse.results.published import published_warnings  # it reads log folders
+
+        standings.notes += published_warnings(standings)
+    return leaderboard_of(standings, by, uncertainty)
 
 
 def is_by_suite(by: str | None) -> bool:

@@ -1,15 +1,17 @@
 """The leaderboard as a grid: for a terminal, for a paper, and as FlySearch publishes it."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
 
 from warehouse.errors import UsageError
 from warehouse.output import escape
+from warehouse.output.latex.columns import legend
+from warehouse.output.latex.table import TexCell, TexColumn, TexTable
+from warehouse.output.latex.typesetting import typeset
 from warehouse.output.rounding import percent
 from warehouse.output.table import Table
-from warehouse.results.entries import OVERALL, Cell, cell_order
+from warehouse.results.entries import UNKNOWN, Cell, cell_order
 from warehouse.results.leaderboard_grid import (
     MISSING,
     BoardGrid,
@@ -38,9 +40,10 @@ class Leaderboard(Table):
             if not self.is_flights:
                 raise UsageError("--published fits only flights: it is FlySearch's own format.")
             return json.dumps(_published(self.grid), indent=2) + "\n"
-        if format in ("latex", "markdown"):
-            lines = _latex(self.grid) if format == "latex" else _markdown(self.grid)
-            return "".join(f"{line}\n" for line in lines)
+        if format == "latex":
+            return typeset(tex_table(self))
+        if format == "markdown":
+            return "".join(f"{line}\n" for line in _markdown(self.grid))
         return super().render(format)
 
 
@@ -99,49 +102,56 @@ def _markdown(grid: BoardGrid) -> Iterator[str]:
         yield line(escape.markdown(name), *texts)
 
 
-def _latex(grid: BoardGrid) -> Iterator[str]:
-    """Yield the lines of a tabular. Intervals stand under rates, so that more cells fit a page."""
+def tex_table(board: Leaderboard) -> TexTable:
+    """Return the leaderboard for a paper. Its marks stand in for the columns of ranks."""
+    grid = board.grid
 
-    def line(*texts: str) -> str:
-        return " & ".join(texts) + r" \\"
+    def cell(row: Row | None) -> TexCell:
+        if row is None:
+            return TexCell(MISSING)
+        has_dagger = row["is_tied_with_best"] and not row["is_best"]
+        return TexCell(rate_text(row), grid.detail(row), row["is_best"], has_dagger)
 
-    def tex(text: str) -> str:
-        return escape.tex(escape.one_line(text))
+    columns = [TexColumn("Model", [TexCell(escape.one_line(line.name)) for line in grid.lines])]
+    for column in grid.columns:
+        name = "total" if column.kind == "total" else column.environment
+        suite = str(Cell(column.suite, None)) if column.suite and name else ""
+        if column.suite == UNKNOWN and not name and len(grid.columns) == 1:
+            name = "Success"
+        cells = [cell(line.results.get(column)) for line in grid.lines]
+        columns.append(TexColumn(name or str(column), cells, True, suite))
+    spread = {
+        "interval": f" with {grid.confidence * 100:g}% intervals",
+        "sem": " \N{PLUS-MINUS SIGN} its standard error, or with its interval where that is 0",
+        "none": "",
+    }
+    sentences = [
+        f"Success in percent{spread[grid.uncertainty]}.",
+        "Bold is a column's best. \N{DAGGER} may be the best: no other model is significantly "
+        "better after Holm's correction.",
+        *legend(board, without=["marks"]),
+    ]
+    sections = {number: line.heading for number, line in enumerate(grid.lines) if line.heading}
+    return TexTable(columns, legend=sentences, sections=sections)
 
-    def rate(row: Row) -> str:
-        if row["is_best"]:
-            return rf"\textbf{{{percent(row['rate'])}}}"
-        return tex(rate_text(row)) + (r"\rlap{$^\dagger$}" if row["is_tied_with_best"] else "")
 
-    def detail(row: Row) -> str:
-        text = grid.detail(row).replace("\N{PLUS-MINUS SIGN} ", r"$\pm$").replace(", ", ",")
-        return rf"{{\scriptsize{{}}{text}}}"
+def published_row(name: str, rates: Mapping[Cell, Row | None]) -> Row:
+    """Return a row of FlySearch's public leaderboard, from the rates of its cells.
 
-    suites, rules, last = [], [], 1
-    for suite, group in groupby(grid.columns, lambda column: column.suite):
-        width = len(list(group))
-        title = tex(str(Cell(suite, None))) if suite else ""
-        suites.append(rf"\multicolumn{{{width}}}{{c}}{{{title}}}")
-        rules += [rf"\cmidrule(lr){{{last + 1}-{last + width}}}"] if suite else []
-        last += width
-    names = (
-        "Overall" if c == OVERALL else "total" if c.kind == "total" else tex(c.environment or "")
-        for c in grid.columns
-    )
-    yield rf"{{\footnotesize\begin{{tabular}}{{@{{}}l*{{{last - 1}}}{{@{{\hspace{{2pt}}}}c}}@{{}}}}"
-    yield from (r"\toprule", line("", *suites), " ".join(rules), line("Model", *names))
-    for number, its in enumerate(grid.lines):
-        rows = [its.results.get(column) for column in grid.columns]
-        yield r"\midrule" if its.heading or not number else r"\addlinespace[2pt]"
-        if its.heading:
-            yield line(rf"\multicolumn{{{last}}}{{@{{}}l}}{{\emph{{{its.heading}}}}}")
-        yield line(tex(its.name), *(rate(row) if row else "--" for row in rows)) + "[-3pt]"
-        yield line("", *(detail(row) if row else "" for row in rows))
-    yield from (r"\bottomrule", r"\end{tabular}}")
+    It has rates and their standard errors ("std") in percent, to one decimal.
+    """
+    by_key: dict[str, Row | None] = dict.fromkeys(_PUBLISHED_CELLS)
+    for cell in sorted(rates, key=cell_order):
+        by_key[f"{cell.suite}-{cell.environment}".lower()] = rates[cell]
+    model: Row = {"model": name}
+    for key, row in by_key.items():
+        for suffix, column in (("", "rate"), ("-std", "sem")):
+            value = row[column] if row else None
+            model[key + suffix] = None if value is None else float(percent(value))
+    return model
 
 
 def _published(grid: BoardGrid) -> list[Row]:
-    """Return rates and their standard errors ("std") in percent, to one decimal."""
     lines = [
         {
             Cell(row["suite"], row["environment"]): row
@@ -151,16 +161,7 @@ def _published(grid: BoardGrid) -> list[Row]:
         for its in grid.lines
     ]
     flown = {cell for rows in lines for cell, row in rows.items() if row["n"]}
-    keys = {
-        cell: f"{cell.suite}-{cell.environment}".lower() for cell in sorted(flown, key=cell_order)
-    }
-    models = []
-    for line, rows in zip(grid.lines, lines, strict=True):
-        model: Row = {"model": line.name}
-        by_key = dict.fromkeys(_PUBLISHED_CELLS) | {key: rows.get(c) for c, key in keys.items()}
-        for key, row in by_key.items():
-            for suffix, column in (("", "rate"), ("-std", "sem")):
-                is_known = row is not None and row[column] is not None
-                model[key + suffix] = float(percent(row[column])) if row and is_known else None
-        models.append(model)
-    return models
+    return [
+        published_row(line.name, {cell: rows.get(cell) for cell in flown})
+        for line, rows in zip(grid.lines, lines, strict=True)
+    ]

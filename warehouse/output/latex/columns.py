@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from warehouse.output import escape
 from warehouse.output.formats import display
 from warehouse.output.latex.table import MISSING, TexCell, TexColumn, TexTable
-from warehouse.output.latex.text import MINUS, lines, width
+from warehouse.output.latex.text import lines, width, with_minus_signs
 from warehouse.output.notes import Note
 
 if TYPE_CHECKING:
@@ -29,7 +29,17 @@ _HEADINGS = {
 }
 _WORDS = {"a": "A", "b": "B", "m": "(m)", "id": "ID"}
 _COLUMNS_OF_WORDS = ("class", "object_class", "outcome", "check")  # their values are snake_case
-_CAUTIONS_IN_LEGEND = ("synthetic", "unscored", "unfinished", "inferred_endings")
+_CAUTIONS_IN_LEGEND = (
+    "synthetic",
+    "unscored",
+    "unfinished",
+    "inferred_endings",
+    "retried",
+    "partial_entries",
+    "several_versions",
+    "ranked_by_version",
+    "too_few_trials",
+)
 _MOST_KEYS = 4
 _LONGEST_TEXT = 200  # em; wrapped in a narrow column, it still fits a page
 _ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
@@ -39,7 +49,6 @@ _FIGURE = re.compile(
     rf"(?P<text>[-+<>]?\d[\d.,]*(e[-+]\d+)?%?|{MISSING})(?P<mark>[*\N{{DAGGER}}]?)"
     r"( +(?P<detail>[\[(\N{PLUS-MINUS SIGN}].*))?"
 )
-_NEGATIVE = re.compile(r"(?<![\w.%])-(?=\d)")
 
 
 def from_table(table: "Table") -> TexTable:
@@ -75,13 +84,13 @@ def _is_working(name: str, values: Sequence[Any], has_interval: bool) -> bool:
     return name in ("only_a", "only_b", "detectable", "needed", "inferred")
 
 
-def legend(table: "Table") -> list[str]:
+def legend(table: "Table", without: Sequence[str] = ()) -> list[str]:
     """Return the criterion, and those of the notes that must stay with the figures."""
     statements = [
         ("Warning: " if note.severity == "warning" else "") + note.statement
         for note in table.notes
         if isinstance(note, Note)
-        and note.kind != "power"
+        and note.kind not in ("power", *without)
         and (note.severity != "caution" or note.kind in _CAUTIONS_IN_LEGEND)
     ]
     for name in (name for name in table.columns if "_" in name and _NAME.fullmatch(name)):
@@ -154,9 +163,7 @@ def _column(
 def _figure_cells(texts: Iterator[str]) -> Iterator[TexCell]:
     for text in texts:
         if found := _FIGURE.fullmatch(text.strip()):
-            figure, detail = (
-                _NEGATIVE.sub(MINUS, found[part] or "") for part in ("text", "detail")
-            )
+            figure, detail = (with_minus_signs(found[part] or "") for part in ("text", "detail"))
             yield TexCell(figure + found["mark"], detail)
         else:
             yield TexCell("")

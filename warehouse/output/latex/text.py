@@ -26,11 +26,12 @@ _CHARACTERS_BY_WIDTH = {
 _WIDTHS = {sign: width for width, signs in _CHARACTERS_BY_WIDTH.items() for sign in signs}
 _PIECE = re.compile(r"[^ /_-]*(?:[/_-]+ *| +|$)")  # text up to a place where a line may end
 _LONGEST_WORD_IN_PROSE = 12
+_NEGATIVE = re.compile(r"(?<![^\s(\[])-(?=\d)")
 
 
 @lru_cache(maxsize=65536)
 def width(text: str) -> float:
-    return _SPARE * sum(map(_character_width, text))
+    return _SPARE * max(sum(map(_character_width, line)) for line in text.split("\n"))
 
 
 @cache
@@ -49,6 +50,8 @@ def pieces(text: str) -> list[str]:
 
 def lines(text: str, most: float) -> list[str]:
     """Break text into lines of at most this width. A word is cut only if no line can hold it."""
+    if "\n" in text:
+        return [line for each in text.split("\n") for line in lines(each, most)]
     if width(text) <= most + 1e-6:
         return [text]
     found = [""]
@@ -58,6 +61,11 @@ def lines(text: str, most: float) -> list[str]:
                 found.append("")
             found[-1] += part
     return [line.rstrip() for line in found]
+
+
+def with_minus_signs(text: str) -> str:
+    """Turn the hyphens of negative numbers into minus signs."""
+    return _NEGATIVE.sub(MINUS, text)
 
 
 def tex(text: str) -> str:

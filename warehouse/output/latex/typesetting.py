@@ -28,10 +28,13 @@ class _Box(NamedTuple):
     height: float = 1
 
 
-def typeset(table: TexTable) -> str:
-    """Return LaTeX to `\\input` anywhere: in running text, in a float or in a box."""
+def typeset(table: TexTable, widest: float = _LINE_WIDTHS[0]) -> str:
+    """Return LaTeX to `\\input` anywhere: in running text, in a float or in a box.
+
+    `widest` is the line, in em, that the first layout is made for.
+    """
     layouts: list[_Box] = []
-    for room in _LINE_WIDTHS:
+    for room in (widest, *(room for room in _LINE_WIDTHS if room < widest)):
         if not layouts or layouts[-1].width > room:
             layouts.append(_layout(table, room))
     *wider, narrowest = layouts
@@ -39,6 +42,11 @@ def typeset(table: TexTable) -> str:
     if wider:
         code.insert(0, "% Of these layouts of one table, TeX takes the first that fits the line.")
     return "\n".join(["{\\par", *code, narrowest.code + "\\fi" * len(wider) + "}%\n"])
+
+
+def line_count(table: TexTable, room: float) -> float:
+    """Return about how many lines a table takes on a line of `room` em."""
+    return _layout(table, room).height
 
 
 def _layout(table: TexTable, room: float) -> _Box:
@@ -52,9 +60,10 @@ def _layout(table: TexTable, room: float) -> _Box:
             f"\\endgraf\\nobreak\\smallskip\\noindent\n\\parbox{{{widest:g}em}}"
             f"{{\\footnotesize\\raggedright\n{sentences}}}"
         )
+    height = sum(box.height for box in tabulars) + sum(map(width, table.legend)) / max(widest, 1)
     # Inside a box such as \resizebox, paragraphs need a box of their own. \endgraf is \par under
     # a name that also works in a cell of the user's own tabular.
-    return _Box(f"\\ifhmode\\hsize={widest:g}em\\vbox\\fi{{%\n{body}\\endgraf}}%\n", widest)
+    return _Box(f"\\ifhmode\\hsize={widest:g}em\\vbox\\fi{{%\n{body}\\endgraf}}%\n", widest, height)
 
 
 def _stack(boxes: Sequence[_Box], alignment: str, anchor: str = "t") -> _Box:
@@ -116,12 +125,11 @@ def _tabulars(table: TexTable, part: Part) -> Iterator[_Box]:
     gap = rf"@{{\hspace{{{part.gap:g}em}}}}"
     head = [rf"\begin{{tabular}}{{@{{}}{gap.join(alignments)}@{{}}}}", r"\toprule", *groups]
     head += [_line(headings), r"\midrule"]
-    between = "\n\\addlinespace[2pt]\n" if any(row.height > 1 for row in rows) else "\n"
+    between = "\n\\addlinespace[3pt]\n" if any(row.height > 1 for row in rows) else "\n"
     for piece in pieces:
         body = between.join(row.code for row in piece).removeprefix("\\midrule\n")
-        yield _Box(
-            "\n".join([*head, *filter(None, [body]), r"\bottomrule", "\\end{tabular}%\n"]), total
-        )
+        code = [*head, *filter(None, [body]), r"\bottomrule", "\\end{tabular}%\n"]
+        yield _Box("\n".join(code), total, head_height + sum(row.height for row in piece))
 
 
 def _line(cells: Sequence[_Box]) -> str:
@@ -171,7 +179,7 @@ def _rows(
 
 
 def _pieces(rows: Sequence[_Box], head_height: float) -> list[list[_Box]]:
-    spacing = 0.17 if any(row.height > 1 for row in rows) else 0
+    spacing = 0.25 if any(row.height > 1 for row in rows) else 0
     if head_height + sum(row.height + spacing for row in rows) <= _MOST_LINES:
         return [list(rows)]
     pieces: list[list[_Box]] = [[]]

@@ -44,7 +44,9 @@ def draw(ax: Any, flight: Flight) -> None:
 
 def _draw(ax: Any, flight: Flight) -> None:
     # The lowest glimpse is painted last, so each spot shows the best resolution reached there.
-    airborne = sorted((each for each in flight.path if each[2] > 0), key=lambda each: -each[2])
+    airborne = sorted(
+        (each for each in marks.flown_path(flight) if each[2] > 0), key=lambda each: -each[2]
+    )
     resolutions = [_HALF_FRAME_PIXELS / max(z, 1e-3) for *_, z in airborne]
     scale = [*_USUAL_RESOLUTIONS, *resolutions]
     squares = PolyCollection(

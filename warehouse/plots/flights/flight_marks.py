@@ -3,6 +3,7 @@
 They work on 3D axes, and on 2D axes that show the flight from above.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,16 +16,29 @@ from warehouse.plots.page import Page
 
 WARNING_COLOUR = "#c1121f"
 
+_MOST_DOTS = 60  # a longer flight has a thinner line, and a dot at only some glimpses
+
 
 def trace(ax: Any, points: Sequence[Position], **line_style: Any) -> Any:
     """Plot positions as a line or as markers. On 2D axes the altitude is dropped."""
     return ax.plot(*np.array(points).T[: 3 if ax.name == "3d" else 2], **line_style)[0]
 
 
+def flown_path(flight: Flight) -> Sequence[Position]:
+    """Return the path without the positions that an earlier flight left in the folder."""
+    return flight.path[: max(1, len(flight.path) - len(flight.stray_glimpses))]
+
+
 def mark_path(ax: Any, flight: Flight, colour: Any, label: str, **line_style: Any) -> None:
     """Draw a flight's path, with a dot at each glimpse and a square at the start."""
     line_style = {"color": colour, "mec": "white", "mew": 0.5, "zorder": 6, **line_style}
-    trace(ax, flight.path, marker="o", ms=4.5, lw=1.4, label=label, **line_style)
+    flown = flown_path(flight)
+    every = math.ceil(len(flown) / _MOST_DOTS)
+    width = 1.4 if every == 1 else 0.6
+    trace(ax, flown, marker="o", ms=4.5, markevery=every, lw=width, label=label, **line_style)
+    if strays := flight.path[len(flown) :]:
+        look = {"marker": "x", "ms": 5, "ls": "", "color": style.MUTED, "zorder": 5}
+        trace(ax, strays, label="Left by an earlier flight", **look)
     trace(ax, flight.path[:1], marker="s", ms=6.5, **line_style)
 
 

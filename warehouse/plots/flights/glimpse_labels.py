@@ -1,5 +1,6 @@
 """Numbering the glimpses of a path so that the numbers stay readable where glimpses crowd."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import groupby
@@ -23,6 +24,7 @@ _DIRECTIONS = ((1, 1), (-1, 1), (1, 0), (-1, 0), (0, 1), (1, -1), (-1, -1), (0, 
 _RANGES_PER_LINE = 4
 _MAX_RANGES = 12
 _MAX_LABELS = 60
+_LABELS_OF_A_LONG_FLIGHT = 10
 
 
 def number_ranges(numbers: Sequence[int]) -> str:
@@ -50,6 +52,14 @@ def _anchor_transform(ax: Axes, position: Position, _renderer: object) -> Affine
     return Affine2D().translate(*_pixel(ax, position))
 
 
+def _thinned(positions: Mapping[int, Position]) -> list[tuple[int, Position]]:
+    """Return every glimpse, or of a long flight a few at even steps and the last."""
+    every = list(positions.items())
+    if len(every) <= _MAX_LABELS:
+        return every
+    return [*every[: -1 : math.ceil(len(every) / _LABELS_OF_A_LONG_FLIGHT)], every[-1]]
+
+
 def label_glimpses(ax: Axes, paths: Sequence[tuple[Mapping[int, Position], Any]]) -> None:
     """Number the glimpses of each path, given as (positions, colour).
 
@@ -63,15 +73,14 @@ def label_glimpses(ax: Axes, paths: Sequence[tuple[Mapping[int, Position], Any]]
     labels = []
     for positions, colour in paths:
         places: list[tuple[Any, list[int]]] = []
-        for number, position in positions.items():
+        for number, position in _thinned(positions):
             point = _pixel(ax, position) * scale
             gaps = np.hypot(*(np.array([at for at, _ in places]).reshape(-1, 2) - point).T)
             if places and gaps.min() < _SHARED_LABEL_DISTANCE:
                 places[gaps.argmin()][1].append(number)
             else:
                 places.append((point, [number]))
-        kept = np.unique(np.linspace(0, len(places) - 1, _MAX_LABELS).round().astype(int))
-        labels += [(*places[n], positions[places[n][1][0]], colour) for n in kept]
+        labels += [(point, numbers, positions[numbers[0]], colour) for point, numbers in places]
     points = [_pixel(ax, (0, 0, 0)) * scale, *(point for point, *_ in labels)]
     taken = [Bbox([point - 3, point + 3]) for point in points]
     for point, numbers, position, colour in labels:

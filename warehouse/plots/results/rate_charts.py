@@ -7,7 +7,7 @@ from functools import partial
 from matplotlib.axes import Axes
 
 from warehouse.errors import WarehouseError
-from warehouse.output.notes import listed, without_kind
+from warehouse.output.notes import listed, of_kind, without_kind
 from warehouse.output.rounding import percent
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.heat_map import HeatMap
@@ -22,7 +22,7 @@ from warehouse.plots.results.series import (
     paint_curves,
 )
 from warehouse.results import curves
-from warehouse.results.entries import Cell, Slot, cell_order, entry_order
+from warehouse.results.entries import Slot, entry_order
 from warehouse.results.grouping import split_keys
 from warehouse.results.leaderboard import leaderboard
 from warehouse.results.standings import Standings
@@ -153,32 +153,20 @@ def _series_chart(
     )
 
 
-def leaderboard_chart(request: Request) -> Chart:
-    table = leaderboard(request.snapshot, request.selection, request.everything)
-    cells = defaultdict(list)
-    overall = {}
-    for row in table:
-        name, colour = row["entry"], request.colour(row["model"])
-        if row["n"]:
-            figures = (
-                row["rate"],
-                row["ci_low"],
-                row["ci_high"],
-                f"{percent(row['rate'])}%, n={row['n']}",
-            )
-            interval = Interval(name, *figures, colour, row["is_tied_with_best"])
-            cells[Cell(row["suite"], row["environment"])].append(interval)
-        if (score := row["overall"]) is not None:
-            overall[name] = Interval(name, score, None, None, f"{percent(score)}%", colour)
-    groups = {str(cell): cells[cell] for cell in sorted(cells, key=cell_order)}
-    caption = (
-        f"{request.intervals}. Filled: the best in its suite and environment, or cannot be told "
-        "from it after Holm's correction."
-    )
-    if overall and len(groups) > 1:
-        groups["Overall"] = list(overall.values())
-        caption += " Overall is the mean of the suite means, for models that have them all."
-        caption += " It is not tested."
+def leaderboard_chart(request: Request, by: str | None = None) -> Chart:
+    """Chart the columns that the leaderboard shows, or `by` suite its totals alone."""
+    table = leaderboard(request.snapshot, request.selection, request.everything, by)
+    groups = defaultdict(list)
+    for column in table.grid.columns:
+        for line in table.grid.lines:
+            if (row := line.results.get(column)) and row["n"]:
+                figures = (row["rate"], row["ci_low"], row["ci_high"])
+                remark = f"{percent(row['rate'])}%, n={row['n']}"
+                colour, is_filled = request.colour(row["model"]), row["is_tied_with_best"]
+                groups[str(column)].append(Interval(line.name, *figures, remark, colour, is_filled))
+    explained = (note.statement for note in of_kind(table.notes, "totals", "overall", "reference"))
+    marks = f"{request.intervals}. Filled: may be the best in its panel, after Holm's correction."
+    caption = " ".join([marks, *explained])
     return request.interval_chart(
         "Leaderboard", groups, caption, without_kind(table.notes, "marks")
     )

@@ -29,13 +29,16 @@ class Request:
     replicate: str | None = None
     baseline: str | None = None
     page: Page = field(default_factory=Page)
+    colours_by_name: bool = False  # so that the order of ingests cannot change the picture
 
     def standings(self) -> Standings:
         return Standings(self.snapshot, self.selection, self.everything)
 
     @cached_property
     def _models(self) -> tuple[list[str], list[str]]:
-        return stored_models(self.snapshot), stored_models(self.snapshot, of_flights=False)
+        order = sorted if self.colours_by_name else list
+        models = stored_models(self.snapshot), stored_models(self.snapshot, of_flights=False)
+        return order(models[0]), order(models[1])
 
     def colour(self, model: str) -> str:
         """Return the colour that the model has in every plot of this warehouse."""

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
+from warehouse.output.formats import display
 from warehouse.output.rounding import percent
 from warehouse.plots.page import Page, filled, fitted, page_of, text_size
 from warehouse.plots.style import (
@@ -77,6 +78,18 @@ class Labelled(NamedTuple):
 
 
 Row = Interval | Shares | Versus | Labelled
+
+
+def group_label(keys: Sequence[str], values: Sequence[Any]) -> str:
+    """Name a group by its values. A flag such as is_ablation reads "ablation", or nothing."""
+    words = []
+    for key, value in zip(keys, values, strict=True):
+        if isinstance(value, bool) and key.startswith("is_"):
+            flag = key.removeprefix("is_").replace("_", " ")
+            words += [flag] if value else [f"not {flag}"] * (len(keys) == 1)
+        else:
+            words.append(display(value) or "none")
+    return ", ".join(words) or "all"
 
 
 def _label(text: str, page: Page) -> str:

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from warehouse.plots.page import Page
-from warehouse.plots.results.rows import Labelled, label_rows, rows_size
+from warehouse.plots.results.rows import Labelled, group_label, label_rows, rows_size
 from warehouse.plots.style import GRID, MUTED, SparseTicks, marker, wrapped
 from warehouse.results.grouping import Group, sorted_groups
 from warehouse.stats import Rate
@@ -59,7 +59,7 @@ def category_rows(series: Sequence[Series], keys: Sequence[str]) -> dict[Group, 
     """Return a row for each group of the keys that some series has, with its sizes as a remark."""
     return {
         group: Labelled(
-            ", ".join(map(str, group)).replace("_", " "),
+            group_label(keys, group).replace("_", " "),
             _sizes([each.rates[group] for each in series if group in each.rates]),
         )
         for group in sorted_groups({group for each in series for group in each.rates}, keys)

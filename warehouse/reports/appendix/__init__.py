@@ -9,9 +9,9 @@ from warehouse.episodes.frames import FrameSource
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.plots.style import stored_models
 from warehouse.reports.appendix.fragment import TexFragment, render
-from warehouse.reports.appendix.pdf import compile_pdf
 from warehouse.reports.appendix.pictures import image_folder, write_pictures
 from warehouse.reports.folder import output_folder
+from warehouse.reports.pdflatex import compile_pdf
 from warehouse.results.selection import Selection, matches
 from warehouse.store.snapshot import Snapshot
 

@@ -15,7 +15,7 @@ from warehouse.errors import WarehouseError
 from warehouse.output.table import Table
 from warehouse.reports import export
 from warehouse.reports.changes import Changes
-from warehouse.reports.jobs.sections import Count, Flag, JobSection, Text, Texts, one_of
+from warehouse.reports.jobs.sections import Count, Flag, JobSection, Pairs, Text, Texts, one_of
 from warehouse.results.adhoc import FORMAT_BY_ENDING, write_query
 from warehouse.results.evaluations import evals
 from warehouse.results.failures import OUTCOME_LABELS, failures
@@ -124,6 +124,25 @@ class PlotsOutput(JobOutput, frozen=True):
             figure = draw(context.snapshot, context.selection, kind)
             for format in self.formats:
                 save(figure, report / self.key / f"{kind}.{format}")
+
+
+class PaperOutput(JobOutput, frozen=True):
+    key = "paper"
+    layout: Annotated[Text, one_of(lambda: ("one-column", "two-column"))] = "one-column"
+    compare: Pairs = ()
+    pdf: Flag = False
+
+    def write(self, context: OutputContext, report: Path) -> None:
+        from warehouse.reports.paper import write_paper
+        from warehouse.reports.paper.request import PaperRequest
+
+        write_paper(
+            context.snapshot,
+            PaperRequest.of(context.selection, self.layout, self.compare),
+            report / self.key,
+            pdf=self.pdf,
+            on_note=lambda text: context.notify(f"paper: {text}"),
+        )
 
 
 class AppendixOutput(JobOutput, frozen=True):

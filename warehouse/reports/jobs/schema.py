@@ -66,6 +66,7 @@ class JobFile(JobSection, frozen=True):
     site: outputs.SiteOutput | None = None
     tables: outputs.TablesOutput | None = None
     plots: outputs.PlotsOutput | None = None
+    paper: outputs.PaperOutput | None = None
     appendix: outputs.AppendixOutput | None = None
     data: outputs.DataOutput | None = None
     sql: outputs.SqlOutput | None = None

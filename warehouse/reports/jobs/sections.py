@@ -21,6 +21,9 @@ Texts = Annotated[
     tuple[Annotated[str, Meta(pattern=_NO_ZERO_CHARACTER, min_length=1)], ...],
     Meta(description='text in quotes, or a list such as ["a", "b"]'),
 ]
+Pairs = Annotated[
+    tuple[tuple[Text, Text], ...], Meta(description='a list of pairs such as [["a", "b"]]')
+]
 Tags = Annotated[dict[str, Text], Meta(description='a form such as { name = "value" }')]
 Flag = Annotated[bool, Meta(description="true or false")]
 Number = Annotated[float, Meta(description="a number")]

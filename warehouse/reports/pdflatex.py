@@ -1,4 +1,4 @@
-"""Compiling an appendix with pdflatex."""
+"""Compiling a document with pdflatex."""
 
 import os
 import re
@@ -14,21 +14,27 @@ _HOW_TO_INSTALL_TEX = (
 )
 
 
-def compile_pdf(folder: Path) -> str | None:
-    """Compile main.tex in `folder` to main.pdf. Return None, or the reason why that failed."""
+def compile_pdf(folder: Path, passes: int = 1) -> str | None:
+    """Compile main.tex in `folder` to main.pdf. Return None, or the reason why that failed.
+
+    A document with references takes two passes. The PDF has a fixed date, so that it can be the
+    same file each time.
+    """
     if not (pdflatex := shutil.which("pdflatex")):
         return f"pdflatex is not installed. {_HOW_TO_INSTALL_TEX}"
     flags = ["-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"]
     with tempfile.TemporaryDirectory() as scratch:
-        done = subprocess.run(
-            [os.path.abspath(pdflatex), *flags, f"-output-directory={scratch}", "main.tex"],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-        )
+        for _ in range(passes):
+            done = subprocess.run(
+                [os.path.abspath(pdflatex), *flags, f"-output-directory={scratch}", "main.tex"],
+                cwd=folder,
+                env={"SOURCE_DATE_EPOCH": "0", **os.environ},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                errors="replace",
+            )
         if done.returncode == 0 and Path(scratch, "main.pdf").is_file():
             shutil.move(Path(scratch, "main.pdf"), folder / "main.pdf")
             return None

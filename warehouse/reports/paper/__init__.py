@@ -1,0 +1,47 @@
+"""`paper`: the tables, figures, numbers and sentences of a results section."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from warehouse.errors import WarehouseError
+from warehouse.output.notes import Note
+from warehouse.reports.folder import output_folder
+from warehouse.reports.paper.evidence import Evidence
+from warehouse.reports.paper.manifest import MANIFEST_FILE, NUMBERS_FILE, manifest_of
+from warehouse.reports.paper.numbers import numbers_tex
+from warehouse.reports.paper.request import PaperRequest
+from warehouse.reports.pdflatex import compile_pdf
+from warehouse.store.snapshot import Snapshot
+
+
+def write_paper(
+    snapshot: Snapshot,
+    request: PaperRequest,
+    out: str | os.PathLike[str],
+    *,
+    pdf: bool = False,
+    on_note: Callable[[str], object] = lambda text: None,
+) -> Path:
+    """Write the folder, and return the path of main.tex or main.pdf.
+
+    The same data give the same bytes. If the PDF cannot be made, the other files are still written
+    before the error is raised.
+    """
+    from warehouse.reports.paper.document import write_document, write_text  # loads matplotlib
+
+    evidence = Evidence(snapshot, request)
+    manifest = manifest_of(evidence)
+    with output_folder(out, "paper") as folder:
+        write_text(folder / NUMBERS_FILE, numbers_tex(manifest.numbers))
+        write_text(folder / MANIFEST_FILE, manifest.text())
+        write_document(folder, evidence, on_note)
+        failure = compile_pdf(folder, passes=2) if pdf else None
+    results = (evidence.leaderboard, *evidence.comparisons.values())
+    for note in dict.fromkeys(note for table in results for note in table.notes):
+        if isinstance(note, Note) and note.severity != "method" and note.kind != "leader":
+            on_note(note)
+    main = Path(out).expanduser() / "main.tex"
+    if failure:
+        raise WarehouseError(f"{main} is written, but {failure}")
+    return main.with_suffix(".pdf") if pdf else main

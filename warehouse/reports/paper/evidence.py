@@ -1,0 +1,69 @@
+"""The results behind a paper. Its tables, numbers and sentences are all written from these."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+
+from warehouse.reports.paper.request import PaperRequest
+from warehouse.results.compare import compare
+from warehouse.results.curves import Curves, rates_by_key
+from warehouse.results.entries import SLOT_SQL, BoardEntry
+from warehouse.results.failures import OUTCOME_LABELS, failures
+from warehouse.results.leaderboard import leaderboard_of
+from warehouse.results.selection import FLIGHTS
+from warehouse.results.standings import Standings
+from warehouse.store.snapshot import Snapshot
+
+Outcomes = dict[str, dict[str, Counter[str]]]  # by suite, and then by the entry's name
+
+_FAILURE_KEYS = ("model", "agent", "benchmark_version", "is_ablation", "is_synthetic", "suite")
+
+
+class Evidence:
+    """The leaderboard and the comparisons, and for flights the breakdowns and the outcomes."""
+
+    def __init__(self, snapshot: Snapshot, request: PaperRequest) -> None:
+        self.snapshot, self.request, self.selection = snapshot, request, request.selection
+        self.standings = Standings(snapshot, self.selection)
+        self.trials = self.standings.trials
+        self.leaderboard = leaderboard_of(self.standings)
+        self.comparisons = {
+            pair: compare(snapshot, self.selection, *pair) for pair in request.comparisons
+        }
+        self.breakdowns: dict[str, Curves] = {}
+        self.outcomes: Outcomes = {}
+        self.has_inferred_endings = False
+        if self.trials.sources == (FLIGHTS,):
+            self.breakdowns = {k: rates_by_key(self.standings, [k]) for k in ("class", "height")}
+            self._count_outcomes()
+
+    def _count_outcomes(self) -> None:
+        """Count the outcomes of the same entries as the leaderboard has, and in its order."""
+        counts: dict[tuple[BoardEntry, str], Counter[str]] = defaultdict(Counter)
+        for row in failures(self.snapshot, self.selection, _FAILURE_KEYS):
+            section = (
+                "ablation" if row["is_ablation"] else "synthetic" if row["is_synthetic"] else "real"
+            )
+            labels = (row["model"], row["agent"], row["benchmark_version"], section)
+            if row["n"] and (slot := self.standings.slot((*labels, row["suite"], None))):
+                counts[slot.entry, row["suite"]].update({key: row[key] for key in OUTCOME_LABELS})
+                self.has_inferred_endings |= bool(row["inferred"])
+        for suite in self.standings.suites:
+            entries = [entry for entry in self.standings.entries if (entry, suite) in counts]
+            self.outcomes[suite] = {self.standings.names[e]: counts[e, suite] for e in entries}
+
+    @property
+    def outcomes_seen(self) -> list[str]:
+        every = [counts for suite in self.outcomes.values() for counts in suite.values()]
+        return [outcome for outcome in OUTCOME_LABELS if any(its[outcome] for its in every)]
+
+    def digest(self) -> str:
+        """Return a digest of the selected trials, whatever the order in which they were stored."""
+        columns = [*SLOT_SQL, "source", "task_id", "success", "is_unfinished"]
+        if self.breakdowns:
+            columns += ["object_class", "height_bin", "outcome"]
+        rows = self.snapshot.fetch(
+            f"select {', '.join(columns)}, count(*) from {self.trials.relation} "
+            "group by all order by all"
+        )
+        return f"sha256:{hashlib.sha256(json.dumps(rows).encode()).hexdigest()}"

@@ -1,0 +1,88 @@
+"""A paragraph on methods that is true for the data and the options of one paper."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from warehouse.output.notes import listed, of_kind
+from warehouse.reports.paper.evidence import Evidence
+from warehouse.results.selection import FLIGHTS
+
+_CLAIMS = {
+    "official": "and the model's last reply contains FOUND, in upper or lower case",
+    "strict": "and the model's last action is the claim FOUND",
+    "unclaimed": "whether or not the model claims to have found the target",
+}
+_SETTINGS = ("criterion", "threshold", "ci", "confidence", "unscored")
+_FILTER_WORDS = {
+    "where": "the condition",
+    "says": "a reply that contains",
+    "says_regex": "a reply that matches",
+}
+_INTERVALS = {"exact": "Clopper-Pearson", "wilson": "Wilson"}
+_CAUTIONS = ("synthetic", "section_left_out", "several_versions", "unfinished", "retried")
+
+
+def methods(evidence: Evidence) -> list[str]:
+    """Return the sentences, as plain text."""
+    cautions = (note.statement for note in of_kind(evidence.leaderboard.notes, *_CAUTIONS))
+    return [*_data(evidence), *_statistics(evidence), *cautions]
+
+
+def _data(evidence: Evidence) -> Iterator[str]:
+    standings, trials, selection = evidence.standings, evidence.trials, evidence.selection
+    count = sum(rate.n for rate in standings.rates.values())
+    models = len({entry.model for entry in standings.entries})
+    suites = [suite for suite in standings.suites if suite != "unknown"]
+    yield (
+        f"We report {count:,} {trials.trial_word}{'s' * (count != 1)} of {models} "
+        f"model{'s' * (models != 1)}{f' on {listed(suites)}' if suites else ''}."
+    )
+    filters = [
+        _filter_text(name, value)
+        for name, value in evidence.request.options.items()
+        if name not in _SETTINGS
+    ]
+    if filters:
+        yield f"They were selected by {listed(filters, len(filters))}."
+    if FLIGHTS in trials.sources:
+        yield (
+            f"By the {selection.criterion} criterion, an episode succeeds if it ends with the "
+            f"target in the camera's view and at most {selection.threshold:g} m above its top, "
+            f"{_CLAIMS[selection.criterion]}."
+        )
+    if others := [source for source in trials.sources if source != FLIGHTS]:
+        yield f"A trial succeeds if its {listed(others)} record says so."
+    if unscored := sum(its.unscored for its in standings.tallies.values()):
+        fate = "count as failures" if selection.unscored == "fail" else "are left out of the rates"
+        yield f"{trials.trial_word.title()}s that could not be scored ({unscored:,}) {fate}."
+
+
+def _filter_text(name: str, value: Any) -> str:
+    if name == "tags":
+        return listed(f"tag {key}={text}" for key, text in sorted(value.items()))
+    values = " or ".join(value) if isinstance(value, tuple) else " ".join(str(value).split())
+    return f"{_FILTER_WORDS.get(name, name.replace('_', ' '))} {values}"
+
+
+def _statistics(evidence: Evidence) -> Iterator[str]:
+    standings, selection, task = evidence.standings, evidence.selection, evidence.trials.task_word
+    level = f"{100 - selection.confidence * 100:g}% level"
+    yield f"Rates have {selection.confidence * 100:g}% {_INTERVALS[selection.ci]} intervals."
+    for note in of_kind(standings.notes, "clustered"):
+        yield note.statement
+    if of_kind(evidence.leaderboard.notes, "totals"):
+        yield (
+            "A suite's total weighs its environments equally, and its interval uses an effective "
+            "sample size, after Korn and Graubard."
+        )
+    if any((high or 0) > 1 for high in evidence.leaderboard.column("rank_high")):
+        yield (
+            f"Within each column, models are tested in pairs, on the same {task}s where they share "
+            f"them, with Holm's correction at the {level}. A model may be the best if no other is "
+            "significantly better."
+        )
+    if used := sorted({row["method"] for table in evidence.comparisons.values() for row in table}):
+        sentence = f"Each stated difference has a two-sided test at the {level} ({'; '.join(used)})"
+        if any(len(table) > 1 for table in evidence.comparisons.values()):
+            sentence += ", with Holm's correction over that pair's suites and environments"
+        yield f"{sentence}."

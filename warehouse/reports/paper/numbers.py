@@ -1,0 +1,131 @@
+r"""numbers.tex: every figure that a sentence might quote, as \result{KEY}."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from warehouse.output.latex.text import prose, with_minus_signs
+from warehouse.output.notes import of_kind
+from warehouse.output.rounding import p_text, percent
+from warehouse.reports.paper.evidence import Evidence
+from warehouse.results.entries import UNKNOWN, BoardColumn
+from warehouse.results.leaderboard_grid import rank_text
+
+Number = tuple[tuple[str, ...], str]  # the parts of its key, and its value as plain text
+
+_HEAD = r"""% Written by flysearch-wh. Input it in the preamble, and quote a figure as \result{KEY}.
+% Rates are in percent and differences in points. A key that is not defined here is an error.
+\newcommand*{\result}[1]{%
+  \ifcsname result:\detokenize{#1}\endcsname
+    \csname result:\detokenize{#1}\expandafter\endcsname
+  \else
+    \PackageError{flysearch-wh}{There is no result \detokenize{#1}}{numbers.tex lists the keys.}%
+  \fi}
+\newcommand*{\defineresult}[2]{\expandafter\def\csname result:\detokenize{#1}\endcsname{#2}}
+"""
+
+
+def numbers(evidence: Evidence) -> dict[str, str]:
+    """Return each figure by its key."""
+    found = dict(
+        [*_general(evidence), *_rates(evidence), *_outcomes(evidence), *_differences(evidence)]
+    )
+    keys = {parts: "/".join(map(_key_part, parts)) for parts in found}
+    uses = Counter(keys.values())
+    # Names that differ only in signs that a key cannot hold must not share a key.
+    return {
+        key if uses[key] == 1 else f"{key}-{_mark(parts)}": found[parts]
+        for parts, key in keys.items()
+    }
+
+
+def numbers_tex(values: Mapping[str, str]) -> str:
+    lines = (
+        f"\\defineresult{{{key}}}{{{prose(with_minus_signs(v))}}}\n" for key, v in values.items()
+    )
+    return _HEAD + "".join(lines)
+
+
+def _key_part(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._]+", "-", text).strip("-") or "-"
+
+
+def _mark(parts: tuple[str, ...]) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:6]
+
+
+def _place(suite: str | None, environment: str | None) -> tuple[str, ...]:
+    """Return the part of a key that names a suite and environment, where the trials have them."""
+    if environment is None:
+        return () if suite in (None, UNKNOWN) else (str(suite),)
+    return (environment,) if suite is None else (suite, environment)
+
+
+def _column_place(column: BoardColumn) -> tuple[str, ...]:
+    if column.kind == "overall":
+        return ("overall",)
+    place = _place(column.suite, column.environment)
+    return (*place, "total") if column.kind == "total" else place
+
+
+def _general(evidence: Evidence) -> Iterator[Number]:
+    standings = evidence.standings
+    yield ("models",), str(len({entry.model for entry in standings.entries}))
+    yield ("trials",), f"{sum(rate.n for rate in standings.rates.values()):,}"
+    yield ("confidence",), f"{standings.confidence * 100:g}"
+    for note in of_kind(evidence.leaderboard.notes, "leader"):
+        version = note.values["version"]
+        place = (*_place(note.values["suite"], None), *([version] if version else []))
+        yield (*place, "sentence"), note.statement
+        if note.values["leaders"]:
+            yield (*place, "leader"), " and ".join(note.values["leaders"])
+
+
+def _rate_figures(place: tuple[str, ...], row: Mapping[str, Any]) -> Iterator[Number]:
+    for name, column in (("rate", "rate"), ("low", "ci_low"), ("high", "ci_high")):
+        yield (*place, name), percent(row[column])
+    yield (*place, "n"), str(row["n"])
+    yield (*place, "successes"), str(row["successes"])
+
+
+def _rates(evidence: Evidence) -> Iterator[Number]:
+    for line in evidence.leaderboard.grid.lines:
+        for column, row in line.results.items():
+            if row["n"]:
+                place = (line.name, *_column_place(column))
+                yield from _rate_figures(place, row)
+                if row["sem"]:  # a standard error of 0 would read as certainty
+                    yield (*place, "sem"), percent(row["sem"])
+                if rank := rank_text(row):
+                    yield (*place, "rank"), rank
+    for key, curves in evidence.breakdowns.items():
+        for (entry, cell), curve in curves.items():
+            for (value,), rate in curve.items():
+                place = (evidence.standings.names[entry], *_place(*cell), key, str(value))
+                yield from _rate_figures(place, rate._asdict())
+
+
+def _outcomes(evidence: Evidence) -> Iterator[Number]:
+    for suite, entries in evidence.outcomes.items():
+        for name, counts in entries.items():
+            for outcome, count in counts.items():
+                yield (name, suite, "outcome", outcome, "share"), percent(count / counts.total())
+                yield (name, suite, "outcome", outcome, "count"), str(count)
+
+
+def _differences(evidence: Evidence) -> Iterator[Number]:
+    for (a, b), table in evidence.comparisons.items():
+        yield (a, "vs", b, "sentence"), table.sentence
+        yield (a, "vs", b, "verdict"), table.verdict
+        for row in table:
+            place = (a, "vs", b, *_place(row["suite"], row["environment"]))
+            for name, column in (
+                ("difference", "difference"),
+                ("low", "ci_low"),
+                ("high", "ci_high"),
+            ):
+                yield (*place, name), percent(row[column], "+")
+            yield (*place, "p"), p_text(row["p_adjusted"])
+            yield (*place, "n"), str(row["n"])

@@ -1,0 +1,201 @@
+"""`submit`: the files of a submission to FlySearch's leaderboard. Nothing is sent anywhere."""
+
+import datetime
+import json
+import os
+import re
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from itertools import count, groupby
+from pathlib import Path
+from typing import Any
+
+from warehouse.errors import InputError, UsageError, WarehouseError
+from warehouse.files import limits
+from warehouse.files.decoding import clean
+from warehouse.files.names import is_litter
+from warehouse.ingest.start import ingest
+from warehouse.output import escape
+from warehouse.output.rounding import percent
+from warehouse.reports.folder import output_folder
+from warehouse.results.entries import Cell, Slot, cell_order
+from warehouse.results.leaderboard_layout import published_row
+from warehouse.results.logs_on_disk import LogsOnDisk
+from warehouse.results.published import (
+    EnteredFlight,
+    entered_flights,
+    gaps,
+    scenario_sets,
+)
+from warehouse.results.selection import Selection
+from warehouse.results.success import success
+from warehouse.results.trials import select_trials
+from warehouse.sources.flysearch.inference import infer_model
+from warehouse.store.snapshot import Snapshot, open_snapshot
+from warehouse.version import __version__
+
+ZIP_FILE, ISSUE_FILE, ROW_FILE = "runs.zip", "issue.md", "leaderboard.json"
+
+Rates = dict[Cell, dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Submitter:
+    """The four fields that FlySearch asks for."""
+
+    name: str
+    oss: bool
+    site: str | None = None
+    date: str | datetime.date | None = None
+
+    def lines(self) -> list[str]:
+        """Return the fields as the issue gives them. A field that makes no sense is an error."""
+        if not self.name.strip() or not self.name.isprintable():
+            raise UsageError("--name is the entry's name on the leaderboard, in one line of text.")
+        if self.site and not re.fullmatch(r"https?://\S+", self.site):
+            raise UsageError(f"--site is an address that starts with https://, not {self.site!r}.")
+        try:
+            date = datetime.date.fromisoformat(str(self.date or datetime.date.today()))
+        except ValueError:
+            raise UsageError(f"--date is a day such as 2026-01-31, not {self.date!r}.") from None
+        fields = {"name": self.name, "oss": str(self.oss).lower(), "site": self.site, "date": date}
+        return [escape.one_line(f"{key}: {value or ''}".rstrip()) for key, value in fields.items()]
+
+
+def write_submission(
+    snapshot: Snapshot,
+    selection: Selection,
+    model: str,
+    out: str | os.PathLike[str],
+    submitter: Submitter,
+    *,
+    force: bool = False,
+    on_note: Callable[[str], object] = lambda text: None,
+) -> Path:
+    """Write the zip, the issue's text and the row, and return the path of the text.
+
+    Any gap is an error and nothing is written, unless `force` is set.
+    """
+    fields = submitter.lines()
+    selection = replace(selection, model=(model,))
+    trials = select_trials(snapshot, selection)
+    trials.require_flights("A submission")
+    rates = _rates(snapshot, selection)
+    flights = entered_flights(trials)
+    if len(models := {flight.slot.entry.model for flight in flights}) > 1:
+        raise UsageError(f"{model} matches several models: {', '.join(sorted(models))}. Name one.")
+    row = published_row(submitter.name, rates)
+
+    def require(found: Sequence[str]) -> None:
+        if found and not force:
+            reasons = "".join(f"- {_capitalised(gap)}\n" for gap in found)
+            raise WarehouseError(
+                f"{model} is not ready to submit, and nothing was written:\n{reasons}"
+                "Mend and ingest the logs, choose other runs with --run, or state the gaps with "
+                "--force."
+            )
+
+    with LogsOnDisk(snapshot, {flight.run_id for flight in flights}) as logs:
+        found = list(gaps(flights, scenario_sets(snapshot), logs))
+        require(found)
+        with output_folder(out, "submission") as folder:
+            runs = _write_zip(folder / ZIP_FILE, flights, logs)
+            if _row_from_zip(folder / ZIP_FILE, submitter.name) != row:
+                found.append(
+                    f"ingesting {ZIP_FILE} does not give this row. The row rests on a label or on "
+                    "stored episodes that the logs do not bear out."
+                )
+                require(found)
+            text = "\n".join(_issue(fields, rates, row, runs, found)) + "\n"
+            (folder / ISSUE_FILE).write_text(text, encoding="utf-8")
+            (folder / ROW_FILE).write_text(json.dumps(row, indent=2) + "\n", encoding="utf-8")
+    for gap in found:
+        on_note(f"Warning: {gap}")
+    return Path(out).expanduser() / ISSUE_FILE
+
+
+def _rates(snapshot: Snapshot, selection: Selection) -> Rates:
+    table = success(snapshot, selection, ("suite", "environment"))
+    return {Cell(row["suite"], row["environment"]): row for row in table if row["n"]}
+
+
+def _row_from_zip(path: Path, name: str) -> dict[str, Any] | None:
+    """Return the row that FlySearch's maintainers would get from the zip alone."""
+    with tempfile.TemporaryDirectory() as scratch, suppress(WarehouseError):
+        database = os.path.join(scratch, "check.duckdb")
+        ingest(database, 0, [str(path)], {})
+        with open_snapshot(database, 0) as snapshot:
+            return published_row(name, _rates(snapshot, Selection()))
+    return None
+
+
+def _write_zip(path: Path, flights: Sequence[EnteredFlight], logs: LogsOnDisk) -> list[str]:
+    """Write the episodes' folders, and return the runs' folders. Equal logs give equal bytes."""
+    runs: list[str] = []
+    with zipfile.ZipFile(path, "w") as archive:
+        for run, its in groupby(flights, lambda flight: flight.run):
+            episodes = list(its)
+            runs.append(_run_folder(run, episodes[0].slot, runs))
+            for flight in episodes:
+                for name, data in _files(logs, flight.episode_id):
+                    member = zipfile.ZipInfo(f"{runs[-1]}/{name}")  # dated 1980, like every other
+                    member.external_attr = 0o100644 << 16
+                    archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return runs
+
+
+def _run_folder(run: str, slot: Slot, taken: Sequence[str]) -> str:
+    """Name a run's folder so that an ingest without labels still takes it for this model's."""
+    model, name = (re.sub(r"[/\\\x00-\x1f]|^\.", "_", text) for text in (slot.entry.model, run))
+    if infer_model(name) != infer_model(model):
+        name = f"{model}-{slot.cell.environment}-{name}"
+    return next(each for n in count(1) if (each := f"{name}-{n}" if n > 1 else name) not in taken)
+
+
+def _files(logs: LogsOnDisk, episode_id: int) -> Iterator[tuple[str, bytes]]:
+    """Yield the files of an episode's folder that can be read. The zip is checked afterwards."""
+    if copy := logs.matching_copy(episode_id) or logs.any_copy(episode_id):
+        with suppress(InputError), closing(logs.open(copy)) as folder:
+            for name in sorted(name for name in folder.names if not is_litter(name)):
+                with suppress(InputError):
+                    yield f"{copy.name}/{clean(name)}", folder.read(name, limits.LARGE_FILE_BYTES)
+
+
+def _issue(
+    fields: Sequence[str],
+    rates: Rates,
+    row: dict[str, Any],
+    runs: Sequence[str],
+    found: Sequence[str],
+) -> Iterator[str]:
+    yield from (f"# Leaderboard submission: {escape.markdown(row['model'])}", "")
+    yield from ("```", *fields, "```", "")
+    yield "| Suite and environment | Episodes | Successes | Success, % | 95% interval |"
+    yield "| --- | --: | --: | --: | --: |"
+    for cell in sorted(rates, key=cell_order):
+        rate = rates[cell]
+        interval = f"{percent(rate['ci_low'])} to {percent(rate['ci_high'])}"
+        texts = (escape.markdown(str(cell)), rate["n"], rate["successes"], percent(rate["rate"]))
+        yield f"| {' | '.join(map(str, texts))} | {interval} |"
+    yield from ("", f"The attached {ZIP_FILE} holds {escape.markdown(', '.join(runs))}.", "")
+    if found:
+        yield from (
+            "## Gaps",
+            "",
+            "This submission is incomplete or departs from the benchmark:",
+            "",
+        )
+        yield from (f"- {escape.markdown(_capitalised(gap))}" for gap in found)
+    else:
+        yield (
+            f"flysearch-wh {__version__} found no missing, repeated, unscored or unfinished "
+            "episode, and got this row again from the zip."
+        )
+    yield from ("", "## Leaderboard row", "", "```json", json.dumps(row, indent=2), "```")
+
+
+def _capitalised(gap: str) -> str:
+    return gap[0].upper() + gap[1:]
