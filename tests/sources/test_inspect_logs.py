@@ -183,7 +183,7 @@ def test_damage_is_named_and_costs_only_what_it_touches(wh, logs):
     (logs / "settings.json").write_text('{"eval": {"batch": 4}}')
     messages = "\n".join(f"{path}: {text}" for path, text, _ in wh.ingest(logs).problem_list)
     assert rates(wh) == {"sums_m_cut": (1, 1, 0), "sums_m_odd": (1, 1, 2)}
-    for part in ("cut.json: line 3", "half.eval: is not a whole", '"excellent"', "$.epoch"):
+    for part in ("cut.json: line 28", "half.eval: is not a whole", '"excellent"', "$.epoch"):
         assert part in messages
     assert "settings.json" not in messages
 

@@ -6,7 +6,7 @@ import shutil
 
 import duckdb
 import pytest
-from support import cli, cli_rows, counts, file_state, payload, rates, write_lines, write_run
+from support import cli, counts, file_state, payload, rates, write_lines, write_run
 
 from warehouse import WarehouseError
 from warehouse.errors import InputError
@@ -39,7 +39,7 @@ FORMS = {
     "plain.csv": PLAIN,
     "tabs.tsv": PLAIN.replace(",", "\t"),
     "german.csv": "sep=;\r\nTask;SUCCESS\r\ncafé;1,0\r\nb;0,5\r\nc;\r\n;\r\n".encode("cp1252"),
-    "title.csv": 'Results, week 3\n\n"task", "success"\n café , yes\n\nb,50%\nc,NA',
+    "title.csv": '[Draft] Results, week 3\n\n"task", "success"\n café , yes\n\nb,50%\nc,NA',
     "bom.csv": PLAIN.encode("utf-8-sig"),
     "wide.txt": PLAIN.encode("utf-16"),
     "mac [1]*.csv": PLAIN.replace("\n", "\r"),
@@ -71,10 +71,11 @@ def test_success_has_many_spellings(tmp_path):
 
 
 def test_what_cannot_be_read_is_named_by_its_line(tmp_path):
-    text = 'task,note,success\n\na,"two\n\nlines",1\nb,,maybe\nc,x,1,extra\n,x,1\nd,,7\ne,x\nEnd\n'
-    rows, problems = read(tmp_path / "t.csv", text)
+    good = 'task,note,success\n\na,"two\n\nlines",1\n'
+    bad = "b,,maybe\nc,x,1,extra\n,x,1\nd,,7\ne,x\nTotal,,0.4\nEnd\n"
+    rows, problems = read(tmp_path / "t.csv", good + bad)
     assert rows == [("a", True, 1), ("b", None, None), ("d", None, None), ("e", None, None)]
-    assert sorted(int(problem.split()[1].strip(":")) for problem in problems) == [*range(6, 12)]
+    assert sorted(int(problem.split()[1].strip(":")) for problem in problems) == [*range(6, 13)]
     rows, problems = read(tmp_path / "t.jsonl", '{"task":1,"success":1}\n\n{"task":\n[]\n')
     assert len(rows) == 1 and [problem[:6] for problem in problems] == ["line 3", "line 4"]
 
@@ -98,9 +99,8 @@ def test_a_table_that_is_unclear_is_refused(tmp_path, monkeypatch, text, columns
 def test_tau_bench_gives_the_published_figures(wh, reference):
     mapping = ("--column", "task=task_id", "--column", "success=reward")
     cli("ingest", reference / "tau-bench-airline.csv", *mapping, "--db", wh.path)
-    [row] = cli_rows("success", "--pass-all", "1,2,3,4", "--db", wh.path)
-    published = [0.420, 0.273, 0.220, 0.200]
-    assert [row[f"pass_all_{k}"] for k in (1, 2, 3, 4)] == pytest.approx(published, abs=5e-4)
+    found = [wh.success(pass_all=k)[0]["rate"] for k in (1, 2, 3, 4)]
+    assert found == pytest.approx([0.420, 0.273, 0.220, 0.200], abs=5e-4)
 
 
 def test_a_table_is_read_once_it_is_named_and_remembers_its_columns(wh, logs):

@@ -2,10 +2,11 @@
 
 import csv
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import count, islice
+from itertools import islice
 from typing import IO, Any, NamedTuple
 
 import duckdb
@@ -16,6 +17,7 @@ from warehouse.files.compression import plain_file, read_head
 from warehouse.files.decoding import decode_text
 
 _DELIMITERS = ",\t;|"
+_JSON_START = re.compile(r"\{|\[\s*(\{|$)")
 _ROWS_A_FETCH = 2048
 
 Cells = Sequence[str | None]
@@ -49,7 +51,7 @@ def open_table(path: str, is_header: Callable[[list[str]], bool]) -> Iterator[Te
                 return
             with open(plain, "rb") as file, open(readable, "w", encoding="utf-8") as copy:
                 text = _TextCopy(file, copy)
-            if text.first_character in ("{", "["):
+            if _JSON_START.match(text.first_line):
                 yield _json_table(database, readable, text)
             else:
                 yield _csv_table(database, readable, text, is_header)
@@ -63,7 +65,7 @@ class _TextCopy:
 
     def __init__(self, file: IO[bytes], copy: IO[str]) -> None:
         self.blank_lines: set[int] = set()  # DuckDB skips them, so line numbers need them
-        self.first_character = self.last_character = ""
+        self.first_line = self.last_character = ""
         self.longest_line = number = 0
         while block := file.read(limits.MIB) + (rest := file.readline(limits.TEXT_BYTES)):
             if len(rest) == limits.TEXT_BYTES:
@@ -72,7 +74,7 @@ class _TextCopy:
             for line in text.removesuffix("\n").split("\n"):
                 number += 1
                 if content := line.strip():
-                    self.first_character = self.first_character or content[0]
+                    self.first_line = self.first_line or content
                     self.last_character = content[-1]
                     self.longest_line = max(self.longest_line, len(line))
                 else:
@@ -116,7 +118,7 @@ def _parquet_table(database: duckdb.DuckDBPyConnection, path: str) -> TextTable:
 
 def _json_table(database: duckdb.DuckDBPyConnection, path: str, text: _TextCopy) -> TextTable:
     """Read an object on each line, or one list of objects."""
-    is_list = text.first_character == "["
+    is_list = text.first_line.startswith("[")
     form = "format = 'array'" if is_list else "format = 'newline_delimited', ignore_errors = true"
     objects = f"read_json_objects($1, {form}, maximum_object_size = {text.buffer_bytes})"
     keys = database.execute(
@@ -182,7 +184,7 @@ def _find_header(path: str, is_header: Callable[[list[str]], bool]) -> tuple[int
     """Return the header's line, delimiter and cells. If none fits, the widest line stands in."""
     widest: tuple[int, str, list[str]] = (0, ",", [])
     with open(path, encoding="utf-8") as file:
-        for number, line in zip(count(1), islice(file, limits.LINES_BEFORE_HEADER)):
+        for number, line in enumerate(islice(file, limits.LINES_BEFORE_HEADER), 1):
             for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
                 with suppress(csv.Error):  # a cell that is too long for a column's name
                     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))

@@ -15,8 +15,8 @@ from warehouse.sources.inspect.records import EvalSpec, named_values
 from warehouse.sources.protocol import Entry, FileContents, FileRequest, FileRun, Item, RowSpool
 
 _ZIP = b"PK\x03\x04"
-# Inspect writes the version and the status first. A tool that sorts keys puts `eval` there.
-_JSON_LOG = re.compile(rb'\W*\{\s*("\w+"\s*:\s*[^\s,{\[]+\s*,\s*){0,4}"eval"\s*:\s*\{')
+_JSON_OBJECT = re.compile(rb"[^\w\[{]*\{")
+_JSON_HEADER = re.compile(rb'"eval"\s*:\s*\{')
 _STATES = {
     "started": "is still running, or was killed",
     "cancelled": "was cancelled",
@@ -53,13 +53,16 @@ class InspectSource:
     def recognises(self, name: str, head: bytes) -> bool:
         if head.startswith(_ZIP) and b"_journal/start.json" in head[:100]:
             return True
-        return name.lower().endswith(".eval") or _is_json_log(head)
+        if name.lower().endswith(".eval"):
+            return True
+        text = head.replace(b"\0", b"")  # as UTF-16 has them
+        return bool(b'"task_id"' in text and _JSON_OBJECT.match(text) and _JSON_HEADER.search(text))
 
     def companions(self, path: str) -> Sequence[str]:
         return ()
 
     def read_file(self, request: FileRequest, spool: RowSpool) -> FileContents | None:
-        is_json = _is_json_log(read_head(request.path, 4096))
+        is_json = _JSON_OBJECT.match(read_head(request.path, 4096))
         log = read_json_log(request.path) if is_json else read_eval_log(request.path)
         if (spec := log.spec) is None:
             return None
@@ -81,10 +84,6 @@ class InspectSource:
             [entries.entry(log.samples.pop(key), position) for position, key in enumerate(keys)]
         )
         return contents
-
-
-def _is_json_log(head: bytes) -> bool:
-    return _JSON_LOG.match(head[:4096].replace(b"\0", b"")) is not None
 
 
 def _run_name(spec: EvalSpec) -> str:

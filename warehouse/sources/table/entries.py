@@ -13,6 +13,7 @@ from warehouse.sources.table.columns import FLAG_ROLES, RUN_ROLES, SCENARIO_ROLE
 
 _LABEL_ROLES = (*RUN_ROLES, "suite", "environment")
 _WHOLE_NUMBER_BITS = {"episode": 32, "repeat": 32, "scenario_id": 64, "seed": 64}
+_SUMMARY_WORDS = frozenset({"total", "totals", "grand total", "average", "mean"})
 _OUTCOMES = "true or false, 1 or 0, yes or no, pass or fail, or a fraction"
 
 
@@ -57,8 +58,9 @@ class RowReader:
             return
         texts = {role: cells[position] for role, position in self._positions.items()}
         row = self._task_and_labels(texts)
-        if not row["task"]:
-            self.problems.append(f"{self._unit} {number}: names no task. It is passed over.")
+        if not row["task"] or _is_summary(row["task"], texts[self._outcome_role]):
+            cause = "sums up other rows" if row["task"] else "names no task"
+            self.problems.append(f"{self._unit} {number}: {cause}. It is passed over.")
             return
         causes = self._read_outcome(texts, row)
         if raw_cells[self._positions[self._outcome_role]] is None and self._unit == "line":
@@ -163,6 +165,11 @@ class RowReader:
                 f"Rows with the task and the repeat of an earlier row: {self._doubles:,}. "
                 "Each counts as a trial of its own."
             )
+
+
+def _is_summary(task: str, outcome: str) -> bool:
+    """Return whether a row is a spreadsheet's total. A task of that name has a plain outcome."""
+    return task.lower() in _SUMMARY_WORDS and _number_or_none(outcome) not in (0, 1)
 
 
 def _number_or_none(cell: str) -> float | None:
