@@ -1,14 +1,18 @@
 -- Inspect's part of trials, for any scorer: one row per sample and epoch, scored or not. Only a
 -- score of 1 is a success, and a sample with an error has none. If no scorer is named, it is the
--- one that each log was ingested with.
+-- one that each log was ingested with. The episode is the sample's id if those are all different
+-- numbers, and else its place in the run.
 create macro inspect_trials_at(scorer_name := null) as table
     select
         'inspect' as source,  -- noqa: RF04
         run_labels.run,
-        cast(
-            row_number() over (partition by samples.run_id order by samples.sample_id)
-            - 1 as integer
-        ) as episode,
+        case
+            when
+                count(distinct try_cast(samples.name as integer)) over one_run
+                = count(*) over one_run
+                then try_cast(samples.name as integer)
+            else cast(row_number() over (one_run order by samples.sample_id) - 1 as integer)
+        end as episode,
         samples.epoch - 1 as repeat,
         run_labels.model,
         run_labels.agent,
@@ -40,3 +44,4 @@ create macro inspect_trials_at(scorer_name := null) as table
             samples.sample_id = scores.sample_id
             and scores.scorer = coalesce(scorer_name, headers.scorer)  -- noqa: RF02
             and samples.error is null
+    window one_run as (partition by samples.run_id)

@@ -3,8 +3,8 @@
 import os
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import IO, Any
 
@@ -15,11 +15,13 @@ from warehouse.files import limits
 from warehouse.files.compression import plain_file
 from warehouse.files.decoding import storable
 from warehouse.files.json_stream import JsonCursor
-from warehouse.sources.inspect.records import EvalSpec, SampleRecord
+from warehouse.sources.inspect.records import EvalSpec, LogHeader, SampleRecord
 
 _SAMPLE_FIELDS = frozenset(SampleRecord.__struct_fields__)
 _MOST_TEXT_CHARACTERS = 4000
 _JOURNAL = "_journal/summaries/"
+
+_Stepper = Callable[[JsonCursor, str], None]
 
 
 class LogFile:
@@ -43,6 +45,10 @@ class LogFile:
                     self.read_sample(cursor, member)
             else:
                 _skip(cursor)
+
+    def take_header(self, header: LogHeader) -> None:
+        self.status = header.status
+        self._take_spec(header.eval)
 
     def _take_spec(self, value: Any) -> None:
         if isinstance(value, dict) and {"task", "task_id", "model"} <= value.keys():
@@ -79,8 +85,17 @@ class LogFile:
             cause = f"a sample is not as Inspect writes it: {error}"
             self.problems.append(f"{_where(member, line)}: {cause}. It is passed over.")
             return
+        self.add(sample)
+
+    def add(self, sample: SampleRecord) -> None:
         sample.input, sample.target = text_of(sample.input), text_of(sample.target)
         self.samples[str(sample.id), sample.epoch] = sample
+        if len(self.samples) > limits.LOG_SAMPLES:
+            raise InputError(f"has more than {limits.LOG_SAMPLES:,} samples, which is the limit")
+
+    def add_all(self, samples: list[SampleRecord]) -> None:
+        for sample in samples:
+            self.add(sample)
 
     @contextmanager
     def reading(self, file: IO[bytes], member: str = "") -> Iterator[JsonCursor]:
@@ -90,11 +105,9 @@ class LogFile:
             yield cursor
         except InputError as error:
             cause = f"{_where(member, cursor.line)}: {error}"
-            if self.spec is None:
+            if self.spec is None or len(self.samples) > limits.LOG_SAMPLES:
                 raise InputError(cause) from None
             self.problems.append(f"{cause}. The samples before it are read.")
-        if len(self.samples) > limits.LOG_SAMPLES:
-            raise InputError(f"has more than {limits.LOG_SAMPLES:,} samples, which is the limit")
 
 
 def read_json_log(path: str) -> LogFile:
@@ -122,24 +135,26 @@ def read_eval_log(path: str) -> LogFile:
 def _read_members(archive: Any, bytes_left: int) -> LogFile:
     log, names = LogFile(), dict.fromkeys(archive.namelist())
 
-    @contextmanager
-    def reading(name: str) -> Iterator[JsonCursor]:
+    def read(name: str, form: Any, take: Callable[[Any], None], step_through: _Stepper) -> None:
+        """Decode a member at once. One that is large or faulty is stepped through, more slowly."""
         nonlocal bytes_left
-        if (bytes_left := bytes_left - archive.getinfo(name).file_size) < 0:
+        size = archive.getinfo(name).file_size
+        if (bytes_left := bytes_left - size) < 0:
             raise InputError("unpacked, it is larger than the limit for a file of its size")
+        with suppress(msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            if size <= limits.TEXT_BYTES:
+                return take(msgspec.json.decode(archive.read(name), type=form))
         with archive.open(name) as file, log.reading(file, name) as cursor:
-            yield cursor
+            step_through(cursor, name)
 
     for name in [name for name in ("header.json", "_journal/start.json") if name in names][:1]:
-        with reading(name) as cursor:
-            log.read_document(cursor, name)
+        read(name, LogHeader, log.take_header, log.read_document)
     if log.spec is None:
         raise InputError("has no header.json or _journal/start.json that names a task")
     journal = [name for name in names if name.startswith(_JOURNAL) and name[-1] != "/"]
     journal.sort(key=lambda name: (len(name), name))
     for name in ["summaries.json"] if "summaries.json" in names else journal:
-        with reading(name) as cursor:
-            log.read_summaries(cursor, name)
+        read(name, list[SampleRecord], log.add_all, log.read_summaries)
     summarised = {
         f"samples/{id}_epoch_{epoch}.json"
         for (id, epoch), sample in log.samples.items()
@@ -147,8 +162,7 @@ def _read_members(archive: Any, bytes_left: int) -> LogFile:
     }
     for name in names:
         if name.startswith("samples/") and name.endswith(".json") and name not in summarised:
-            with reading(name) as cursor:
-                log.read_sample(cursor, name)
+            read(name, SampleRecord, log.add, log.read_sample)
     return log
 
 

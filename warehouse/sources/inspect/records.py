@@ -41,6 +41,13 @@ class EvalSpec(Struct):
         return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
 
 
+class LogHeader(Struct):
+    """A log's header. That of a log which is still being written has no status."""
+
+    eval: Any = None
+    status: str = "started"
+
+
 class SampleScore(Struct, gc=False):
     value: Any = None
     answer: Any = None

@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from natsort import natsort_keygen
-
 from warehouse.errors import InputError
 from warehouse.files.compression import read_head
 from warehouse.files.names import split_ending
@@ -78,8 +76,9 @@ class InspectSource:
                 "unfinished unless a retry has them too."
             )
         scorer = _deciding_scorer(log, spec, request, contents.notes)
-        entries, in_order = SampleEntries(spec, log.status, scorer, spool), natsort_keygen()
-        keys = sorted(log.samples, key=lambda key: (key[1], in_order(key[0])))
+        entries = SampleEntries(spec, log.status, scorer, spool)
+        # By epoch and then by name, with q9 before q10.
+        keys = sorted(log.samples, key=lambda key: (key[1], len(key[0]), key[0]))
         contents.runs[_run_name(spec)] = FileRun(
             [entries.entry(log.samples.pop(key), position) for position, key in enumerate(keys)]
         )
