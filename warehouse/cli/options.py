@@ -87,7 +87,7 @@ filters = stacked(
         "--source",
         multiple=True,
         metavar="GLOB",
-        help="Only this source, such as flysearch or automata; repeatable.  "
+        help="Only this source: flysearch, automata, inspect or table; repeatable.  "
         "[default: flights, if any are selected]",
     ),
     _tags("Only runs with this tag; repeatable."),
@@ -146,7 +146,12 @@ intervals = stacked(
     ),
     confidence,
 )
-selection = stacked(filters, criterion, intervals)
+scorer = click.option(
+    "--scorer",
+    metavar="NAME",
+    help="Judge Inspect's samples by this scorer.  [default: the one chosen at ingest]",
+)
+selection = stacked(filters, criterion, scorer, intervals)
 
 labels = stacked(
     click.option("--model", metavar="NAME", help="Label the runs with this model."),

@@ -11,8 +11,10 @@ from typing import Any
 from warehouse.episodes.description import describe, heading_lines
 from warehouse.episodes.evaluations import describe_evaluation
 from warehouse.episodes.flights import flight_of_trial
-from warehouse.episodes.lookup import find_trial, note_facts
+from warehouse.episodes.inspect_samples import describe_sample
+from warehouse.episodes.lookup import TrialFinder, find_trial, note_facts
 from warehouse.episodes.scenarios import show_scenario
+from warehouse.episodes.table_rows import describe_table_row
 from warehouse.output.escape import one_line
 from warehouse.results.selection import FLIGHTS, Selection
 from warehouse.store.snapshot import Snapshot
@@ -20,7 +22,11 @@ from warehouse.store.snapshot import Snapshot
 Describer = Callable[[Snapshot, Mapping[str, Any]], tuple[dict[str, str], list[str]]]
 """Given a row of `trials`, returns more facts by their labels, and lines to print below them."""
 
-_DESCRIBERS: dict[str, Describer] = {"automata": describe_evaluation}
+_DESCRIBERS: dict[str, Describer] = {
+    "automata": describe_evaluation,
+    "inspect": describe_sample,
+    "table": describe_table_row,
+}
 
 
 def show_trial(snapshot: Snapshot, selection: Selection, name: str, *, prompt: bool = False) -> str:
@@ -28,7 +34,9 @@ def show_trial(snapshot: Snapshot, selection: Selection, name: str, *, prompt: b
     print on a terminal."""
     if re.fullmatch(r"-?[0-9]{1,20}", name.strip()):
         return show_scenario(snapshot, selection, int(name))
-    trial = find_trial(snapshot, name)
+    trial = TrialFinder(snapshot).named(name)
+    if trial["success"] is None and trial["source"] != "inspect":  # a sample shows its own error
+        trial = find_trial(snapshot, name)
     text = _description(snapshot, selection, trial, prompt)
     parts = text.removesuffix("\n").split("\n\n", 2)  # the name, the facts and all the rest
     if notes := [one_line(f"{key}: {value}") for key, value in note_facts(snapshot, trial)]:
@@ -66,6 +74,6 @@ def _common_facts(trial: Mapping[str, Any]) -> dict[str, str]:
         "Source": source,
         "Task": [trial["task"], trial["repeat"] and f"repeat {trial['repeat']}"],
         "Score": ["score" in known and f"{trial['score']:.3g}"],
-        "Verdict": ["Success" if trial["success"] else "Failure"],
+        "Verdict": [{True: "Success", False: "Failure", None: "Unscored"}[trial["success"]]],
     }
     return {label: ", ".join(filter(None, texts)) for label, texts in parts.items() if any(texts)}

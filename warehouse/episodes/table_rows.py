@@ -20,5 +20,5 @@ def describe_table_row(
         f"where source = 'table' and trial_id = {trial['trial_id']}"
     )
     lines = [f"  {one_line(f'{name} = {value}')}" for name, value in parameters]
-    facts = {"File": f"{path}:{line}" for path, line in places}
+    facts = {"File": ":".join(map(str, places[0]))} if places else {}
     return facts, ["", "Parameters", *lines] if lines else []

@@ -48,6 +48,7 @@ class Options(TypedDict, total=False):
     says_regex: str | None
     criterion: Criterion
     threshold: float
+    scorer: str | None
     unscored: Unscored
     ci: Method
     confidence: float
@@ -77,6 +78,7 @@ class Selection:
     unscored: Unscored = "skip"
     says: str | None = None
     says_regex: str | None = None
+    scorer: str | None = None  # of Inspect's samples; by default the one chosen at ingest
 
     @classmethod
     def of(cls, **options: Unpack[Options]) -> Self:
@@ -142,7 +144,8 @@ class Selection:
 
         `alias` is the name by which `where` can refer to the trial from a subquery of its own.
         """
-        return self._filtered("trials_at", alias)
+        scorer = f", scorer := {literal(self.scorer)}" if self.scorer else ""
+        return self._filtered("trials_at", alias, scorer)
 
     def flights(self) -> str:
         """Return the part of `trials()` that is flights, which is quicker to plan."""
@@ -163,7 +166,7 @@ class Selection:
             f"from {self.flights()} where {condition})"
         )
 
-    def _filtered(self, macro: str, alias: str) -> str:
+    def _filtered(self, macro: str, alias: str, more_arguments: str = "") -> str:
         tests = [matches(name, getattr(self, name)) for name in FILTERS if getattr(self, name)]
         tests += [matches(f"tag.{key}", [value]) for key, value in self.tags.items()]
         tests += [
@@ -173,7 +176,7 @@ class Selection:
         ]
         relation = (
             f"{macro}(threshold := {float(self.threshold)!r}::double, "
-            f"criterion := '{self.criterion}')"
+            f"criterion := '{self.criterion}'{more_arguments})"
         )
         columns, condition = "*", self.condition
         if added := [*condition.behaviour, *(identifier(use.column) for use in condition.uses)]:

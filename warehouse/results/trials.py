@@ -180,7 +180,7 @@ def select_flights(snapshot: Snapshot, selection: Selection, what: str) -> Selec
 
 
 def require_names(snapshot: Snapshot, selection: Selection) -> None:
-    """Refuse filters that name a tag or a parameter that nothing has.
+    """Refuse filters that name a tag, a parameter or a scorer that nothing has.
 
     A note may be unknown, since `note.cause is null` is how one finds what is still to be labelled.
     """
@@ -189,6 +189,13 @@ def require_names(snapshot: Snapshot, selection: Selection) -> None:
     for use in selection.condition.uses:
         if not use.key.startswith("note."):
             require_name(snapshot, use.key)
+    if selection.scorer:
+        known = snapshot.table("select distinct scorer from inspect_scores").column("scorer")
+        if selection.scorer not in known:
+            raise WarehouseError(
+                f"There is no scorer {selection.scorer!r}. The scorers of the stored Inspect logs "
+                f"are: {', '.join(natural_sorted(known)) or 'none'}."
+            )
 
 
 def _flights(
