@@ -41,6 +41,7 @@ class FiltersSection(JobSection, frozen=True):
     says_regex: Text | None = None
     criterion: Text | None = None
     threshold: Number | None = None
+    scorer: Text | None = None
     ci: Text | None = None
     confidence: Number | None = None
 
