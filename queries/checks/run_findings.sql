@@ -111,3 +111,10 @@ select
     case when is_identical then 'every' else 'nearly every' end
     || ' result is the same as in ' || original_run as detail
 from run_copies
+union all
+select
+    'copy' as finding,
+    run,
+    1 as findings,
+    'every result is also in ' || containing_run as detail
+from contained_eval_runs

@@ -5,7 +5,7 @@ select
     coalesce(bool_or(is_synthetic), false) as is_synthetic,
     case
         when min(payload_digest) < max(payload_digest)
-            then cast(sum(payload_digest) % 9223372036854775807 as bigint)
+            then cast(sum(hash(payload_digest, session_id)) % 9223372036854775807 as bigint)
     end as fingerprint
 from eval_results
 where run_id in (select unnest(cast($1 as bigint[])))

@@ -209,3 +209,50 @@ def test_false_as_text_is_a_miss(wh):
     result = AgentEvalResult({Action.from_payload({"type": "read"}): "False"}, [])
     assert not result.is_partial_match
     assert wh.store_eval_results(result, run="one") == 1
+
+
+def test_single_payloads_under_one_file_name_are_different_results(wh, logs):
+    for number in range(10):
+        write_lines(logs / f"try{number}" / "result.json", payload(number > 0))
+    wh.ingest(logs, run="run")
+    assert sizes(wh) == {"run": 10}
+
+
+def test_a_file_that_was_split_counts_once(wh, logs):
+    wh.ingest(whole := write_lines(logs / "run.jsonl", *distinct(0, 6)), model="M")
+    whole.unlink()
+    for first in (0, 3):
+        write_lines(logs / f"x{first}.jsonl", *distinct(first, 3))
+    assert counts(wh.ingest(logs, prune=True)) == (0, 0, 6, 0, 0)
+    assert sizes(wh) == {"run": 6}
+
+
+def test_a_run_that_lies_whole_in_another_is_a_finding(wh, logs):
+    for first in (0, 5):
+        write_lines(logs / f"part{first}.jsonl", *distinct(first, 5))
+    wh.ingest(logs)
+    [note] = wh.ingest(write_lines(logs / "all.jsonl", *distinct(0, 10))).notes
+    assert "all holds every result of part0 and part5 too" in note
+    assert [(row["check"], row["run"]) for row in wh.check()] == [
+        ("copy", "part0"),
+        ("copy", "part5"),
+    ]
+
+
+def test_a_rotated_file_that_is_seen_late_counts_once(wh, logs):
+    wh.ingest(file := write_lines(logs / "out.jsonl", *distinct(0, 8)), run="run")
+    file.rename(logs / "out.jsonl.1")
+    wh.ingest(write_lines(file, *distinct(4, 1), *distinct(20, 2)), run="run")
+    wh.ingest(logs, run="run")
+    assert sizes(wh) == {"run": 11}
+
+
+def test_a_pruned_file_returns_to_its_run(wh, logs, tmp_path):
+    write_lines(logs / "a.jsonl", *distinct(0, 2))
+    write_lines(logs / "nas" / "b.jsonl", *distinct(2, 2))
+    wh.ingest(logs, run="run", model="M")
+    (logs / "nas").rename(tmp_path / "nas")
+    assert wh.ingest(logs, prune=True).removed == 2
+    (tmp_path / "nas").rename(logs / "nas")
+    assert wh.ingest(logs).added == 2
+    assert (run_sizes(wh), run_sizes(wh, archived=True)) == ({"run": 4}, {})

@@ -247,3 +247,13 @@ def test_runs_with_numbers_for_names_may_hold_numbered_plots(wh, logs):
     write_run(logs / "2000", [1, 1])
     assert wh.ingest(logs).problems == 0
     assert rates(wh) == {"1000": (1, 2, 0), "2000": (2, 2, 0)}
+
+
+@pytest.mark.parametrize("labels", [{}, {"model": "M"}])
+def test_shards_that_are_moved_into_the_first_become_one_run(wh, logs, labels):
+    first, second = (write_episodes(logs / f"node{n}" / "m", range(n, n + 3)) for n in (0, 3))
+    wh.ingest(logs, **labels)
+    for folder in second.iterdir():
+        folder.rename(first / folder.name)
+    wh.ingest(logs)
+    assert run_sizes(wh) == {"node0/m": 6}

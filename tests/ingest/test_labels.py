@@ -11,7 +11,7 @@ def test_under_a_root_earlier_labels_stay(wh, logs):
         wh.ingest(write_run(logs / name, [1], first_seed=seed), model=name.upper())
     write_run(logs / "c", [0])
     done = cli("ingest", logs, "--model", "Gemma", "--tag", "lab=ours")
-    assert "keep the labels that they were given earlier: a, b" in done.stderr
+    assert "keep the labels or the name that they were given earlier: a, b" in done.stderr
     assert "`label`" in done.stderr
     assert [(r["model"], r["tags"]) for r in wh.runs()] == [
         (m, "lab=ours") for m in ("A", "B", "Gemma")
@@ -80,3 +80,21 @@ def test_a_pattern_that_cannot_work_is_refused(logs, pattern):
     assert (
         "--tags-from" in cli("ingest", logs, "--tags-from", pattern, "--model", "M", code=2).stderr
     )
+
+
+def test_under_a_root_labelled_and_named_runs_keep_their_names(wh, logs):
+    wh.ingest(write_lines(logs / "a.jsonl", payload(1)), model="A")
+    wh.ingest(write_lines(logs / "b.jsonl", payload(0)), run="chosen")
+    write_lines(logs / "c.jsonl", payload(1, 1))
+    assert "earlier: a, chosen" in wh.ingest(logs, run="N").notes[0]
+    assert [(row["run"], row["model"]) for row in wh.runs()] == [
+        ("a", "A"),
+        ("chosen", "chosen"),
+        ("N", "N"),
+    ]
+
+
+def test_a_new_model_for_a_run_that_has_grown_is_noted(wh, logs):
+    wh.ingest(write_run(logs / "run", [1]), model="A")
+    [note] = wh.ingest(write_run(logs / "run", [1, 0]), model="B").notes
+    assert "that came in with 'A'" in note

@@ -115,7 +115,7 @@ class Applier:
                 self.rows[place.source].move_entries(
                     moved, source_id, run_id, {id: id for id in entries[moved]}
                 )
-                entries[source_id] = entries.pop(moved) | entries[source_id]
+                entries[source_id] |= entries.pop(moved) | entries[source_id]
             self.forget_source(catalog.sources[moved])
         is_default_run = place.part is None and not place.source.has_run_folders
         source = SourceRow(
@@ -280,9 +280,15 @@ class Applier:
         for id in scored:
             self._archive(run_id, id, "pruned")
         self._forget_entries(run_id, plan.entries)
+        archived = set(scored)
         for source_id in plan.entries:
-            if not self.catalog.contents[run_id].entries[source_id]:
-                self.forget_source(self.catalog.sources[source_id])
+            source = self.catalog.sources[source_id]
+            if not archived.isdisjoint(plan.entries[source_id]):
+                # The place stays known, so that what returns to it comes back to this run.
+                if source_id in self.catalog.gone:
+                    self.catalog.files.pop(source.path, None)
+            elif not self.catalog.contents[run_id].entries[source_id]:
+                self.forget_source(source)
         return len(scored)
 
     def _forget_entries(self, run_id: int, ids_by_source: Mapping[int, Iterable[int]]) -> None:

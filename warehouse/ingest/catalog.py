@@ -87,6 +87,13 @@ class Catalog:
         sources = self._of_run[run_id]
         return not sources or not self.gone.isdisjoint(sources)
 
+    def is_only_holder(self, source: SourceRow, ids: Iterable[int]) -> bool:
+        """Return whether any of these items is a result that no other place on disk has."""
+        contents = self.contents[source.run_id]
+        others = contents.entries.keys() - self.gone - {source.source_id}
+        elsewhere = {id for each in others for id in contents.present(each)}
+        return any(contents.items[id].is_scored and id not in elsewhere for id in ids)
+
     def holdings(self, key: HoldingKey, file_name: str | None) -> Iterator[Holding]:
         """Yield the lists of items that a place could be a copy of."""
         run_id, source_id = key
@@ -100,9 +107,8 @@ class Catalog:
             )
         elif source_id in contents.entries:
             present = contents.present(source_id)
-            yield Holding(
-                present, source_id in self.gone or file_name in (ANY_FILE, self._file_name(key))
-            )
+            is_gone = source_id in self.gone or file_name == ANY_FILE
+            yield Holding(present, is_gone, file_name == self._file_name(key))
             if len(present) < len(entries := contents.entries[source_id]):
                 yield Holding({id: contents.items[id] for id in entries if id not in present}, True)
 
@@ -121,7 +127,7 @@ class Catalog:
             file_name, alone = self._file_name(key), (key,)
             for holding in self.holdings(key, None if file_name is None else ""):
                 items = list(holding.items.values())
-                for mark in set(lookup_marks(items, file_name, is_anywhere=holding.is_same_file)):
+                for mark in set(lookup_marks(items, file_name, is_anywhere=holding.is_gone)):
                     self._marks[mark] = self._marks.get(mark, ()) + alone
         self._unmarked.clear()
 

@@ -42,7 +42,8 @@ class Holding(NamedTuple):
     """Stored items that lay together, in their order: a run of folders, or one file of a run."""
 
     items: Mapping[int, Item]  # by id
-    is_same_file: bool = False  # whether it is gone, or has the name of the file it is held against
+    is_gone: bool = False  # whether they no longer lie there
+    is_same_file: bool = False  # whether their file has the name of the one they are compared with
 
 
 def lookup_marks(
@@ -59,7 +60,7 @@ def lookup_marks(
     digests = [item.digest for item in items if item.is_scored] or [item.digest for item in items]
     yield from (item.key for item in items if item.key is not None)
     yield from (hash(pair) for pair in pairwise(digests) if pair[0] != pair[1])
-    yield from (hash((file_name, first)) for first in digests[:1])
+    yield from (hash((file_name, *digests[:2])) for _ in digests[1:2])
     if is_anywhere:
         yield from digests
 
@@ -89,6 +90,16 @@ class Pairing:
         }
         self.ids |= new
         return bool(new)
+
+    def match_with_gaps(self, holding: Holding) -> dict[int, int]:
+        """Return the pairs if all of a holding lies here in its order, with other items between."""
+        unpaired = (each for each in enumerate(self.found) if each[0] not in self.ids)
+        pairs = {}
+        for id, stored in holding.items.items():
+            equal = (index for index, item in unpaired if item.facts == stored.facts)
+            pairs[next(equal, -1)] = id
+        has_order = len({item.digest for item in holding.items.values()}) > 1
+        return pairs if has_order and -1 not in pairs else {}
 
     def pair_by(
         self,
@@ -120,7 +131,8 @@ class Pairing:
         """Items without keys are the same if one list lies whole in the other, in the same order.
 
         Equal items can be different results, so a list whose items are all equal has no order to
-        know it by. It matches only the same file, and only where the unpaired items begin.
+        know it by. It matches only what is gone or, if it is more than one item, a file of the
+        same name. And it matches only where the unpaired items begin.
         """
         indexes = [index for index, item in enumerate(self.found) if item.is_scored]
         ids = [id for id, item in holding.items.items() if item.is_scored]
@@ -131,7 +143,7 @@ class Pairing:
         starts: Iterable[int] = ()
         if len(set(inner)) > 1:
             starts = _occurrences(inner, outer)
-        elif holding.is_same_file:
+        elif holding.is_gone or (holding.is_same_file and len(inner) > 1):
             unpaired = (start for start, index in enumerate(indexes) if index not in self.ids)
             starts = [next(unpaired, len(found))]
         for start in starts:

@@ -18,19 +18,20 @@ UNJOINABLE = (
 KEPT_NAME = "{path} holds the run {0}, which keeps its name. `label RUN --name NEW` renames it."
 LABEL_CONFLICT = "Warning: {path} labels the run {0} differently, and our labels stay: {what}."
 NOTE_CONFLICT = "Warning: some notes differ from those that were merged, and ours stay: {what}."
+RELABELLED = "The {name} of all of {0} has changed, also for the results that came in with {old}."
 NAMED = "The run {old} is now called {0}, the name that its results were given."
 
 # Notes about all the runs to which something happened.
 KEPT_LABELS = (
-    "These runs keep the labels that they were given earlier: {runs}. To change those, use "
-    "`label`, or ingest one run by its own path."
+    "These runs keep the labels or the name that they were given earlier: {runs}. To change "
+    "those, use `label`, or ingest one run by its own path."
 )
 UNMATCHED = "The paths of these runs do not end like the pattern of --tags-from: {runs}."
 PRUNED = (
     "Archived, because their logs are gone: {runs}. They return when their logs do, or with "
     "`label RUN --no-archive`."
 )
-RETURNED = "Back from the archive, because their logs have returned: {runs}."
+RETURNED = "Back from the archive, because their folders or files hold results again: {runs}."
 STAYS_ARCHIVED = "These runs stay archived until `label RUN --no-archive`: {runs}."
 KEPT_STORED = (
     "Some results on disk now hold less than is stored of them, or are being made again. "

@@ -14,6 +14,7 @@ from warehouse.errors import WarehouseError
 from warehouse.files.decoding import clean
 from warehouse.ingest import notes
 from warehouse.ingest.apply import Applier
+from warehouse.ingest.copies import copy_warnings
 from warehouse.ingest.discover_files import FileDiscovery
 from warehouse.ingest.discover_folders import FolderDiscovery
 from warehouse.ingest.executors.local import Executor, Inline, run_all
@@ -296,26 +297,10 @@ class _Pipeline:
         sentences = (
             *notes.about_files(self._files.paths_by_note),
             *settler.notes.sentences(applier.archived),
-            *self._copy_warnings(),
+            *copy_warnings(applier.stored, settler.grown_runs),
         )
         names = tuple(sorted(run.name for run in runs if not run.is_archived))
         added, updated, unchanged, removed = (applier.counts[name] for name in COUNTS)
         return IngestSummary(
             added, updated, unchanged, removed, len(problems), problems, sentences, names
         )
-
-    def _copy_warnings(self) -> Iterator[str]:
-        runs = self._catalog.runs
-        grown = {runs[id].name for id in self._settler.grown_runs & runs.keys()}
-        query = (
-            "select original_run, is_identical, list(run order by run_id) from run_copies "
-            "group by all order by all"
-        )
-        for original, is_identical, copies in self._applier.stored.fetch(query) if grown else ():
-            if not grown.isdisjoint([original, *copies]):
-                looks = "look like copies" if copies[1:] else "looks like a copy"
-                every = "every" if is_identical else "nearly every"
-                yield (
-                    f"Warning: {', '.join(copies)} {looks} of {original}: {every} result is "
-                    "the same. All are kept; `remove RUN` drops one."
-                )

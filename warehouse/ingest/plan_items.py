@@ -115,7 +115,11 @@ def pair_with_files(
     keys = {key for key in catalog.holdings_like(pairing.found, file_name) if key[0] == run_id}
     for key in sorted(keys, key=lambda key: (key[1] != first, key[1] or 0)):
         for holding in catalog.holdings(key, file_name):
-            if pairs := pairing.match(holding):
+            # Of a file that was rotated unseen, only some payloads are still known to be missing.
+            pairs = pairing.match(holding)
+            if not pairs and holding.is_gone and key[1] != first and file_name != ANY_FILE:
+                pairs = pairing.match_with_gaps(holding)
+            if pairs:
                 pairing.accept(pairs)
                 unscored = {id: item for id, item in holding.items.items() if not item.is_scored}
                 pairing.pair_by(unscored, lambda item: item.digest)

@@ -72,7 +72,7 @@ def _is_told_apart(catalog: Catalog, place: Place, source: SourceRow, lost: set[
     """Return whether a known place has another name now, or other items and another label."""
     run = catalog.runs[source.run_id]
     has_other_name = place.given_name not in (None, run.name, run.base_name, source.part)
-    if has_other_name and run.is_named:
+    if has_other_name and run.is_named and place.is_named_alone:
         return True
     if not lost or not (has_other_name or conflicts(place.labels, catalog.labels_of(run.run_id))):
         return False
@@ -185,12 +185,19 @@ def plan_membership(
             ids = set(pairs.values()) or holding.items.keys()
             entries = catalog.contents[run_id].entries
             for each in catalog.gone.intersection([source_id] if source_id else entries):
-                if not entries[each].keys().isdisjoint(ids):
+                is_alike = bool(catalog.sources[each].merged_as) == bool(place.merged)
+                if is_alike and not entries[each].keys().isdisjoint(ids):
                     moved[each] = None
     if not can_join(catalog, run_ids, place.labels):
         return Membership([named] if named else [], [], tuple(run_ids))
-    first_stays = sorted(run_ids, key=lambda id: (id != named, not catalog.runs[id].is_named, id))
-    return Membership(first_stays, list(moved))
+    return Membership(in_joining_order(catalog, run_ids, named), list(moved))
+
+
+def in_joining_order(
+    catalog: Catalog, run_ids: Iterable[int], named: int | None = None
+) -> list[int]:
+    """Sort runs so that the one whose name stays comes first: a chosen name, or else the oldest."""
+    return sorted(run_ids, key=lambda id: (id != named, not catalog.runs[id].is_named, id))
 
 
 def _holdings_to_try(
@@ -201,12 +208,17 @@ def _holdings_to_try(
     found = [
         (key, holding)
         for key in catalog.holdings_like(pairing.found, file_name)
-        if key[0] in namesakes or place.member == "" or is_known_by_any_name(catalog, key[0])
-        if key[0] != besides and not _differ(catalog, place, pairing.found, key[0])
-        if _may_be(catalog, place, key[0])
+        if key[0] != besides and (file_name or _has_fitting_name(catalog, place, key[0], namesakes))
+        if not _differ(catalog, place, pairing.found, key[0]) and _may_be(catalog, place, key[0])
         for holding in catalog.holdings(key, file_name)
+        if _has_fitting_name(catalog, place, key[0], namesakes)
+        or (holding.is_gone and not place.merged)
     ]
     return sorted(found, key=lambda each: _preference(catalog, place, named, each[0]))
+
+
+def _has_fitting_name(catalog: Catalog, place: Place, run_id: int, namesakes: set[int]) -> bool:
+    return run_id in namesakes or place.member == "" or is_known_by_any_name(catalog, run_id)
 
 
 def _differ(catalog: Catalog, place: Place, items: Sequence[Item], run_id: int) -> bool:

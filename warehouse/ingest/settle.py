@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from warehouse.ingest import notes, plan_runs
 from warehouse.ingest.apply import Applier
 from warehouse.ingest.candidates import load_candidates
-from warehouse.ingest.places import STDIN, MergedRun, Place
+from warehouse.ingest.labels import conflicts
+from warehouse.ingest.places import STDIN, Address, MergedRun, Place
 from warehouse.ingest.plan_items import Fate, plan_items, plan_join, plan_prune
 from warehouse.ingest.warehouses import merging
 from warehouse.sources.discovery import is_within
@@ -27,6 +28,7 @@ class Settler:
         self.notes = notes.IngestNotes(self._catalog)
         self.visited: dict[int, SourceRow] = {}
         self.grown_runs: set[int] = set()
+        self._vacated: set[Address] = {(STDIN, None, None)}
 
     def must_wait(self, places: Sequence[Place]) -> bool:
         """Return whether a known place has lost items, which may turn up in a later place."""
@@ -54,6 +56,7 @@ class Settler:
         for departure in departures:
             applier.vacate(departure.source)
         left = {departure.place.address for departure in departures}
+        self._vacated |= left
         staying = [place for place in places if place.address not in left]
         self._settle_each(sorted(staying, key=lambda place: not catalog.source_at(place.address)))
         arrivals = [self._read_whole(each.place) for each in departures if each.place.has_entries]
@@ -104,7 +107,7 @@ class Settler:
         plan = plan_items(self._catalog, place, run_id, source.source_id)
         if Fate.KEEP_STORED in plan.fates and was_read_before and place.source.has_unique_keys:
             self.notes.add_run(notes.KEPT_STORED, run_id)
-        if any(self._catalog.contents[run_id].items[id].is_scored for id in plan.vanished):
+        if plan.vanished and self._catalog.is_only_holder(source, plan.vanished):
             self.notes.add_run(notes.VANISHED, run_id)
         return self._applier.apply_items(place, run_id, source.source_id, plan)
 
@@ -132,29 +135,42 @@ class Settler:
         run_id = found.run_ids[0]
         if not place.given_name and run_id not in plan_runs.namesakes_of(self._catalog, place):
             self.notes.add(notes.KEPT_NAME, run_id, path=place.location)
-        elif not place.given_name or found.moved_sources:
-            self.notes.add_run(notes.MOVED if found.moved_sources else notes.COPIED, run_id)
+        elif found.moved_sources and place.address not in self._vacated:
+            self.notes.add_run(notes.MOVED, run_id)
+        elif not found.moved_sources and not place.given_name:
+            self.notes.add_run(notes.COPIED, run_id)
         self._join(place, found.run_ids)
         return self._applier.add_source(place, run_id, found.moved_sources)
 
     def _try_again(self, place: Place, source: SourceRow) -> None:
-        """Try rule 3 again for an unlabelled run that has changed. It may have been half a copy."""
+        """Try rule 3 again for a run that has changed, since it may have been half a copy.
+
+        A run with labels joins only runs that have just the same labels.
+        """
         catalog, run_id = self._catalog, source.run_id
-        labels = [each for each in catalog.labels_of(run_id).values() if each is not None]
-        is_alone = bool(place.merged) or catalog.contents.keys() <= {run_id}
-        if labels or catalog.runs[run_id].is_named or is_alone or run_id not in catalog.contents:
+        has_rivals = run_id in catalog.contents and len(catalog.contents) > 1
+        if place.merged or catalog.runs[run_id].is_named or not has_rivals:
             return
         items = list(catalog.contents[run_id].present(source.source_id).values())
         others = plan_runs.plan_membership(catalog, place, items, besides=run_id).run_ids
+        labels = catalog.labels_of(run_id)
+        if any(value is not None for value in labels.values()):
+            others = [id for id in others if catalog.labels_of(id) == labels]
         if others and plan_runs.can_join(catalog, [*others, run_id], place.labels):
-            self._join(place, [*others, run_id])
+            self._join(place, plan_runs.in_joining_order(catalog, [*others, run_id]))
 
     def _take_name(self, place: Place, run_id: int) -> None:
         """A run that was only called after its file takes the first name that it is given."""
         run = self._catalog.runs[run_id]
+        if run.is_named and place.given_name not in (None, place.part, run.name, run.base_name):
+            self.notes.add_run(notes.KEPT_LABELS, run_id)
         if run.is_named or not place.given_name:
             return
         named = plan_runs.run_given_by_name(self._catalog, place)
+        has_labels = any(self._catalog.labels_of(run_id).values())
+        if named != run_id and has_labels and not place.is_named_alone:
+            self.notes.add_run(notes.KEPT_LABELS, run_id)
+            return
         if named and named != run_id:
             self._applier.load([named, run_id])
             if plan_runs.can_join(self._catalog, [named, run_id], {}):
@@ -179,6 +195,11 @@ class Settler:
             for name, value in place.labels.items()
             if earlier.get(name) in (None, value)
         }
+        for name in (
+            conflicts(taken, self._catalog.labels_of(run_id)) if run_id in self.grown_runs else ()
+        ):
+            old = repr(self._catalog.labels_of(run_id)[name])
+            self.notes.add(notes.RELABELLED, run_id, name=name, old=old)
         self._catalog.set_labels(run_id, taken)
         if taken != place.labels:
             self.notes.add_run(notes.KEPT_LABELS, run_id)

@@ -79,7 +79,9 @@ class AutomataSource:
             by_run[None if run_id in one_offs else run_id].entries.append(entry)
         contents = FileContents(by_run, reader.problems, is_continuation=file.is_continuation)
         if "task_key" in settings and reader.entries and not reader.has_seen_task:
-            contents.problems.append(f"no payload has the field {settings['task_key']!r}.")
+            contents.problems.append(
+                f"no payload has the field {settings['task_key']!r}. --task-key '' forgets it."
+            )
         elif file.bookmark and not one_offs:
             run_ids = sorted({*earlier, *filter(None, by_run)})
             contents.bookmark = msgspec.json.encode(_Bookmark(file.bookmark, run_ids)).decode()
