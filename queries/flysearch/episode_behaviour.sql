@@ -11,16 +11,6 @@ with flown as (
     where not is_stray
 ),
 
-flights as (
-    select
-        episodes.episode_id,
-        sqrt(scenarios.start_x_m ** 2 + scenarios.start_y_m ** 2) as start_offset_m,
-        object_top_m(scenarios.object_type, episodes.box_max_z_cm) as top_m
-    from episodes
-    semi join run_labels on episodes.run_id = run_labels.run_id
-    inner join scenarios on episodes.scenario_id = scenarios.scenario_id
-),
-
 steps as (
     select
         *,
@@ -71,18 +61,18 @@ sightings as (
         flown.episode_id,
         min(sqrt(flown.x_m * flown.x_m + flown.y_m * flown.y_m + flown.z_m * flown.z_m))
             as closest_m,
-        min(flown.z_m - flights.top_m) filter (
+        min(flown.z_m - flights.object_top_m) filter (
             where is_in_view(flown.x_m, flown.y_m, flown.z_m)
         ) as lowest_view_m,
         min(flown.glimpse) filter (
             where is_in_view(flown.x_m, flown.y_m, flown.z_m)
-            and is_low_enough(flown.z_m, flights.top_m, threshold := 20)
+            and is_low_enough(flown.z_m, flights.object_top_m, threshold := 20)
         ) as first_approach,
         max(flown.glimpse) filter (
             where not is_in_view(flown.x_m, flown.y_m, flown.z_m)
         ) as last_out_of_view
     from flown
-    inner join flights on flown.episode_id = flights.episode_id
+    inner join episode_starts as flights on flown.episode_id = flights.episode_id
     group by flown.episode_id
 )
 
@@ -100,7 +90,7 @@ select
     sightings.lowest_view_m is not null as was_in_view,
     sightings.first_approach is not null as was_approached,
     coalesce(sightings.last_out_of_view > sightings.first_approach, false) as was_lost
-from flights
+from episode_starts as flights
 left join sightings on flights.episode_id = sightings.episode_id
 left join paths on flights.episode_id = paths.episode_id
 left join returns_to_places on flights.episode_id = returns_to_places.episode_id

@@ -47,6 +47,7 @@ def tagged(tmp_path_factory):
         ("upper(note.cause) = 'HIGH' and note.grade >= 9", 1),
         ("note.cause is null and note.other is null", 18),
         ("start_offset_m > 20 and episode_outcomes.path_m > 0", 12),
+        ("start_offset_m between 10 and 50", 12),
         ("was_approached and tag.step < 1000", 2),
         ("run != 'tag.step > note.x'", 20),
         ("run_id in (select tag.run_id from run_tags as tag where tag.value = 'last')", 5),

@@ -3,6 +3,8 @@
 They are looked up only for a question that names them, so they cost other questions nothing.
 """
 
+from collections.abc import Sequence
+
 from warehouse.store.sql import literal
 
 # The columns of the view `episode_behaviour`, after `episode_id`.
@@ -29,6 +31,11 @@ def is_prefixed(key: str) -> bool:
     return bool(dot) and prefix in PREFIXES
 
 
+def behaviour_view(columns: Sequence[str]) -> str:
+    """Return the name of the quickest view that has these columns of `episode_behaviour`."""
+    return "episode_starts" if list(columns) == ["start_offset_m"] else "episode_behaviour"
+
+
 def stored_values(key: str) -> tuple[str, str]:
     """Return a subquery of a key's values, and the condition that joins it to a trial.
 
@@ -43,7 +50,7 @@ def stored_values(key: str) -> tuple[str, str]:
     elif prefix == "note":
         rows = f"source, trial_id, value from notes_on_trials where key = {literal(name)}"
     else:
-        rows = f"'flysearch', episode_id, {key} from episode_behaviour"
+        rows = f"'flysearch', episode_id, {key} from {behaviour_view([key])}"
     return (
         f"(from (select {rows}) as stored (of_source, of_trial, key_value))",
         "of_source = source and of_trial = trial_id",

@@ -10,7 +10,7 @@ from warehouse.errors import UsageError, WarehouseError
 from warehouse.output.notes import listed
 from warehouse.results.conditions import Condition, read_condition, require_regex
 from warehouse.results.grouping import natural_sorted, tag_value
-from warehouse.results.key_values import as_number, stored_values
+from warehouse.results.key_values import as_number, behaviour_view, stored_values
 from warehouse.store.sql import identifier, literal
 
 if TYPE_CHECKING:
@@ -238,8 +238,9 @@ def _with_keys(relation: str, condition: Condition) -> str:
     """Add the columns that a condition needs to a relation of trials."""
     if columns := ", ".join(condition.behaviour):
         relation = (
-            f"(select trial.*, {columns} from {relation} as trial left join episode_behaviour "
-            f"on source = '{FLIGHTS}' and trial_id = episode_behaviour.episode_id)"
+            f"(select trial.*, {columns} from {relation} as trial "
+            f"left join {behaviour_view(condition.behaviour)} as measured "
+            f"on source = '{FLIGHTS}' and trial_id = measured.episode_id)"
         )
     for use in condition.uses:
         values, is_its_own = stored_values(use.key)
