@@ -299,12 +299,19 @@ class Warehouse:
         with self._snapshot() as snapshot:
             return pairwise(snapshot, Selection.of(**options), everything, by)
 
-    def versions(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
-        """Show how each model, and the ranking, changes across benchmark versions and suites."""
+    def versions(
+        self, *, everything: bool = False, scenarios: bool = False, **options: Unpack[Options]
+    ) -> Table:
+        """Show how each model, and the ranking, changes across benchmark versions and suites.
+
+        `scenarios=True` instead says which scenarios each version kept, changed, added and removed.
+        """
+        from warehouse.results.version_scenarios import version_scenarios
         from warehouse.results.versions import versions
 
+        answer = version_scenarios if scenarios else versions
         with self._snapshot() as snapshot:
-            return versions(snapshot, Selection.of(**options), everything)
+            return answer(snapshot, Selection.of(**options), everything)
 
     def failures(self, by: GroupBy | None = None, **options: Unpack[Options]) -> Table:
         """Count the episodes with each outcome, by default by model and suite."""

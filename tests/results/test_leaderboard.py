@@ -204,7 +204,7 @@ def test_versions_counts_the_scenarios_that_it_leaves_out(wh, logs):
     wh.ingest(write_run(logs / "m-City-new", [0, 0]), benchmark_version="1.1")
     [row] = table = wh.versions()
     assert (row["rate_from"], row["unshared_from"], row["unshared_to"]) == (0, 3, 0)
-    assert "leaves out 3 scenarios" in table.notes[0] and "60.0% and 0.0%" in table.notes[0]
+    assert "leave out 3 scenarios" in table.notes[0] and "60.0% and 0.0%" in table.notes[0]
 
 
 def test_exact_halves_round_alike():

@@ -175,6 +175,11 @@ def leaderboard(
 
 @click.command()
 @everything
+@click.option(
+    "--scenarios",
+    is_flag=True,
+    help="Say which scenarios are unchanged, changed, added and removed, with the rates on each.",
+)
 @options.selection
 @options.output_format
 @options.database
@@ -186,5 +191,6 @@ def versions(wh: "Warehouse", format: str, **selection: Any) -> None:
 
     \b
       flysearch-wh versions --environment city
+      flysearch-wh versions --scenarios
     """
     options.print_table(wh.versions(**selection), format)

@@ -131,13 +131,15 @@ def curve(
             rows[found[x],] |= {ours: found[theirs] for ours, theirs in _AGAINST_BASELINE.items()}
         notes += _baseline_notes(comparison, side, selection.confidence)
     notes += _scope_notes(selected, has_x, x, side)
+    unequal = of_kind(notes, "unequal_runs")
+    proviso = pooling_proviso(n for n in unequal if {names[best], baseline} & {*n.values["groups"]})
     return LearningCurve(
         (x, *_COLUMNS),
         [tuple(row[column] for column in (x, *_COLUMNS)) for row in rows.values()],
         tuple(dict.fromkeys(notes)),
         frozenset(_PERCENT),
         _readable(list(rows.values()), x),
-        f"{_verdict(trials, rows[best], x, len(names), baseline)}{pooling_proviso(notes)}.",
+        f"{_verdict(trials, rows[best], x, len(names), baseline)}{proviso}.",
         basis=basis_of(trials),
     )
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from warehouse.errors import WarehouseError
-from warehouse.output.notes import Note, listed
+from warehouse.output.notes import Note, listed, of_kind
 from warehouse.results.entries import UNKNOWN, Cell, cell_order
 from warehouse.results.grouping import natural_sorted
 from warehouse.results.sides import Side, nothing_on_side
 from warehouse.results.tallies import is_counted, task_or_trial
+from warehouse.results.task_changes import changed_tasks_note, task_setups
 from warehouse.results.temporary_tables import integer_table, temporary_table
 from warehouse.results.trials import IS_FLYSEARCH, SelectedTrials
 from warehouse.store.sql import literal
@@ -75,6 +76,9 @@ def match_up(trials: SelectedTrials, a: Side, b: Side, columns: dict[str, str]) 
         f"{task_or_trial(', '.join(['task_id', *shared_keys]))} as pairing_id "
         f"from {table} where {on_a} or {on_b})"
     )
+    if of_kind(notes, "different_versions"):
+        setups = task_setups(trials, ["is_a"], relation)
+        notes += changed_tasks_note(trials, "between the versions", setups[True,], setups[False,])
     return Matchup(a, b, trials, relation, shared_keys, notes)
 
 
@@ -99,7 +103,7 @@ def _collect(trials: SelectedTrials, a: Side, b: Side, columns: dict[str, str]) 
         f"in_b = 1 and {b.trial_condition()} as is_b, {IS_FLYSEARCH} as is_flysearch, "
         + "".join(f"{expression} as {name}, " for name, expression in columns.items())
         + "suite, environment, benchmark_version, prompt_id, task_id, trial_id, success, "
-        f"source, run_id, model, is_unfinished from {trials.relation} "
+        f"source, run_id, model, task, is_unfinished from {trials.relation} "
         f"inner join {members} using (run_id)",
     )
 

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 # A rate is in doubt if more than this share of its trials could not be scored.
 LARGELY_UNSCORED = 0.1
 
+# The number by which `task_results` knows a task, as SQL on a trial.
+TASK_NUMBER = "(hash(hash(task_id)) >> 1)::bigint"
+
 _COUNTS = ("n", "successes", "unscored", "unfinished", "retried")
 
 PairedTally = Counter[tuple[int, int, int, int]]
@@ -87,14 +90,17 @@ class Tallies(dict[Group, Tally]):
         return sum(its.unfinished for its in self.values())
 
     def task_results(self, groups: Sequence[Group]) -> "TaskResults":
-        """Return each task's counts in each of these groups, which are numbered from 0."""
+        """Return each task's counts in each of these groups, which are numbered from 0.
+
+        The tallies must come from `tally_selected`, so that every trial has a task.
+        """
         from warehouse.stats.all_pairs import TaskResults
 
         chosen = integer_table(
             model=range(len(groups)), group_id=(self._group_ids[group] for group in groups)
         )
         query = (
-            "select model, (hash(coalesce(task_id, group_id)) >> 1)::bigint as task, successes, "
+            "select model, (hash(task_id) >> 1)::bigint as task, successes, "
             f"n as size from {self._task_counts} inner join {chosen} using (group_id) where n > 0 "
             "order by model, task"
         )

@@ -1,18 +1,28 @@
 """`versions`: how each model changes from one benchmark version or suite to another."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, pairwise
+from math import comb
 from typing import Any, NamedTuple
 
 from warehouse.output.notes import Note, listed
 from warehouse.output.rounding import p_text, percent, points
 from warehouse.output.table import Table
 from warehouse.results.basis import basis_of
-from warehouse.results.entries import UNKNOWN, BoardEntry, Cell, Slot, entry_names, version_name
+from warehouse.results.entries import (
+    SLOT_SQL,
+    UNKNOWN,
+    BoardEntry,
+    Cell,
+    Slot,
+    entry_names,
+    version_name,
+)
 from warehouse.results.grouping import natural_order, natural_sorted
 from warehouse.results.selection import Selection
 from warehouse.results.standings import Standings
+from warehouse.results.task_changes import Setups, changed_tasks_note, task_setups
 from warehouse.stats import holm
 from warehouse.store.snapshot import Snapshot
 
@@ -23,6 +33,7 @@ _COLUMNS = (
     *("unshared_from", "unshared_to"),
 )
 _PERCENT = frozenset({"rate_from", "rate_to", "change", "ci_low", "ci_high"})
+_MOST_TESTED = 50  # models of a step whose reversals are tested, since pairs grow with the square
 _HEADINGS = ("step", "model", "paired", "n", "from", "to", "change", "p_adjusted", "rank")
 
 
@@ -56,6 +67,13 @@ class StepEnds(NamedTuple):
     new: Slot
 
 
+class StepRates(NamedTuple):
+    """The rates that one model's row shows before and after a step."""
+
+    old: float
+    new: float
+
+
 def versions(snapshot: Snapshot, selection: Selection, everything: bool = False) -> Table:
     """Return one row for each model and step.
 
@@ -67,61 +85,89 @@ def versions(snapshot: Snapshot, selection: Selection, everything: bool = False)
 
 def versions_of(standings: Standings) -> Table:
     """Return the steps of standings that have been counted already."""
-    steps = _steps(standings)
-    unversioned = entry_names({entry._replace(version=UNKNOWN) for entry in standings.entries})
-    names = {entry: unversioned[entry._replace(version=UNKNOWN)] for entry in standings.entries}
-    swaps = {step: _swaps(standings, its) for step, its in steps.items() if len(its) > 1}
-    notes = [_ranking_note(step, its, names) for step, its in swaps.items()]
-    made = [(step, ends) for step, its in steps.items() for ends in its]
-    changes = standings.contrasts([(ends.new, ends.old) for _, ends in made])
-    adjusted = holm(found.test.p_value for found in changes)
-    rows = []
-    for (step, ends), found, p in zip(made, changes, adjusted, strict=True):
-        entry = ends.old.entry
-        rows.append(
-            {
-                **entry._asdict(),
-                **step._asdict(),
-                **found.columns(),
-                "rate_from": found.test.rate_b,
-                "rate_to": found.test.rate_a,
-                "change": found.test.difference,
-                "p_adjusted": p,
-                "rank_from": _rank(standings, ends.old, [each.old for each in steps[step]]),
-                "rank_to": _rank(standings, ends.new, [each.new for each in steps[step]]),
-                "ranking_holds": not swaps[step] if step in swaps else None,
-                "entry": names[entry],
-                "step": str(step),
-                "unshared_from": found.unshared_b,
-                "unshared_to": found.unshared_a,
-            }
-        )
-        if found.paired and (count := found.unshared_a + found.unshared_b):
-            statement = (
-                f"{step}: the change of {names[entry]} leaves out {count} "
-                f"{standings.trials.task_word}s that it has at one end only. Its ranks are by all "
-                f"of its {standings.trials.trial_word}s, at {percent(found.overall_b)}% and "
-                f"{percent(found.overall_a)}%."
+    steps, names = _steps(standings), unversioned_names(standings)
+    made = [ends for its in steps.values() for ends in its]
+    changes = dict(zip(made, standings.contrasts([(e.new, e.old) for e in made]), strict=True))
+    rows: list[dict[str, Any]] = []
+    notes: list[Note] = []
+    for step, models in steps.items():
+        # Ranks go by the rates that the rows show, which for a paired change are on shared tasks.
+        rates = {e: StepRates(changes[e].test.rate_b, changes[e].test.rate_a) for e in models}
+        models.sort(key=lambda ends: -rates[ends].old)
+        holds = _ranking_holds(list(rates.values())) if len(models) > 1 else None
+        ranks_from, ranks_to = (_ranks(its) for its in zip(*rates.values(), strict=True))
+        if holds is not None:
+            notes.append(_ranking_note(step, holds, _swaps(standings, models, rates), names))
+        for ends in models:
+            entry, found = ends.old.entry, changes[ends]
+            rows.append(
+                {
+                    **entry._asdict(),
+                    **step._asdict(),
+                    **found.columns(),
+                    "rate_from": rates[ends].old,
+                    "rate_to": rates[ends].new,
+                    "change": found.test.difference,
+                    "rank_from": ranks_from[rates[ends].old],
+                    "rank_to": ranks_to[rates[ends].new],
+                    "ranking_holds": holds,
+                    "entry": names[entry],
+                    "step": str(step),
+                    "unshared_from": found.unshared_b,
+                    "unshared_to": found.unshared_a,
+                }
             )
-            notes.append(Note("unshared_tasks", statement, entry=names[entry], count=count))
-    if rows:
-        statement = (
-            f"Changes are in points, with {standings.confidence * 100:g}% intervals; paired ones "
-            f"use the shared {standings.trials.task_word}s. p_adjusted is Holm's over all rows."
-        )
-        notes.append(Note("differences", statement, "", "method", confidence=standings.confidence))
+    for is_between_suites in (False, True):
+        family = [r for r in rows if (r["suite_from"] != r["suite_to"]) == is_between_suites]
+        for row, p in zip(family, holm(row["p_value"] for row in family), strict=True):
+            row["p_adjusted"] = p
+    notes += [*_pairing_notes(standings, steps, rows), *standings.notes]
     if alone := natural_sorted(set(names.values()) - {row["entry"] for row in rows}):
         statement = f"No second suite or version in any environment: {listed(alone)}."
         notes.append(Note("no_step", statement, entries=alone))
     values = [tuple(row[column] for column in _COLUMNS) for row in rows]
-    return Table(
-        _COLUMNS,
-        values,
-        (*notes, *standings.notes),
-        _PERCENT,
-        _readable(rows),
-        basis=basis_of(standings.trials),
-    )
+    basis = basis_of(standings.trials)
+    return Table(_COLUMNS, values, tuple(notes), _PERCENT, _readable(rows), basis=basis)
+
+
+def unversioned_names(standings: Standings) -> dict[BoardEntry, str]:
+    """Name each entry without its version, so that a model has one name at both ends of a step."""
+    unversioned = entry_names({entry._replace(version=UNKNOWN) for entry in standings.entries})
+    return {entry: unversioned[entry._replace(version=UNKNOWN)] for entry in standings.entries}
+
+
+def setups_by_slot(standings: Standings) -> Callable[[Slot], Setups]:
+    """Return a function that gives all models' tasks on the version and in the cell of a slot."""
+    setups = task_setups(standings.trials, SLOT_SQL[2:])
+    return lambda slot: setups[standings.groups[slot][2:]]
+
+
+def _pairing_notes(
+    standings: Standings, steps: dict[VersionStep, list[StepEnds]], rows: list[dict[str, Any]]
+) -> Iterator[Note]:
+    task = standings.trials.task_word
+    for row in rows:
+        if row["paired"] and (count := row["unshared_from"] + row["unshared_to"]):
+            statement = (
+                f"{row['step']}: the rates and ranks of {row['entry']} leave out {count} {task}s "
+                f"that it has at one end only. With them, its rates are "
+                f"{percent(row['overall_b'])}% and {percent(row['overall_a'])}%."
+            )
+            yield Note("unshared_tasks", statement, entry=row["entry"], count=count)
+    if between_versions := [step for step in steps if step.suite_from == step.suite_to]:
+        setups = setups_by_slot(standings)
+        for step in between_versions:
+            yield from changed_tasks_note(standings.trials, str(step), *map(setups, steps[step][0]))
+    if any(len(models) > _MOST_TESTED for models in steps.values()):
+        statement = f"Reversals are tested only among the {_MOST_TESTED} leaders of each step."
+        yield Note("limited_pairs", statement, leaders=_MOST_TESTED)
+    if rows:
+        statement = (
+            f"Changes are in points, with {standings.confidence * 100:g}% intervals; paired ones "
+            f"use the shared {task}s. p_adjusted is Holm's over the steps between versions, and "
+            "apart from those, over the steps between suites."
+        )
+        yield Note("differences", statement, "", "method", confidence=standings.confidence)
 
 
 def _readable(rows: list[dict[str, Any]]) -> Table:
@@ -137,8 +183,17 @@ def _readable(rows: list[dict[str, Any]]) -> Table:
     return Table(_HEADINGS, lines, percent=frozenset({"from", "to"}))
 
 
-def _rank(standings: Standings, slot: Slot, among: list[Slot]) -> int:
-    return 1 + sum(standings.rate(*other) > standings.rate(*slot) for other in among)
+def _ranks(rates: Sequence[float]) -> dict[float, int]:
+    """Return the rank of each rate. Equal rates share the better rank."""
+    ranks: dict[float, int] = {}
+    for rank, rate in enumerate(sorted(rates, reverse=True), 1):
+        ranks.setdefault(rate, rank)
+    return ranks
+
+
+def _ranking_holds(rates: Sequence[StepRates]) -> bool:
+    """Whether no model that was below another has come out above it."""
+    return all(lower.new <= higher.new for lower, higher in pairwise(sorted(rates)))
 
 
 def _all_ends(standings: Standings) -> Iterator[StepEnds]:
@@ -156,9 +211,9 @@ def _all_ends(standings: Standings) -> Iterator[StepEnds]:
 
 
 def _steps(standings: Standings) -> dict[VersionStep, list[StepEnds]]:
-    """Return the steps in order, each with the models that made it, the best first."""
+    """Return the steps in order, each with the models that made it."""
     steps = defaultdict(list)
-    for ends in sorted(_all_ends(standings), key=lambda each: -standings.rate(*each.old)):
+    for ends in _all_ends(standings):
         old, new = ends
         labels = (old.cell.suite, old.entry.version, new.cell.suite, new.entry.version)
         steps[VersionStep(old.entry.section, old.cell.environment, *labels)].append(ends)
@@ -166,33 +221,36 @@ def _steps(standings: Standings) -> dict[VersionStep, list[StepEnds]]:
 
 
 def _swaps(
-    standings: Standings, models: list[StepEnds]
+    standings: Standings, models: list[StepEnds], rates: dict[StepEnds, StepRates]
 ) -> dict[tuple[BoardEntry, BoardEntry], bool]:
-    """Return the pairs that change places, and whether each differs significantly at both ends."""
+    """Return the pairs that change places, and whether each differs significantly at both ends.
 
-    def lead(a: Slot, b: Slot) -> float:
-        return standings.rate(*a) - standings.rate(*b)
-
-    pairs = list(combinations(models, 2))
-    swaps = [(a, b) for a, b in pairs if lead(a.old, b.old) * lead(a.new, b.new) < 0]
+    `models` are in the order of their old rates.
+    """
+    swaps = [
+        (a, b)
+        for a, b in combinations(models[:_MOST_TESTED], 2)
+        if rates[a].old > rates[b].old and rates[a].new < rates[b].new
+    ]
     before = standings.contrasts([(a.old, b.old) for a, b in swaps])
     after = standings.contrasts([(a.new, b.new) for a, b in swaps])
     # A reversal needs both ends, so its p-value is the larger. Any pair could have shown one.
     p_values = [
         max(old.test.p_value, new.test.p_value)
-        if old.test.difference * new.test.difference < 0
+        if old.test.difference > 0 > new.test.difference
         else 1
         for old, new in zip(before, after, strict=True)
     ]
-    adjusted = holm(p_values + [1.0] * (len(pairs) - len(swaps)))
+    adjusted = holm(p_values, untested=comb(len(models), 2) - len(swaps))
     return {
         (a.old.entry, b.old.entry): p < 1 - standings.confidence
-        for (a, b), p in zip(swaps, adjusted, strict=False)
+        for (a, b), p in zip(swaps, adjusted, strict=True)
     }
 
 
 def _ranking_note(
     step: VersionStep,
+    holds: bool,
     swaps: dict[tuple[BoardEntry, BoardEntry], bool],
     names: dict[BoardEntry, str],
 ) -> Note:
@@ -203,5 +261,5 @@ def _ranking_note(
     elif named:
         finding = f"the ranking changes ({listed(named, 4)}), but no reversal is significant"
     else:
-        finding = "the ranking holds"
+        finding = "the ranking holds" if holds else "the ranking changes, but not among the leaders"
     return Note("ranking", f"{step}: {finding}.", step=str(step), swaps=named)
