@@ -1,5 +1,6 @@
 """Timing and weighing whole processes."""
 
+import os
 import statistics
 import subprocess
 import time
@@ -24,6 +25,16 @@ class Work:
         started = time.perf_counter()
         _finish(self.start())
         return time.perf_counter() - started
+
+    def cost(self) -> tuple[float, float]:
+        """The CPU seconds and the peak megabytes of a command that starts no other process."""
+        self.prepare()
+        process = self.start()
+        errors = process.stderr.read() if process.stderr else b""
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"{process.args} failed:\n{errors.decode()}")
+        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
     def peak_megabytes(self) -> float:
         """The highest resident memory of the process and its children together."""

@@ -168,6 +168,20 @@ class Benchmarks:
         work = Work(command, lambda: shutil.rmtree(out, ignore_errors=True))
         yield self._ratio("`report`, 4,600", work, self._floor(logs), 20, "floor")
 
+    def sweep(self) -> Iterator[Figure]:
+        def cost(models: int) -> tuple[float, float]:
+            db, out = self.data.warehouse(self.data.sweep(models)), self.data.scratch / "site"
+            command = [COMMAND, "report", "--out", out, "--db", db]
+            return Work(command, lambda: shutil.rmtree(out, ignore_errors=True)).cost()
+
+        for few, many in ((100, 1000), (200, 2000)):
+            for what, unit, small, large in zip(
+                ("CPU time", "Peak memory"), ("s", "MB"), cost(few), cost(many), strict=True
+            ):
+                detail = f"{large:.0f} {unit} / {small:.0f} {unit}"
+                title = f"{what} of `report`, {many:,} models"
+                yield Figure(title, large / small, 10, f"x {few} models", detail)
+
 
 GROUPS = (
     "first",
@@ -182,6 +196,7 @@ GROUPS = (
     "size",
     "images",
     "report",
+    "sweep",
 )
 
 

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 import duckdb
+from natsort import natsorted
 
 from warehouse import Warehouse
 from warehouse.demo import generate_logs
@@ -78,6 +79,20 @@ class Workloads:
                     (target / str(number)).symlink_to(episode)
 
         return self._built(f"runs-{count}", build)
+
+    def sweep(self, models: int) -> Path:
+        """Runs that are each a model of their own, and all fly the same ten scenarios."""
+
+        def build(folder: Path) -> None:
+            runs = sorted(self.base().glob("*[cC]ity*"))
+            flights, chance = [natsorted(run.iterdir()) for run in runs], random.Random(0)
+            usual = [its for its in flights if len(its) == len(flights[-1])]
+            for model in range(models):
+                (target := folder / f"model{model}").mkdir(parents=True)
+                for number in range(10):
+                    (target / str(number)).symlink_to(chance.choice(usual)[number])
+
+        return self._built(f"models-{models}", build)
 
     def namesakes(self, count: int) -> Path:
         """A folder with a sweep of runs of four episodes, which are all called city."""

@@ -523,18 +523,22 @@ class Warehouse:
         *,
         episodes: bool = True,
         images: bool = True,
+        on_note: Callable[[str], object] = lambda text: None,
         **options: Unpack[Options],
     ) -> Path:
         """Write a static site into the folder `out`, and return the path of its index.html.
 
         `episodes=False` leaves out the episode browser, and `images=False` its frames. Files in
-        `out` that no earlier report wrote are left alone.
+        `out` that no earlier report wrote are left alone. `on_note` is told of frames that the
+        logs no longer have.
         """
         from warehouse.reports.site import write_site
 
         selection = Selection.of(**options)
         with self._snapshot() as snapshot:
-            return write_site(snapshot, selection, out, episodes=episodes, images=images)
+            return write_site(
+                snapshot, selection, out, episodes=episodes, images=images, on_note=on_note
+            )
 
     def paper(
         self,

@@ -4,11 +4,11 @@ import csv
 import html
 import io
 import re
-from pathlib import Path
+import shutil
 
 import pytest
 from PIL import Image
-from support import write_episode, write_run
+from support import cli, write_episode, write_run
 
 from warehouse import WarehouseError
 from warehouse.output.table import Table
@@ -21,12 +21,6 @@ PAYLOAD = (
     '{"match_results": {"{\\"type\\": \\"read\\"}": "False"}, "extra_actions": [], '
     '"run_id": "tuned"}\n'
 )
-OF_EPISODES = ("leaderboard", "class", "height", "failures", "pairwise", "versions")
-
-
-@pytest.fixture(scope="module")
-def demo_site(demo_wh, built_once):
-    return built_once("demo-site", demo_wh.report) / "index.html"
 
 
 def sections(index):
@@ -49,16 +43,27 @@ def holding(index, text):
 
 def test_every_table_and_plot_can_be_downloaded(demo_site, demo_wh):
     page = demo_site.read_text()
-    assert list(sections(demo_site)) == [*OF_EPISODES, "evaluations", "health", "method"]
+    assert list(sections(demo_site)) == [
+        *("leaderboard", "class", "height", "failures", "funnel", "behaviour", "factors"),
+        *("pairwise", "versions", "health", "method"),
+    ]
     links = set(re.findall(r'(?:href|src)="([^#"][^"]*)"', page))
-    assert [link for link in links if not (demo_site.parent / link).is_file()] == []
-    endings = [Path(link).suffix for link in links]
+    assert len({link.partition("?v=")[2] for link in links}) == 1
+    files = [demo_site.parent / link.partition("?v=")[0] for link in links]
+    assert [file for file in files if not file.is_file()] == []
+    endings = [file.suffix for file in files]
     assert endings.count(".csv") == endings.count(".tex") == page.count("<table") >= 8
-    assert endings.count(".pdf") == page.count("<figure") >= 5
-    assert (demo_site.parent / "plots/class.pdf").read_bytes().startswith(b"%PDF")
+    plots = {file.stem for file in files if file.read_bytes().startswith(b"%PDF")}
+    assert plots >= {"class", "height", "failures", "funnel", "factors", "pairwise", "versions"}
     for ending, format in (("csv", "csv"), ("tex", "latex")):
         written = (demo_site.parent / f"tables/leaderboard.{ending}").read_text()
         assert written == demo_wh.leaderboard().render(format)
+
+
+def test_the_page_has_no_words_of_the_terminal(demo_site):
+    text = " ".join(sections(demo_site).values())
+    assert re.findall(r"`|--\w+|\*|\b(?:ci low|is finding|true|false|p_adjusted)\b", text) == []
+    assert "Claimed out of view The model said that it had found the target" in text
 
 
 def test_no_rate_pools_benchmark_versions(demo_site):
@@ -96,21 +101,18 @@ def test_one_episode(wh, logs, tmp_path):
     wh.ingest(logs)
     text = sections(wh.report(tmp_path / "site", environment="city"))
     assert "100.0 2.5\N{EN DASH}100.0" in text["leaderboard"]
-    assert "two models" in text["pairwise"]
-    assert "No model flew a second" in text["versions"]
-    assert "no agent evaluation" in text["evaluations"]
-    assert "Nothing was found" in text["health"]
+    assert not {"pairwise", "versions", "factors", "evaluations", "health"} & set(text)
+    assert "Nothing was found" in (tmp_path / "site/index.html").read_text()
 
 
 def test_only_agent_evaluations(wh, tmp_path):
     (tmp_path / "evals.jsonl").write_text(PAYLOAD)
     wh.ingest(tmp_path / "evals.jsonl")
     index = wh.report(tmp_path / "site")
-    assert list(sections(index)) == ["leaderboard", "evaluations", "health", "method"]
+    assert list(sections(index)) == ["leaderboard", "evaluations", "method"]
     assert [(row["model"], row["n"]) for row in rows(index, "leaderboard")] == [("tuned", "1")]
     assert [(row["run"], row["results"]) for row in rows(index, "evaluations")] == [("tuned", "1")]
     assert rows(index, "missed-actions")[0]["action_type"] == "read"
-    assert 'href="#episodes' not in index.read_text()
 
 
 def test_only_unscored_episodes_and_no_path_of_this_machine(wh, logs, tmp_path):
@@ -124,7 +126,7 @@ def test_only_unscored_episodes_and_no_path_of_this_machine(wh, logs, tmp_path):
     text = sections(index)
     assert next(iter(text)) == "changes"
     assert "See m-City/0/object_bbox.txt. New <b>problems</b>" in text["changes"]
-    assert "no scored episode" in text["leaderboard"]
+    assert "leaderboard" not in text and "no scored episode" in index.read_text()
     assert {"health.csv", "episodes-0.js"} <= set(holding(index, "m-City/0/object_bbox.txt"))
     assert holding(index, tmp_path.name) == []
 
@@ -150,11 +152,15 @@ def test_frames_and_episodes_can_be_left_out(wh, logs, tmp_path):
 
 def test_the_reference_first_page_is_under_2_mb(reference_wh, tmp_path):
     index = reference_wh.report(tmp_path / "site")
-    loaded = re.findall(r'(?:src|<link [^>]*href)="([^"]+)"', index.read_text())
+    loaded = re.findall(r'(?:src|<link [^>]*href)="([^"?]+)', index.read_text())
+    loaded.append("overview/charts.js")
     assert sum((index.parent / name).stat().st_size for name in {*loaded, index.name}) < 2e6
     assert sum(int(row["successes"]) for row in rows(index, "leaderboard")) == 793
     chunks = "".join(path.read_text() for path in index.parent.glob("data/episodes-*.js"))
-    assert (chunks.count('"reason":'), chunks.count('"position":')) == (4600, 28102)
+    assert (chunks.count('"reason":'), chunks.count('"position":[')) == (4600, 28102)
+    summary = " ".join(re.sub("<.*?>", " ", index.read_text().partition("<section")[0]).split())
+    assert "Leader of FS-1 Gemini 42.0% Sonnet and GPT4o cannot be told from it." in summary
+    assert "Episodes with stray positions: 13." in summary
 
 
 def test_evaluations_beside_flights_get_their_own_leaderboard(wh, logs, tmp_path):
@@ -166,3 +172,28 @@ def test_evaluations_beside_flights_get_their_own_leaderboard(wh, logs, tmp_path
     assert [row["model"] for row in rows(index, "leaderboard-automata")] == ["tuned"]
     index = wh.report(tmp_path / "site", where="glimpses > 0")
     assert holding(index, "tuned") == []
+
+
+def test_frames_outlive_their_logs_and_missing_ones_are_reported(wh, logs, tmp_path):
+    run = write_run(logs / "m-City", [True, False])
+    for folder, colour in (("0", "red"), ("1", "blue")):
+        Image.new("RGB", (50, 50), colour).save(run / folder / "0.png")
+    wh.ingest(logs)
+    site = wh.report(tmp_path / "site").parent
+    frames = {path: path.read_bytes() for path in sorted(site.glob("frames/*/*"))}
+    assert len(set(frames.values())) == 2
+
+    shutil.move(logs, tmp_path / "moved")
+    assert "frames of 2 flights were kept" in cli("report", "--out", site).stderr
+    assert {path: path.read_bytes() for path in site.glob("frames/*/*")} == frames
+    assert (site / "data/episodes-0.js").read_text().count("/0.jpg") == 2
+
+    notes = []
+    index = wh.report(tmp_path / "another", on_note=notes.append)
+    assert [(note.kind, note.values) for note in notes] == [("frames_missing", {"count": 2})]
+    assert "The frames of 2 flights are missing" in index.read_text()
+
+    write_episode(logs / "m-City" / "1", seed=1, path=((10, 10, 50), (1, 1, 7)))
+    wh.ingest(logs)
+    wh.report(site)
+    assert list(site.glob("frames/*/*")) == list(frames)[:1]  # the other flight is a new one

@@ -1,25 +1,17 @@
-"""The site in headless Chromium, from file://."""
+"""The episode browser in headless Chromium, from file://."""
 
-import io
-import os
+import csv
+import json
 import shutil
 from urllib.parse import quote
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
-from support import CLAIM, MOVE, write_episode, write_run
+from playwright.sync_api import expect
+from support import CLAIM, MOVE, payload, write_episode, write_lines, write_run
 
 from warehouse import Warehouse
 
-ARGUMENTS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 HOSTILE = (
     "</script><script>window.ran = 1</script><!-- <img src=x onerror='window.ran = 2'>"
     '"]});window.ran = 3;// \u2028 \\ &amp; 中 ${window.ran = 4} <Action>(0, 0, -5)</Action>'
@@ -28,47 +20,6 @@ HOSTILE_RUN = "<img src=x onerror=window.ran=5> &a=b#c?%20+\"'-City"
 CORRECTION = "This command would cause you to fly too high. Try again."
 EAGLE = "synthetic-eagle-City-v1.1"
 ROWS = "table.episodes tbody tr"
-# The old view stays for a moment, as on a busy machine: a test that reads it then always fails.
-SLOW_TO_DRAW = """
-addEventListener("hashchange", (event) => {
-  if (!event.isTrusted) return;
-  event.stopImmediatePropagation();
-  setTimeout(() => dispatchEvent(new Event("hashchange")), 100);
-});
-"""
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if not (program := shutil.which("chromium")):
-        if os.environ.get("CI") == "true":
-            pytest.fail("chromium is not on PATH")
-        pytest.skip("chromium is not on PATH")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=ARGUMENTS)
-
-
-@pytest.fixture
-def page(chromium):
-    """A page that must log no error, and ask for nothing but files."""
-    with chromium.new_context(viewport={"width": 1280, "height": 800}) as context:
-        page = context.new_page()
-        page.faults, page.requested = [], []
-        page.add_init_script(SLOW_TO_DRAW)
-        page.on("console", lambda m: m.type == "error" and page.faults.append(m.text))
-        page.on("pageerror", lambda error: page.faults.append(str(error)))
-        page.on("request", lambda request: page.requested.append(request.url))
-        yield page
-        assert page.evaluate("window.ran") is None
-        assert page.faults == []
-        assert page.requested
-        assert [url for url in page.requested if not url.startswith("file://")] == []
-
-
-@pytest.fixture(scope="module")
-def site(demo_wh, built_once):
-    return (built_once("demo-site", demo_wh.report) / "index.html").as_uri()
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +47,9 @@ def tally(episodes, successes):
 
 def test_episode_data_loads_on_demand(page, site):
     def loaded():
-        return [url.rpartition("/")[2] for url in page.requested if "/data/" in url]
+        return [
+            url.rpartition("/")[2].partition("?")[0] for url in page.requested if "/data/" in url
+        ]
 
     page.goto(site)
     expect(page.locator(".board")).to_be_visible()
@@ -107,15 +60,6 @@ def test_episode_data_loads_on_demand(page, site):
     page.locator(ROWS).first.click()
     expect(page.locator(".flight")).to_be_visible()
     assert len(loaded()) == 2
-
-
-def test_every_plot_shows(page, site):
-    page.goto(site)
-    plots = page.locator(".plot img").all()
-    assert len(plots) >= 4
-    for plot in plots:
-        plot.scroll_into_view_if_needed()
-        assert plot.evaluate("image => image.decode().then(() => image.naturalWidth)") > 0
 
 
 def test_each_filter_narrows_the_list_as_sql_does(page, site, demo_wh):
@@ -145,20 +89,6 @@ def test_heights_sort_as_numbers(page, site, demo_wh):
         page.get_by_role("link", name="Height (m)").click()
         expect(page.locator(f"th[aria-sort={order}]")).to_have_text("Height (m)")
         expect(page.locator("td[data-column=height]").first).to_have_text(expected)
-
-
-def test_a_leaderboard_cell_leads_to_its_episodes(page, site, demo_wh):
-    page.goto(site)
-    cells = page.locator(".board a.cell").evaluate_all("all => all.map(a => [a.hash, a.title])")
-    assert sorted(title for _, title in cells) == sorted(
-        f"{row['successes']} of {row['n']} episodes" for row in demo_wh.leaderboard()
-    )
-    page.locator(".board a.cell").first.click()
-    expect(page.locator(ROWS).first).to_be_visible()
-    for link, title in cells:
-        page.goto(site + link)
-        successes, _, n, _ = title.split()
-        expect(page.locator(".tally span")).to_have_text(tally(int(n), successes))
 
 
 def test_keys_step_through_an_episode(page, site, demo_wh):
@@ -245,14 +175,15 @@ def test_corrections_and_the_map_show_without_logs(page, awkward):
 
 def test_the_map_is_the_same_way_up_as_the_moves(page, wh, logs, tmp_path):
     north = ["<Action>(0, 20, -42)</Action>", CLAIM]
-    for run, y in (("up", -20), ("down", 20)):
-        write_episode(logs / run / "0", path=((0, y, 50), (0, 0, 8)), replies=north)
+    for run, y in (("up", -20), ("down", 20)):  # releases log one start with either sign
+        path, start = ((0, y, 50), (0, 0, 8)), "(0, 20, 50)"
+        write_episode(logs / run / "0", path=path, replies=north, drone_rel_coords=start)
     wh.ingest(logs)
     site = wh.report(tmp_path / "site").as_uri()
     for run in ("up", "down"):
         page.goto(f"{site}#episode?id={run}/0")
         expect(page.locator(".flight h2 small")).to_contain_text(run)
-        start, end = (float(dot.get_attribute("cy")) for dot in page.locator(".map .stop").all())
+        start, end = (dot.bounding_box()["y"] for dot in page.locator(".map .stop").all())
         assert end < start
 
 
@@ -289,6 +220,10 @@ def test_a_link_survives_a_later_report(page, wh, logs, tmp_path):
         ("episode", "not in the report"),
         (f"episode?id={EAGLE}/0&with=gone/1", "gone/1 was removed"),
         (f"episode?id={EAGLE}/0&glimpse=x", "Glimpse 0"),
+        (f"episode?id={EAGLE}/0&glimpse=99", "There is no glimpse 99."),
+        (f"episode?id={EAGLE}/0&with={EAGLE}/1", "is of another scenario"),
+        (f"episode?id={EAGLE}/0&with={EAGLE}/0", "cannot be compared with itself"),
+        ("model?name=nobody", "nobody is not on this report's leaderboard"),
         ("episodes?model=nobody", "No episode matches"),
         ("episodes?page=-3&sort=constructor", "Page 1 of"),
         ("%zz", "Leaderboard"),
@@ -299,29 +234,153 @@ def test_a_wrong_address_gets_an_answer(page, site, address, text):
     expect(page.locator("main:visible")).to_contain_text(text)
 
 
-def test_no_view_is_wider_than_a_phone(page, site):
-    page.set_viewport_size({"width": 360, "height": 740})
-    pair = f"episode?id={EAGLE}/0&with=synthetic-heron-City-v1.1/0"
-    for address, part in (("", ".board"), ("episodes", ROWS), (pair, ".flight")):
-        page.goto(f"{site}#{address}")
-        expect(page.locator(part).first).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
+def test_a_filter_takes_several_values_and_any_failure(page, site, demo_wh):
+    def expect_tally(condition):
+        query = (
+            f"select count(*), count(*) filter (success) from episode_outcomes where {condition}"
+        )
+        expect(page.locator(".tally span")).to_have_text(tally(*demo_wh.query(query).rows[0]))
+
+    page.goto(f"{site}#episodes?model=synthetic-eagle")
+    page.select_option("select[name=outcome]", label="Any failure")
+    expect_tally("model = 'synthetic-eagle' and not success")
+    page.get_by_role("button", name="Add another model").click()
+    page.get_by_label("Or model").select_option("synthetic-heron")
+    expect_tally("model in ('synthetic-eagle', 'synthetic-heron') and not success")
+    page.go_back()
+    expect_tally("model = 'synthetic-eagle' and not success")
+    expect(page.locator("select[name=model]")).to_have_count(1)
 
 
-def plot_greys(page):
-    """Whether a plot's ground and the ink of its title are dark or light."""
-    picture = Image.open(io.BytesIO(page.locator(".plot img").first.screenshot())).convert("L")
-    ground = picture.getpixel((2, picture.height // 2))
-    ink = max(picture.crop((0, 0, 200, 24)).getextrema(), key=lambda grey: abs(grey - ground))
-    return tuple("dark" if grey < 128 else "light" for grey in (ground, ink))
+def test_menus_keep_their_focus_and_what_was_typed(page, site):
+    page.goto(f"{site}#episodes")
+    menu = page.locator("select[name=model]")
+    menu.focus()
+    menu.evaluate("select => (select.wasHere = true)")
+    page.keyboard.type("synthetic-sp")
+    expect(page.locator("td[data-column=model]").first).to_have_text("synthetic-sparrow")
+    expect(menu).to_be_focused()
+    assert menu.evaluate("select => select.wasHere")
+
+    page.goto(f"{site}#episode?id={EAGLE}/0")
+    menu = page.locator("select[name=with]")
+    menu.focus()
+    for place in (1, 2):
+        page.keyboard.press("ArrowDown")
+        run = menu.locator("option").nth(place).get_attribute("value").rpartition("/")[0]
+        expect(page.locator(".flight h2 small").nth(1)).to_contain_text(f"{run},")
+    expect(menu).to_be_focused()
 
 
-def test_the_theme_follows_the_system_until_chosen(page, site):
-    page.emulate_media(color_scheme="dark")
-    page.goto(site)
-    expect(page.locator("html")).to_have_css("color-scheme", "dark")
-    assert plot_greys(page) == ("dark", "light")
-    page.click("#theme")
+def test_escape_returns_to_the_row_that_was_opened(page, site):
+    page.goto(f"{site}#episodes?page=2")
+    link = page.locator(f"{ROWS} a").nth(40)
+    name = link.get_attribute("data-episode")
+    link.click()
+    expect(page.locator(".flight")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator(f"[data-episode='{name}']")).to_be_focused()
+    expect(page.locator(f"[data-episode='{name}']")).to_be_in_viewport()
+
+
+def test_a_search_finds_and_highlights_text_in_the_replies(page, awkward):
+    page.goto(f"{awkward}#episodes")
+    expect(page.locator(ROWS)).to_have_count(4)
+    assert not any("episodes-" in url for url in page.requested)
+    page.get_by_label("Search the replies").fill("SECOND try")
+    expect(page.locator(".passage mark")).to_have_text("second try")
     page.reload()
-    expect(page.locator("html")).to_have_css("color-scheme", "light")
-    assert plot_greys(page) == ("light", "dark")
+    expect(page.get_by_label("Search the replies")).to_have_value("SECOND try")
+    page.locator(ROWS).click()
+    expect(page.locator(".position b")).to_have_text("Glimpse 1")
+    expect(page.locator(".reply mark")).to_have_text("second try")
+    for text, rows in (("fly too high", 0), ("${window.ran = 4} <Action>(0", 1), (".*", 0)):
+        page.goto(f"{awkward}#episodes?says={quote(text)}")
+        expect(page.locator(".tally span")).to_have_text(tally(rows, rows))
+
+
+@pytest.fixture(scope="module")
+def varied(built_once):
+    """Notes, stray positions, an unscored and a very long flight, and an evaluation."""
+
+    def build(folder):
+        run = write_run(folder / "logs" / "m-City", [True, False, False])
+        (run / "2" / "2_coords.txt").write_text("(30, 30, 30)")
+        unscored = write_episode(run / "3", seed=3)
+        (unscored / "object_bbox.txt").unlink()
+        Image.new("RGB", (50, 50), "red").save(unscored / "0.png")
+        write_episode(run / "4", seed=4, path=[(n % 90, n // 10, 60) for n in range(1000)])
+        write_lines(folder / "logs" / "evals.jsonl", payload(1, 0, run_id="tuned"))
+        wh = Warehouse(folder / "wh.duckdb")
+        wh.ingest(folder / "logs", folder / "logs" / "evals.jsonl")
+        wh.annotate("m-City/1", {"cause": "=trees, mostly"})
+        wh.report(folder / "site")
+
+    return (built_once("varied-site", build) / "site" / "index.html").as_uri()
+
+
+def test_notes_and_behaviour_are_shown_filtered_sorted_and_downloaded(page, varied):
+    page.goto(f"{varied}#episodes")
+    page.get_by_text("More columns and filters").click()
+    for name in ("Note: cause", "Path (m)"):
+        page.get_by_role("checkbox", name=name).check()
+        expect(page.locator("thead:visible")).to_contain_text(name)
+    page.get_by_label("Path (m) to").fill("50")
+    page.keyboard.press("Enter")
+    expect(page.locator(ROWS)).to_have_count(3)
+    page.get_by_role("link", name="Path (m)").click()
+    expect(page.locator("td[data-column=path_m]")).to_have_text(["17.3", "17.3", "44.3"])
+    page.select_option("select[name='note.cause']", "=trees, mostly")
+    expect(page.locator(ROWS)).to_have_count(1)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    [row] = csv.DictReader(download.value.path().read_text().splitlines())
+    wanted = {"run": "m-City", "episode": "1", "path_m": "17.3", "note.cause": "'=trees, mostly"}
+    assert {key: row[key] for key in wanted} == wanted
+
+
+def test_cautions_unscored_episodes_and_evaluations_open(page, varied):
+    page.goto(f"{varied}#episode?id=m-City/2&glimpse=2")
+    expect(page.locator(".findings .notice")).to_contain_text("Caution:")
+    expect(page.locator(".dialogue")).to_contain_text("beyond the dialogue")
+    page.goto(f"{varied}#episode?id=m-City/3")
+    expect(page.locator(".reason")).to_contain_text("object_bbox.txt")
+    expect(page.locator(".reply p")).to_have_text(MOVE)
+    expect(page.locator(".map .stop")).to_have_count(2)
+    assert page.locator(".frame img").evaluate("i => i.decode().then(() => i.naturalWidth)") == 50
+    page.goto(varied)
+    page.locator("#leaderboard_automata a.cell").click()
+    expect(page.locator(".tally span")).to_have_text("1 trial, 0 successful")
+    page.locator(ROWS).click()
+    expect(page.locator(".reason")).to_contain_text("1 of 2 expected actions")
+    expect(page.locator(".lines")).to_contain_text(json.dumps("f1"))
+
+
+def test_a_flight_of_a_thousand_glimpses_stays_legible(page, varied):
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"{varied}#episode?id=m-City/4&glimpse=700")
+    expect(page.locator(".steps [aria-current=true]")).to_have_text("700")
+    expect(page.locator(".steps [aria-current=true]")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".map .stop")).to_have_count(40)
+    expect(page.locator(".profile text.middle")).to_have_text(["0", "200", "400", "600", "800"])
+    page.get_by_role("slider").fill("999")
+    expect(page.locator(".position b")).to_have_text("Glimpse 999")
+
+
+def test_compared_flights_are_aligned_and_their_marks_say_whose(page, site, demo_wh):
+    [(first, second, glimpse, model)] = demo_wh.query(
+        "select own.run || '/' || own.episode, other.run || '/' || other.episode, glimpse, "
+        "other.model from episode_outcomes own join episode_outcomes other using (scenario_id) "
+        "join messages on messages.episode_id = other.episode_id where kind = 'collision' and "
+        "own.run = ? and own.collisions = 0 and other.repeat = 0 order by own.episode, 2 limit 1",
+        [EAGLE],
+    ).rows
+    page.goto(f"{site}#episode?id={first}&with={second}")
+    button = page.get_by_role("button", name=f"Glimpse {glimpse}; collision of B, {model}")
+    expect(button.locator("[data-event=collision]")).to_have_attribute("data-letter", "B")
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        left, right = (each.bounding_box() for each in page.locator(".dialogue").all())
+        assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
+        for part in page.locator(".map" if width < 600 else ".reply:first-of-type h3").all():
+            expect(part).to_be_in_viewport(ratio=1)

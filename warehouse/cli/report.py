@@ -46,7 +46,9 @@ def report(
         _refuse_other_options("--config")
         _run_job(wh, config)
     elif out:
-        index = wh.report(out, episodes=not no_episodes, images=not no_images, **selection)
+        index = wh.report(
+            out, episodes=not no_episodes, images=not no_images, on_note=options.note, **selection
+        )
         click.echo(terminal(str(index)))
     else:
         raise click.UsageError("Give --out DIR for a site, --config JOB.toml for a job, or --init.")

@@ -1,6 +1,7 @@
 """Describing one of Automata's evaluations: its matched, missed and extra actions."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from warehouse.output.escape import one_line
@@ -17,14 +18,30 @@ def describe_evaluation(
     snapshot: Snapshot, trial: Mapping[str, Any]
 ) -> tuple[dict[str, str], list[str]]:
     """Return an evaluation's own facts, and lines that list its actions in the order logged."""
-    this_result = f"result_id = {trial['trial_id']}"
-    result = snapshot.table(f"from automata_trials where {this_result}")[0]
-    occurrences = snapshot.table(
-        f"from agent_eval_occurrences where {this_result} order by position"
-    )
+    return describe_evaluations(snapshot, [trial])[0]
+
+
+def describe_evaluations(
+    snapshot: Snapshot, trials: Sequence[Mapping[str, Any]]
+) -> list[tuple[dict[str, str], list[str]]]:
+    """Describe many evaluations, which are rows of `trials`, with two queries in all."""
+    ids = [trial["trial_id"] for trial in trials]
+    in_range = f"result_id between {min(ids, default=0)} and {max(ids, default=0)}"
+    results = {
+        row["result_id"]: row for row in snapshot.table(f"from automata_trials where {in_range}")
+    }
+    occurrences = defaultdict(list)
+    for row in snapshot.table(f"from agent_eval_occurrences where {in_range} order by position"):
+        occurrences[row["result_id"]].append(row)
+    return [_description(results[result_id], occurrences[result_id]) for result_id in ids]
+
+
+def _description(
+    result: Mapping[str, Any], occurrences: Sequence[Mapping[str, Any]]
+) -> tuple[dict[str, str], list[str]]:
     facts = {"Reason": _verdict_reason(result)}
     if result["is_task_inferred"]:
-        facts["Task"] = f"not named in the payload; its id is {trial['task']}"
+        facts["Task"] = f"not named in the payload; its id is {result['task']}"
     if result["session_id"]:
         facts["Session"] = result["session_id"]
     lines = []

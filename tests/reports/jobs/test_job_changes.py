@@ -8,6 +8,7 @@ from itertools import count
 import duckdb
 import pyarrow.parquet
 import pytest
+from PIL import Image
 from scipy.stats import binom, hypergeom
 from support import payload, write_episode, write_lines, write_run
 
@@ -116,7 +117,7 @@ def test_only_new_problems_are_listed_and_names_stay_text(changes, logs):
     changes()
     (run / "1/object_bbox.txt").write_text("broken")
     summary, sections = changes()
-    assert sections["New problems"].column("where") == [str(run / "1/object_bbox.txt")]
+    assert sections["New problems"].column("where") == [f"{run.name}/1/object_bbox.txt"]
     assert "1 new problem" in summary
     assert r"a\|&lt;b&gt;" in changes.last.markdown("title")
     assert "<b>" not in changes.last.markdown("title")
@@ -153,3 +154,46 @@ def test_the_records_of_the_first_release_are_read(changes, logs, tmp_path):
     facts = {"rule": ["official", 10], "results": {"nightly": 1}, "problems": []}
     (file.parent / REPORT_MARKER).write_text(json.dumps(facts))
     assert "report-0: 1 new evaluation result." in changes()[0]
+
+
+def test_a_run_with_nothing_scored_is_new_once(changes, logs):
+    write_run(logs / "alpha", [True])
+    changes()
+    (write_episode(logs / "beta" / "0") / "object_bbox.txt").unlink()
+    summary, sections = changes()
+    assert "1 new run, 1 new problem." in summary
+    assert sections["Runs and episodes"].column("change") == ["new, with nothing scored"]
+    assert "no new runs" in changes()[0]
+    write_episode(logs / "beta" / "0", seed=5)
+    summary, sections = changes()
+    assert "report-2: 1 new episode." in summary
+    assert sections["Runs and episodes"].column("change") == ["scored for the first time"]
+
+
+def test_no_output_names_a_run_outside_the_filter_or_a_path(wh, logs, tmp_path):
+    for run in ("Asecret-City", "Good-City"):  # the second is a copy of the first
+        (write_run(logs / run, [True, False, True]) / "2" / "object_bbox.txt").unlink()
+    (logs / "secret.tar.gz").write_text("damaged")
+    outputs = '[site]\n[tables]\nnames = ["runs", "check", "success"]\n'
+    for filters in ("", '[filters]\nmodel = ["G*"]\n'):
+        (tmp_path / "job.toml").write_text(f'logs = ["logs"]\n{outputs}{filters}')
+        (write_episode(logs / "Asecret-City" / str(len(filters) + 3)) / "0_coords.txt").write_text(
+            ""
+        )
+        (write_episode(logs / "Good-City" / str(len(filters) + 3)) / "0_coords.txt").write_text("")
+        report = wh.run_job("job.toml").report
+    assert "Good-City" in (report / "changes.md").read_text()
+    files = [path for path in report.rglob("*") if path.is_file()]
+    for private in (b"secret", str(tmp_path).encode()):
+        assert [path.name for path in files if private in path.read_bytes()] == []
+
+
+def test_a_job_keeps_the_frames_of_its_last_report(wh, logs, tmp_path):
+    Image.new("RGB", (50, 50)).save(write_episode(logs / "m-City" / "0") / "0.png")
+    (tmp_path / "job.toml").write_text('logs = ["logs"]\nkeep = 1\n[site]\n')
+    wh.run_job("job.toml")
+    shutil.rmtree(logs / "m-City")
+    write_run(logs / "n-City", [False])
+    assert [path.name for path in wh.run_job("job.toml").report.glob("site/frames/*/*")] == [
+        "0.jpg"
+    ]

@@ -14,10 +14,11 @@ from warehouse.output.table import Table
 from warehouse.reports.changes import Changes
 from warehouse.reports.folder import PREFIX
 from warehouse.reports.jobs.moved_rates import is_significant, moved_rates
+from warehouse.reports.privacy import PathHider, SelectedRuns
 from warehouse.results.entries import SECTION_SQL, Cell
 from warehouse.results.grouping import natural_order
-from warehouse.results.health import check
 from warehouse.results.selection import FLIGHTS, Selection
+from warehouse.results.tallies import is_counted
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import literal
 
@@ -28,9 +29,10 @@ _SEEN_NOW = f"""
 create or replace temp table seen_now as
 select
     source, run_id, run, episode, repeat, model, agent, benchmark_version,
-    {SECTION_SQL} as section, suite, environment, task_id, success, is_unfinished, flight_digest
+    {SECTION_SQL} as section, suite, environment, coalesce(task_id, trial_id) as task_id,
+    coalesce(success, false) as success, is_unfinished, flight_digest
 from {{trials}} left join (select episode_id, flight_digest from episodes) using (episode_id)
-where success is not null
+where {{is_counted}}
 """
 # A report of the first release recorded only flights, and counted the other trials of each run.
 _SEEN_BEFORE_WITHOUT_SOURCES = f"""
@@ -55,6 +57,14 @@ select *, exists (
             else this.episode = other.episode end
 ) as is_kept
 from seen_{this} as this
+"""
+# When the filters have changed, what they now leave out is not gone, and must not be named.
+_FORGET_UNSELECTED = """
+delete from seen_before as old where not exists (
+    from seen_now as now
+    where (now.run_id = old.run_id or now.run = old.run)
+        and now.suite = old.suite and now.environment is not distinct from old.environment
+)
 """
 _RUNS = """
 with now as (
@@ -86,6 +96,8 @@ class _ReportFacts(msgspec.Struct):
     rule: tuple[str, float]  # the criterion and the threshold
     problems: list[tuple[str | None, str, str]]
     results: dict[str, int] = {}  # only in reports of the first release: evaluations by run
+    filters: list[str] | None = None  # in words; reports of the first release do not have them
+    unscored_runs: list[str] | None = None  # the runs that have no scored trial
 
 
 def changes_since(
@@ -95,7 +107,8 @@ def changes_since(
 
     `reasons` name the job's inputs that have changed.
     """
-    now = _remember(snapshot, selection, draft)
+    hider, selected = PathHider(snapshot), SelectedRuns(snapshot, selection)
+    now = _remember(snapshot, selection, selected, hider, draft)
     before = _recall(snapshot, last) if last else None
     if last is None or before is None:
         snapshot.fetch("create or replace temp table seen_before as from seen_now limit 0")
@@ -105,13 +118,15 @@ def changes_since(
         reasons = []
     else:
         opening = f"Since the report of {last.name}:"
+        if now.filters and now.filters != before.filters:
+            snapshot.fetch(_FORGET_UNSELECTED)
     for this, other in (("now", "before"), ("before", "now")):
         snapshot.fetch(_MARK_KEPT.format(this=this, other=other))
-    runs = _changed_runs(snapshot)
+    runs = _changed_runs(snapshot, selected, before)
     rates = moved_rates(snapshot, selection, is_same_rule=before.rule == now.rule)
     for table in ("trials_now", "trials_before", "seen_now", "seen_before"):
         snapshot.fetch(f"drop table temp.{table}")
-    known = set(before.problems)
+    known = {(run, *map(hider.text, texts)) for run, *texts in before.problems}
     problems = [each for each in now.problems if each not in known]
     flights = [run for run in runs if run["source"] == FLIGHTS]
     others = [run for run in runs if run["source"] != FLIGHTS]
@@ -122,7 +137,7 @@ def changes_since(
         ("New problems", Table(("run", "where", "problem"), list(problems))),
     ]
     counts = {
-        "new run": sum(not run["n_before"] for run in runs),
+        "new run": sum(run["change"].startswith("new") for run in runs),
         "new episode": sum(run["added"] for run in flights),
         "replaced or dropped episode": sum(run["dropped"] for run in flights),
         "new evaluation result": sum(run["added"] for run in others),
@@ -137,18 +152,25 @@ def changes_since(
     return Changes(" ".join(summary), [(title, table) for title, table in sections if table])
 
 
-def _remember(snapshot: Snapshot, selection: Selection, draft: Path) -> _ReportFacts:
+def _remember(
+    snapshot: Snapshot, selection: Selection, selected: SelectedRuns, hider: PathHider, draft: Path
+) -> _ReportFacts:
     """Fill the table seen_now, and record it in the draft together with the problems."""
-    snapshot.fetch(_SEEN_NOW.format(trials=selection.trials()))
+    snapshot.fetch(_SEEN_NOW.format(trials=selection.trials(), is_counted=is_counted(selection)))
     target = literal(str(draft / _TRIALS_FILE))
     snapshot.fetch(f"copy seen_now to {target} (format parquet, compression zstd)")
-    problems = snapshot.fetch("select run, path, message from ingest_problems")
+    problems = hider.table(selected.problems()).rows
     problems += [
         (row["run"], f"check: {row['check']}", row["detail"])
-        for row in check(snapshot)
+        for row in hider.table(selected.checks)
         if row["is_finding"] and row["check"] not in ("problems", "unscored")  # listed above
     ]
-    facts = _ReportFacts((selection.criterion, selection.threshold), problems)
+    facts = _ReportFacts(
+        (selection.criterion, selection.threshold),
+        problems,
+        filters=list(map(hider.text, selected.filters)),
+        unscored_runs=[run["run"] for run in selected.counts if not run["scored"]],
+    )
     (draft / REPORT_MARKER).write_bytes(msgspec.json.encode(facts))
     return facts
 
@@ -169,11 +191,26 @@ def _recall(snapshot: Snapshot, last: Path) -> _ReportFacts | None:
     return facts
 
 
-def _changed_runs(snapshot: Snapshot) -> list[dict[str, Any]]:
+def _changed_runs(
+    snapshot: Snapshot, selected: SelectedRuns, before: _ReportFacts
+) -> list[dict[str, Any]]:
     """Return the rows of `_RUNS` for the runs that changed, each with a `change` in words."""
-    runs = []
-    for run in snapshot.table(_RUNS):
-        if not run["n_before"] or not run["n"]:
+    unscored_before = set(
+        (run for run, *_ in before.problems)
+        if before.unscored_runs is None
+        else before.unscored_runs
+    )
+    compared = list(snapshot.table(_RUNS))
+    known = unscored_before | {run["run"] for run in compared}
+    runs = [
+        {**run, "added": 0, "dropped": 0, "n": 0, "change": "new, with nothing scored"}
+        for run in selected.counts
+        if run["run"] not in known
+    ]
+    for run in compared:
+        if not run["n_before"] and run["run"] in unscored_before:
+            change = "scored for the first time"
+        elif not run["n_before"] or not run["n"]:
             change = "new" if run["n"] else "gone"
         else:
             trials = "episodes" if run["source"] == FLIGHTS else "results"

@@ -11,14 +11,18 @@ from warehouse.version import __version__
 _BOOKKEEPING = {"ingests", "source_files"}
 # These large tables are only counted, since `episodes.content_digest` already covers their rows.
 _IN_CONTENT_DIGEST = {"glimpses", "messages", "agent_state", "extra_images"}
+# DuckDB can reword a definition when it stores it again, so ours are left out: the table
+# installed_queries has their checksums.
 _DEFINITIONS = """
 select sql from duckdb_views() where database_name = current_database() and not internal
+    and view_name not in (select name from installed_queries)
 union all
 select sql from duckdb_tables() where database_name = current_database()
     and table_name not in (select unnest($1::text[]))
 union all
 select function_name || macro_definition from duckdb_functions()
 where database_name = current_database() and not internal
+    and function_name not in (select name from installed_queries)
 order by all
 """
 

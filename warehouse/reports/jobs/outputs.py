@@ -16,11 +16,10 @@ from warehouse.output.table import Table
 from warehouse.reports import export
 from warehouse.reports.changes import Changes
 from warehouse.reports.jobs.sections import Count, Flag, JobSection, Pairs, Text, Texts, one_of
+from warehouse.reports.privacy import SelectedRuns
 from warehouse.results.adhoc import FORMAT_BY_ENDING, write_query
 from warehouse.results.evaluations import evals
 from warehouse.results.failures import OUTCOME_LABELS, failures
-from warehouse.results.health import check
-from warehouse.results.inventory import runs
 from warehouse.results.leaderboard import leaderboard
 from warehouse.results.pairwise import pairwise
 from warehouse.results.selection import Selection
@@ -42,8 +41,8 @@ _TABLES: dict[str, Callable[[Snapshot, Selection], Table]] = {
     "pairwise": pairwise,
     "versions": versions,
     "evals": evals,
-    "runs": lambda snapshot, _: runs(snapshot),
-    "check": lambda snapshot, _: check(snapshot),
+    "runs": lambda snapshot, selection: SelectedRuns(snapshot, selection).inventory(),
+    "check": lambda snapshot, selection: SelectedRuns(snapshot, selection).checks,
 }
 
 
@@ -91,6 +90,8 @@ class SiteOutput(JobOutput, frozen=True):
             episodes=self.episodes,
             images=self.images,
             changes=context.changes,
+            earlier=report.parent / "latest" / self.key,
+            on_note=lambda text: context.notify(f"site: {text}"),
         )
 
 

@@ -17,6 +17,7 @@ from warehouse.reports.jobs.gates import with_gates
 from warehouse.reports.jobs.history import ReportHistory
 from warehouse.reports.jobs.inputs import digests
 from warehouse.reports.jobs.outputs import OutputContext
+from warehouse.reports.privacy import PathHider, filter_words
 from warehouse.store.locks import exclusive
 from warehouse.store.opening import is_absent
 from warehouse.store.snapshot import Snapshot, open_snapshot
@@ -127,7 +128,7 @@ def _report(job: Job, snapshot: Snapshot, history: ReportHistory, notify: Notify
     with history.adding() as (draft, record):
         changes = changes_since(snapshot, job.selection, folder, draft, reasons)
         changes, record.failed_gates = with_gates(changes, snapshot, job)
-        record.inputs = inputs
+        changes, record.inputs = PathHider(snapshot).changes(changes), inputs
         home = job.file.parent
         context = OutputContext(snapshot, job.selection, home, job.sql_texts, changes, notify)
         _write_outputs(job, context, draft)
@@ -138,6 +139,8 @@ def _report(job: Job, snapshot: Snapshot, history: ReportHistory, notify: Notify
 
 def _write_outputs(job: Job, context: OutputContext, draft: Path) -> None:
     for output in job.outputs:
+        if output.key in ("data", "sql") and filter_words(job.selection):
+            context.notify(f"[{output.key}] reads the whole warehouse: the filters do not apply.")
         try:
             output.write(context, draft)
         except WarehouseError as error:

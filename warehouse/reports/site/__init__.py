@@ -1,18 +1,18 @@
-"""A static site that works from file://: an overview, and a browser for the episodes."""
+"""A static site that works from file://: an overview, a view of each model, and the episodes."""
 
 import os
+from collections.abc import Callable
 from datetime import UTC, datetime
 from importlib import resources
 from pathlib import Path
 
-import jinja2
-
-from warehouse.output.rounding import percent
 from warehouse.reports.changes import Changes
 from warehouse.reports.folder import output_folder
+from warehouse.reports.privacy import PathHider
+from warehouse.reports.site.draft import SiteDraft
 from warehouse.reports.site.episodes import write_episodes
+from warehouse.reports.site.frames import FrameWriter
 from warehouse.reports.site.overview import Overview
-from warehouse.reports.site.privacy import PathHider
 from warehouse.reports.site.scope import scope_of
 from warehouse.results.selection import Selection
 from warehouse.store.snapshot import Snapshot
@@ -29,33 +29,36 @@ def write_site(
     episodes: bool = True,
     images: bool = True,
     changes: Changes | None = None,
+    earlier: Path | None = None,
+    on_note: Callable[[str], object] = lambda text: None,
 ) -> Path:
-    """Write the site into `out`, whole or not at all, and return the path of index.html."""
+    """Write the site into `out`, whole or not at all, and return the path of index.html.
+
+    Frames that the logs no longer have are taken from the site in `earlier`, by default `out`.
+    """
     scope = scope_of(snapshot, selection)
-    hider = PathHider(snapshot)
-    has_browser = episodes and scope.has_flights
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["hide_paths"] = hider.text
-    templates.globals["percent"] = percent
-    with output_folder(out, "site") as site:
-        page = templates.get_template("index.html").render(
-            sections=Overview(snapshot, selection, scope, site, hider).sections(changes),
+    target = Path(out).expanduser().absolute()
+    with output_folder(out, "site") as folder:
+        draft = SiteDraft(folder, PathHider(snapshot), episodes and bool(scope.runs.names))
+        overview = Overview(snapshot, selection, scope, draft)
+        frames = FrameWriter(snapshot, folder, earlier or target, is_wanted=images)
+        with frames:
+            if draft.has_episodes:
+                write_episodes(overview, frames)
+        sections = overview.sections(changes)
+        page = draft.templates.get_template("index.html").render(
+            sections=sections,
+            findings=overview.findings(),
+            cares=overview.cares(frames.notes()),
             scope=scope,
             selection=selection,
-            has_browser=has_browser,
             version=__version__,
             written=datetime.now(UTC),
         )
-        (site / "index.html").write_text(page, encoding="utf-8", errors="backslashreplace")
-        (site / "static").mkdir()
+        (folder / "index.html").write_text(page, encoding="utf-8", errors="backslashreplace")
+        (folder / "static").mkdir()
         for file in (resources.files(__name__) / "static").iterdir():
-            (site / "static" / file.name).write_bytes(file.read_bytes())
-        if has_browser:
-            write_episodes(snapshot, selection, site, hider, images=images)
-    return Path(out).expanduser().absolute() / "index.html"
+            (folder / "static" / file.name).write_bytes(file.read_bytes())
+    for note in frames.notes():
+        on_note(note)
+    return target / "index.html"

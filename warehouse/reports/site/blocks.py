@@ -1,104 +1,155 @@
-"""What a section of the overview is made of: tables and plots, with their files to download."""
+"""What a section of the overview is made of: tables and charts, with their files to download."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from matplotlib.figure import Figure
+from markupsafe import Markup
 
 from warehouse.output.escape import one_line
 from warehouse.output.formats import display
 from warehouse.output.table import Table
-from warehouse.plots.style import save
-from warehouse.reports.site.board import Board
-from warehouse.reports.site.dark import with_dark_colours
+from warehouse.reports.site.draft import SiteDraft
+from warehouse.reports.site.wording import PageNote, heading, page_notes
 
-MOST_ROWS = 400  # on the page; the files have all
-_OPEN_ROWS = 20  # a longer table starts folded
-_PIXELS_PER_INCH = 96
+_PAGE_ROWS = 100  # of each group; a file that loads on demand has all
 _PROSE_LENGTH = 48
 
 
-class PageColumn(NamedTuple):
-    """A column of a table on the page."""
+class PageCell(NamedTuple):
+    """A cell of a table on the page. It sorts by `number` if it has one, and else by its text."""
 
-    label: str
-    style: str  # number, prose or nothing
+    text: str
+    number: float | None = None
+    link: str | None = None
+
+
+class PageRow(NamedTuple):
+    """A row as HTML. The rows of a group, such as the ablations, stand under its heading."""
+
+    html: Markup
+    group: str = ""
 
 
 @dataclass(frozen=True)
 class TableBlock:
-    """A table on the page. `stem` is the path of its downloads, without the ending."""
+    """A table on the page. `rest` names the script with all `count` rows, if `rows` are fewer."""
 
     title: str
-    stem: str
-    columns: list[PageColumn]
-    rows: list[list[str]]
-    notes: list[str]
+    head: Markup
+    rows: Markup
+    count: int
+    rest: str | None
+    downloads: dict[str, str]
+    notes: list[PageNote]
     is_open: bool
-    board: Board | None = None  # shown in place of the rows
+    style: str
     kind = "table"
 
 
 @dataclass(frozen=True)
-class PlotBlock:
-    """A plot on the page, with its size in pixels."""
+class ChartBlock:
+    """The place of a chart, which the browser draws from the data of that name."""
 
     title: str
-    stem: str
-    width: int
-    height: int
-    kind = "plot"
+    name: str
+    downloads: dict[str, str]
+    warnings: list[PageNote]
+    kind = "chart"
 
 
-Block = TableBlock | PlotBlock | str  # text says why a plot is missing
+@dataclass(frozen=True)
+class GlossaryBlock:
+    """Terms with their meanings."""
+
+    title: str
+    meanings: dict[str, str]
+    kind = "glossary"
+
+
+Block = TableBlock | ChartBlock | GlossaryBlock
 
 
 @dataclass(frozen=True)
 class Section:
-    """A section of the overview. `text` introduces its blocks, or says why there are none."""
+    """A section of the overview. `text` introduces its blocks."""
 
     anchor: str
     title: str
     text: str
-    blocks: list[Block] = field(default_factory=list)
+    blocks: Sequence[Block] = field(default_factory=list)
 
 
-def table_block(site: Path, name: str, title: str, table: Table) -> TableBlock:
-    """Write tables/NAME.csv and .tex, as `--format` prints them."""
-    (site / "tables").mkdir(exist_ok=True)
-    for ending, format in (("csv", "csv"), ("tex", "latex")):
-        text = table.render(format).encode("utf-8", "backslashreplace")
-        (site / "tables" / f"{name}.{ending}").write_bytes(text)
-    shown = table if table.readable is None else table.readable
-    rows = [
-        [
-            one_line(display(value, is_percent=column in shown.percent))
-            for column, value in zip(shown.columns, row, strict=True)
+@dataclass(frozen=True)
+class TableMaker:
+    """Makes the block of one result. Its downloads hold the result as the command prints it."""
+
+    draft: SiteDraft
+    name: str
+    title: str
+    result: Table
+    is_open: bool = True
+    plot: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def macros(self) -> Any:
+        return self.draft.templates.get_template("tables.html").module
+
+    def plain(self, link: Callable[[int, str], str | None] = lambda *_: None) -> TableBlock:
+        """Show the result in its layout for people. `link` takes a row's place and a column."""
+        shown = self.result if self.result.readable is None else self.result.readable
+        rows = [
+            [
+                value_cell(value, column in shown.percent)._replace(link=link(place, column))
+                for column, value in row.items()
+            ]
+            for place, row in enumerate(shown)
         ]
-        for row in shown.rows[:MOST_ROWS]
-    ]
-    columns = [
-        PageColumn(column.replace("_", " "), _style([row[n] for row in shown.rows[:MOST_ROWS]]))
-        for n, column in enumerate(shown.columns)
-    ]
-    notes = list(table.notes)
-    if len(shown) > MOST_ROWS:
-        notes.insert(0, f"These are the first {MOST_ROWS} of {len(shown)} rows. The CSV has all.")
-    return TableBlock(title, f"tables/{name}", columns, rows, notes, len(rows) <= _OPEN_ROWS)
+        return self.of_cells(list(map(heading, shown.columns)), rows)
+
+    def of_cells(self, headings: Sequence[str], rows: Sequence[Sequence[PageCell]]) -> TableBlock:
+        """Show these rows, less the columns that are empty. A row's first cell is its heading."""
+        kept = [n for n in range(len(headings)) if any(row[n].text for row in rows)]
+        styles = [_style([row[n] for row in rows]) for n in kept]
+        head = self.macros.head([(headings[n], s) for n, s in zip(kept, styles, strict=True)])
+        render = self.macros.row
+        lines = (render(zip((row[n] for n in kept), styles, strict=True)) for row in rows)
+        return self.of_html(head, map(PageRow, lines), len(kept))
+
+    def of_html(
+        self, head: Markup, rows: Iterable[PageRow], width: int, style: str = ""
+    ) -> TableBlock:
+        sizes: Counter[str] = Counter()
+        first, every = [], []
+        for html, group in rows:
+            if group and not sizes[group]:
+                html = self.macros.group(group, width) + html
+            sizes[group] += 1
+            every.append(html)
+            if sizes[group] <= _PAGE_ROWS:
+                first.append(html)
+        rest = None
+        if len(first) < len(every):
+            rest = f"overview/rows-{self.name}"
+            self.draft.write_script(rest, rows="".join(every))
+        downloads = self.draft.write_table(self.name, self.result) | self.plot
+        notes = page_notes(n for n in self.result.notes if n not in self.draft.said_once)
+        body = Markup("\n").join(first)
+        return TableBlock(
+            self.title, head, body, len(every), rest, downloads, notes, self.is_open, style
+        )
 
 
-def _style(values: list[object]) -> str:
-    if any(type(value) in (int, float) for value in values):
+def value_cell(value: object, is_percent: bool = False, link: str | None = None) -> PageCell:
+    """Return the cell that shows a value of a result."""
+    if isinstance(value, bool):
+        return PageCell("yes" if value else "no")
+    number = value if isinstance(value, int | float) else None
+    return PageCell(one_line(display(value, is_percent=is_percent)), number, link)
+
+
+def _style(cells: Sequence[PageCell]) -> str:
+    if any(cell.number is not None for cell in cells):
         return "number"
-    return "prose" if any(len(str(value)) > _PROSE_LENGTH for value in values) else ""
-
-
-def plot_block(site: Path, name: str, title: str, figure: Figure) -> PlotBlock:
-    """Write plots/NAME.svg for the page, and .pdf."""
-    save(figure, site / "plots" / f"{name}.pdf")
-    figure.set_layout_engine("none")  # it is laid out now, and that is the slow part
-    svg = save(figure, site / "plots" / f"{name}.svg")
-    svg.write_text(with_dark_colours(svg.read_text("utf-8")), "utf-8")
-    width, height = (round(inches * _PIXELS_PER_INCH) for inches in figure.get_size_inches())
-    return PlotBlock(title, f"plots/{name}", width, height)
+    return "prose" if any(len(cell.text) > _PROSE_LENGTH for cell in cells) else ""

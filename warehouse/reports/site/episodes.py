@@ -1,200 +1,189 @@
-"""The data files of the episode browser: an index of all episodes, and flights in chunks."""
+"""The data files of the episode browser, which hold what is shown of each trial, in chunks."""
 
-import json
-import math
 from collections import defaultdict
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from warehouse.episodes.description import verdict_reason
-from warehouse.episodes.frames import FrameSource
-from warehouse.reports.site.frames import write_frames
-from warehouse.reports.site.privacy import PathHider
+from warehouse.episodes.evaluations import describe_evaluations
+from warehouse.episodes.flights import cautions_by_episode
+from warehouse.errors import InputError
+from warehouse.output.formats import display
+from warehouse.reports.site.frames import FrameWriter
+from warehouse.reports.site.index import EpisodeIndex, trial_name
+from warehouse.reports.site.overview import Overview
 from warehouse.results.entries import SECTION_SQL
-from warehouse.results.failures import OUTCOME_LABELS
-from warehouse.results.grouping import natural_sorted
-from warehouse.results.selection import Selection
+from warehouse.results.evaluations import EVALUATIONS
+from warehouse.results.selection import FLIGHTS
+from warehouse.sources.flysearch.frames import FolderOpener, Frames, read_remains
 from warehouse.store.snapshot import Snapshot
+from warehouse.store.sql import literal
 
 Row = dict[str, Any]
+Shown = tuple[Row, Row, bool]  # a trial, what its view shows, and whether that has frames
 
 CHUNK_EPISODES = 40
-_BATCH_EPISODES = 2000  # how many flights are in memory at a time
-
-# The browser's filters, and the columns that they are.
-_LABELS = {
-    "run": "run",
-    "model": "model",
-    "agent": "agent",
-    "version": "benchmark_version",
-    "suite": "suite",
-    "environment": "environment",
-    "class": "object_class",
-    "height": "height_bin",
-    "outcome": "outcome",
-    "kind": "kind",
+_BATCH_EPISODES = 5000  # how many flights are in memory at a time
+_SHOWN_MESSAGES = ("reply", "correction", "collision", "text")
+_TRIAL_FACTS = {
+    "source": "Source",
+    "task": "Task",
+    "repeat": "Repeat",
+    "score": "Score",
+    "total_tokens": "Tokens",
+    "total_time_s": "Time (s)",
 }
-_CODED = (*_LABELS, "frames")
-_PLAIN = ("episode", "repeat", "scenario", "glimpses", "distance", "chunk")
-_OUTCOMES = {**OUTCOME_LABELS, "unscored": "unscored"}
-_UNFLOWN: Row = {"prompt": None, "steps": ()}
 
 _BETWEEN = "episode_id between $1 and $2"
 _DIALOGUE = f"""
-select episode_id, coalesce(glimpse, -1), kind, text from messages
-where {_BETWEEN} and kind in ('reply', 'correction', 'collision', 'text') and text is not null
-order by episode_id, position
+select episode_id, glimpse, kind, text from messages
+where {_BETWEEN} and kind in {(*_SHOWN_MESSAGES, "image")} order by episode_id, position
 """
-_POSITIONS = (
-    f"select episode_id, glimpse, x_m, y_m, z_m from glimpses where {_BETWEEN} order by all"
-)
-_TARGETS = (
-    "select episode_id, object_name from episodes "
-    f"inner join scenario_parameters using (parameters_id) where {_BETWEEN}"
-)
-# A move's y points up in the frame. Whether the logged y does too depends on the release.
-_RUNS_WITH_Y_UP = """
-select run_id from messages
-inner join episodes using (episode_id)
-inner join glimpses as here using (episode_id, glimpse)
-inner join glimpses as there
-    on here.episode_id = there.episode_id and here.glimpse + 1 = there.glimpse
-where move_y_m != 0
-group by run_id having sum(sign(move_y_m) * sign(there.y_m - here.y_m)) > 0
+_POSITIONS = f"""
+select episode_id, glimpse, x_m, y_m, z_m, is_stray from episode_positions
+where {_BETWEEN} order by all
+"""
+_TARGETS = f"""
+select episode_id, object_name from episodes
+inner join scenario_parameters using (parameters_id) where {_BETWEEN}
+"""
+_UNSCORED_FOLDERS = """
+select episode_id, path, member, folder from episode_folders inner join sources using (source_id)
+where state != 'read' order by member is null, path
+"""
+_CAUSES = """
+select run_id, trial_id, string_agg(path || ': ' || message, ' ' order by path, message)
+from trial_problems group by all
 """
 
 
-def write_episodes(
-    snapshot: Snapshot, selection: Selection, site: Path, hider: PathHider, *, images: bool
-) -> None:
-    (site / "data").mkdir()
-    index = _EpisodeIndex()
-    prompts = dict(snapshot.fetch("select prompt_id::text, text from prompts"))
-    with FrameSource(snapshot) as source:
-        for batch in _batches(snapshot, selection, hider):
-            for start in range(0, len(batch), CHUNK_EPISODES):
-                flights = {}
-                for row, flight in batch[start : start + CHUNK_EPISODES]:
-                    has_frames = images and _add_frames(flight, source, row["episode_id"], site)
-                    index.add(row, has_frames=has_frames)
-                    flights[_key(row)] = flight
-                used = {f["prompt"]: prompts[f["prompt"]] for f in flights.values() if f["prompt"]}
-                _write_script(site, f"episodes-{index.chunk}", episodes=flights, prompts=used)
-                index.chunk += 1
-    _write_script(
-        site,
-        "index",
-        columns=(*_CODED, *_PLAIN),
-        values={name: list(codes) for name, codes in index.codes.items()},
-        order={name: natural_sorted(codes, name) for name, codes in index.codes.items()},
-        outcomes={name: label.capitalize() for name, label in _OUTCOMES.items()},
-        rows=index.rows,
-    )
+def write_episodes(overview: Overview, frames: FrameWriter) -> None:
+    """Write the list of all selected trials, and the chunks that its rows refer to."""
+    index = EpisodeIndex(overview)
+    prompts = dict(overview.snapshot.fetch("select prompt_id::text, text from prompts"))
+    trials, number = _TrialReader(overview, frames).read(), 0
+    while chunk := list(islice(trials, CHUNK_EPISODES)):
+        for trial, _, has_frames in chunk:
+            index.add(trial, number, has_frames=has_frames)
+        used = {key: prompts[key] for _, shown, _ in chunk if (key := shown.get("prompt"))}
+        episodes = {trial_name(trial): shown for trial, shown, _ in chunk}
+        overview.draft.write_script(f"data/episodes-{number}", episodes=episodes, prompts=used)
+        number += 1
+    index.write()
 
 
-class _EpisodeIndex:
-    """The browser's list, with a short row for each episode.
+class _TrialReader:
+    def __init__(self, overview: Overview, frames: FrameWriter) -> None:
+        self.snapshot, self.selection = overview.snapshot, overview.selection
+        self.scope, self.hider, self.frames = overview.scope, overview.draft.hider, frames
+        self.causes = {(run, trial): why for run, trial, why in self.snapshot.fetch(_CAUSES)}
 
-    Labels are stored once and referred to by number. So are scenarios, whose ids are too long for
-    a JavaScript number.
-    """
+    def read(self) -> Iterator[Shown]:
+        if self.scope.scored[FLIGHTS]:
+            yield from self._scored_flights()
+        if self.scope.unscored[FLIGHTS]:
+            yield from self._unscored_flights()
+        for source in sorted(set(self.scope.scored + self.scope.unscored) - {FLIGHTS}):
+            yield from self._other_trials(source)
 
-    def __init__(self) -> None:
-        self.rows: list[tuple[Any, ...]] = []
-        self.codes: dict[str, dict[str, int]] = {name: {} for name in _CODED}
-        self.chunk = 0
-        self._scenarios: dict[int, int] = {}
+    def _trials(self, relation: str, condition: str) -> list[Row]:
+        query = f"select *, {SECTION_SQL} as kind from {relation} where {condition}"
+        return list(self.snapshot.table(f"{query} order by run_id, trial_id"))
 
-    def add(self, row: Row, *, has_frames: bool) -> None:
-        labels = [row[column] or "unknown" for column in _LABELS.values()]
-        labels.append("yes" if has_frames else "no")
-        coded = [
-            codes.setdefault(label, len(codes))
-            for codes, label in zip(self.codes.values(), labels, strict=True)
-        ]
-        scenario = distance = None
-        if row["scenario_id"] is not None:
-            scenario = self._scenarios.setdefault(row["scenario_id"], len(self._scenarios))
-        if row["glimpses"] is not None:
-            distance = round(math.hypot(row["end_x_m"], row["end_y_m"], row["end_z_m"]), 1)
-        self.rows.append(
-            (*coded, row["episode"], row["repeat"], scenario, row["glimpses"], distance, self.chunk)
-        )
+    def _cause(self, trial: Row) -> str:
+        cause = self.causes.get((trial["run_id"], trial["trial_id"]), "")
+        return self.hider.text(f"It cannot be scored. {cause}".strip())
 
-
-def _key(row: Row) -> str:
-    """Return the name by which links refer to an episode. It is the same in every report."""
-    return f"{row['run']}/{row['episode']}" + (f"_r{row['repeat']}" if row["repeat"] else "")
-
-
-def _batches(
-    snapshot: Snapshot, selection: Selection, hider: PathHider
-) -> Iterator[list[tuple[Row, Row]]]:
-    """Yield batches of (an episode's row, its flight). Unscored episodes come last."""
-    runs_with_y_up = {run_id for (run_id,) in snapshot.fetch(_RUNS_WITH_Y_UP)}
-    for span in snapshot.fetch(
-        "select min(episode_id), max(episode_id) from (select episode_id, "
-        f"(row_number() over (order by episode_id) - 1) // {_BATCH_EPISODES} as batch "
-        f"from {selection.episodes()}) group by batch order by batch"
-    ):
-        rows = snapshot.table(
-            f"select *, {SECTION_SQL} as kind from {selection.episodes()} "
-            f"where episode_id between {span[0]} and {span[1]} order by episode_id"
-        )
-        steps, targets = _steps(snapshot, span), dict(snapshot.fetch(_TARGETS, span))
-        yield [
-            (
-                row,
-                {
-                    "reason": verdict_reason(row, selection),
-                    "target": targets[row["episode_id"]] or row["object_type"],
-                    "low_enough": row["object_top_m"] + selection.threshold,
-                    "is_y_up": row["run_id"] in runs_with_y_up,
-                    "prompt": None if row["prompt_id"] is None else str(row["prompt_id"]),
-                    "steps": steps[row["episode_id"]],
-                },
+    def _scored_flights(self) -> Iterator[Shown]:
+        cautions = cautions_by_episode(self.snapshot, self.selection)
+        for span in self.snapshot.fetch(
+            "select min(episode_id), max(episode_id) from (select episode_id, "
+            f"(row_number() over (order by episode_id) - 1) // {_BATCH_EPISODES} as batch "
+            f"from {self.selection.episodes()}) group by batch order by batch"
+        ):
+            steps, targets = (
+                _stored_steps(self.snapshot, span),
+                dict(self.snapshot.fetch(_TARGETS, span)),
             )
-            for row in rows
-        ]
-    unscored = snapshot.table(
-        f"select * replace ('unscored' as outcome), {SECTION_SQL} as kind "
-        f"from {selection.unscored_episodes()} left join ("
-        "select episode_id, string_agg(path || ': ' || message, ' ' order by path, message) as why "
-        "from problems group by episode_id) using (episode_id) order by episode_id"
-    )
-    yield [
-        (row, {"reason": hider.text(row["why"] or "It cannot be scored."), **_UNFLOWN})
-        for row in unscored
-    ]
+            in_span = f"success is not null and episode_id between {span[0]} and {span[1]}"
+            for trial in self._trials(self.selection.flights(), in_span):
+                episode_id = trial["episode_id"]
+                flight = {
+                    "reason": verdict_reason(trial, self.selection),
+                    "cautions": [note.statement for note in cautions.get(episode_id, [])],
+                    "target": targets[episode_id] or trial["object_type"],
+                    "low_enough": trial["object_top_m"] + self.selection.threshold,
+                    "is_y_up": trial["is_synthetic"],  # in real logs, up in a frame lowers y
+                    "prompt": None if trial["prompt_id"] is None else str(trial["prompt_id"]),
+                    "steps": steps[episode_id],
+                }
+                yield trial, flight, self.frames.add(trial_name(trial), episode_id, flight)
+
+    def _unscored_flights(self) -> Iterator[Shown]:
+        """The warehouse holds no path or dialogue of these, so they are read from the logs."""
+        folders = {row[0]: row[1:] for row in self.snapshot.fetch(_UNSCORED_FOLDERS)}
+        with FolderOpener() as opener:
+            for trial in self._trials(self.selection.flights(), "success is null"):
+                flight = {"reason": self._cause(trial), "target": trial["object_type"], "steps": []}
+                pictures: dict[int, bytes] = {}
+                with suppress(InputError), opener.open(*folders[trial["episode_id"]]) as folder:
+                    glimpses, messages, pictures = read_remains(folder)
+                    flight["steps"] = _steps(
+                        ((each.glimpse, each.x_m, each.y_m, each.z_m, False) for each in glimpses),
+                        ((each.glimpse, each.kind, each.text) for each in messages),
+                    )
+                name, frames = trial_name(trial), Frames(None, pictures)
+                yield trial, flight, self.frames.add(name, trial["episode_id"], flight, frames)
+
+    def _other_trials(self, source: str) -> Iterator[Shown]:
+        trials = self._trials(self.selection.trials(), f"source = {literal(source)}")
+        scored = [trial for trial in trials if trial["success"] is not None]
+        described = iter(
+            describe_evaluations(self.snapshot, scored if source == EVALUATIONS else [])
+        )
+        for trial in trials:
+            facts = {
+                label: display(trial[column])
+                for column, label in _TRIAL_FACTS.items()
+                if trial.get(column) is not None
+            }
+            if trial["success"] is None:
+                more, lines = {"Reason": self._cause(trial)}, list[str]()
+            else:
+                more, lines = next(described, ({}, []))
+            shown = {
+                "reason": more.pop("Reason", None),
+                "facts": list((facts | more).items()),
+                "lines": "\n".join(lines).strip() or None,
+                "steps": [],
+            }
+            yield trial, shown, False
 
 
-def _steps(snapshot: Snapshot, span: tuple[int, ...]) -> dict[int, list[Row]]:
-    """Return the glimpses of each episode in a range of ids, with their messages.
-
-    A position can be missing, so a message goes with the last glimpse at or before its own.
-    """
-    steps: dict[int, list[Row]] = defaultdict(list)
-    for episode_id, glimpse, *position in snapshot.fetch(_POSITIONS, span):
-        steps[episode_id].append({"glimpse": glimpse, "position": position, "messages": []})
-    for episode_id, glimpse, kind, text in snapshot.fetch(_DIALOGUE, span):
-        flown = steps[episode_id]
-        step = next((each for each in reversed(flown) if each["glimpse"] <= glimpse), flown[0])
-        step["messages"].append((kind, text))
-    return steps
+def _stored_steps(snapshot: Snapshot, span: tuple[int, ...]) -> dict[int, list[Row]]:
+    """Return the steps of each episode in a range of ids."""
+    positions, messages = defaultdict(list), defaultdict(list)
+    for row in snapshot.fetch(_POSITIONS, span):
+        positions[row[0]].append(row[1:])
+    for row in snapshot.fetch(_DIALOGUE, span):
+        messages[row[0]].append(row[1:])
+    return {key: _steps(positions[key], messages[key]) for key in positions}
 
 
-def _add_frames(flight: Row, source: FrameSource, episode_id: int, site: Path) -> bool:
-    if not flight["steps"]:
-        return False
-    flight["example"], links = write_frames(source, episode_id, site)
-    for step in flight["steps"]:
-        if step["glimpse"] in links:
-            step["frame"] = links[step["glimpse"]]
-    return bool(links)
+def _steps(positions: Iterable[tuple[Any, ...]], messages: Iterable[tuple[Any, ...]]) -> list[Row]:
+    """Return a step for each glimpse that has a position, a picture or a message, in order."""
+    steps: dict[int, Row] = {}
 
+    def step(glimpse: int) -> Row:
+        return steps.setdefault(glimpse, {"glimpse": glimpse, "position": None, "messages": []})
 
-def _write_script(site: Path, name: str, **data: object) -> None:
-    """Write data as a script in ASCII, which reads the same whatever a server declares."""
-    text = json.dumps(data, separators=(",", ":"))
-    (site / "data" / f"{name}.js").write_text(f'Data.receive("{name}",{text});\n', "ascii")
+    for glimpse, x, y, z, is_stray in positions:
+        step(glimpse).update({"position": (x, y, z), **({"is_stray": True} if is_stray else {})})
+    for glimpse, kind, text in messages:
+        if kind == "image" and glimpse is not None:
+            step(glimpse)
+        elif kind in _SHOWN_MESSAGES and text is not None:
+            step(glimpse or 0)["messages"].append((kind, text))
+    return [steps[glimpse] for glimpse in sorted(steps)]

@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from warehouse.results.grouping import natural_sorted
-from warehouse.results.selection import FILTERS, FLIGHTS, Selection
+from warehouse.output.notes import of_kind
+from warehouse.reports.privacy import SelectedRuns
+from warehouse.results.selection import FLIGHTS, Selection
 from warehouse.results.trials import SelectedTrials, select_trials
 from warehouse.store.snapshot import Snapshot
 
@@ -14,16 +15,15 @@ class Scope:
     """The contents of a report.
 
     `trials` are those that the main sections answer for, and `tasks` counts their tasks. The other
-    counts are of all selected trials. `filters` is empty for a report on the whole warehouse.
+    counts are of all selected trials.
     """
 
-    filters: list[str]
     trials: SelectedTrials
     tasks: int
     scored: Counter[str]  # by source
     unscored: Counter[str]
     models: int
-    runs: frozenset[str]
+    runs: SelectedRuns
     synthetic_runs: int
 
     @property
@@ -33,7 +33,8 @@ class Scope:
     @property
     def other_sources(self) -> list[str]:
         """The sources with scored trials that the main sections leave out."""
-        return natural_sorted(set(+self.scored) - set(self.trials.sources))
+        left_out = (note.values["source"] for note in of_kind(self.trials.notes, "source_left_out"))
+        return [source for source in left_out if self.scored[source]]
 
     @property
     def totals(self) -> dict[str, int]:
@@ -41,7 +42,7 @@ class Scope:
         others = "other trial" if self.has_flights else "trial"
         return {
             "model": self.models,
-            "run": len(self.runs),
+            "run": len(self.runs.names),
             "episode": self.scored[FLIGHTS],
             "unscored episode": self.unscored[FLIGHTS],
             self.trials.task_word: self.tasks,
@@ -53,43 +54,23 @@ class Scope:
 def scope_of(snapshot: Snapshot, selection: Selection) -> Scope:
     """Count what is selected. Filters that match nothing are an error, as for any question."""
     trials = select_trials(snapshot, selection)
-    runs = list(
-        snapshot.table(
-            "select source, run, model, is_synthetic, count(success) as scored, "
-            f"count(*) - count(success) as unscored from {selection.trials()} group by all"
-        )
-    )
-    if selection.where:  # it cannot rule unscored trials out, even those of a source it is not for
-        fitting = {run["source"] for run in runs if run["scored"]}
-        runs = [run for run in runs if run["source"] in fitting]
-    filters = _in_words(selection)
-    if filters and not runs:
+    runs = SelectedRuns(snapshot, selection)
+    if runs.filters and not runs.names:
         raise trials.nothing_matches()
     scored: Counter[str] = Counter()
     unscored: Counter[str] = Counter()
-    for run in runs:
+    for run in runs.counts:
         scored[run["source"]] += run["scored"]
         unscored[run["source"]] += run["unscored"]
     [(tasks,)] = snapshot.fetch(
         f"select count(distinct task_id) from {trials.relation} where success is not null"
     )
     return Scope(
-        filters=filters,
         trials=trials,
         tasks=tasks,
         scored=scored,
         unscored=unscored,
-        models=len({run["model"] for run in runs}),
-        runs=frozenset(run["run"] for run in runs),
-        synthetic_runs=sum(run["is_synthetic"] for run in runs),
+        models=len({run["model"] for run in runs.counts}),
+        runs=runs,
+        synthetic_runs=sum(run["is_synthetic"] for run in runs.counts),
     )
-
-
-def _in_words(selection: Selection) -> list[str]:
-    words = [
-        f"{name.replace('_', ' ')} {' or '.join(patterns)}"
-        for name in FILTERS
-        if (patterns := getattr(selection, name))
-    ]
-    words += [f"tag {key}={value}" for key, value in selection.tags.items()]
-    return [*words, f"where {selection.where}"] if selection.where else words

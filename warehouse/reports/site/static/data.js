@@ -1,21 +1,28 @@
-// Episode data, loaded on demand. A file:// page cannot fetch, so each data file is a script
-// that calls Data.receive.
+// Data that is loaded on demand. A file:// page cannot fetch, so each data file is a script that
+// calls Data.receive.
 "use strict";
 
 const Data = (() => {
+  const { edition, hasEpisodes } = document.documentElement.dataset;
   const requests = new Map();
   const received = new Map();
   let catalogue = null;
 
+  /** Every address names the report's edition, so that no cache answers with an earlier file. */
+  const url = (path) => `${path}?v=${edition}`;
+
   function load(name) {
     if (!requests.has(name)) {
       const request = new Promise((resolve, reject) => {
-        const script = Dom.html("script", { src: `data/${name}.js`, load: done, error: done });
+        const script = Dom.html("script", { src: url(`${name}.js`), load: done, error: done });
         function done() {
           script.remove();
-          if (received.has(name)) return resolve(received.get(name));
+          if (received.get(name)?.edition === edition) return resolve(received.get(name));
           requests.delete(name);
-          reject(new Error(`data/${name}.js cannot be read. Copy the report's whole folder.`));
+          const cause = received.has(name)
+            ? "A newer report has replaced this one. Reload the page."
+            : `${name}.js cannot be read. Reload the page, or copy the report's whole folder.`;
+          reject(new Error(cause));
         }
         document.head.append(script);
       });
@@ -24,23 +31,23 @@ const Data = (() => {
     return requests.get(name);
   }
 
-  /** Rows as objects. A column that is in `values` holds places in that list. */
+  /** Turn rows into objects. A column that has `values` holds places in that list. */
   function unpack(index) {
     const episodes = index.rows.map((row) => {
       const episode = {};
-      index.columns.forEach((column, n) => {
-        episode[column] = index.values[column] ? index.values[column][row[n]] : row[n];
+      index.columns.forEach(({ key, values }, n) => {
+        episode[key] = values ? (values[row[n]] ?? null) : row[n];
       });
       episode.number = `${episode.episode}${episode.repeat ? `_r${episode.repeat}` : ""}`;
       episode.id = `${episode.run}/${episode.number}`;
       return episode;
     });
-    return { ...index, episodes };
+    return { ...index, episodes, column: new Map(index.columns.map((each) => [each.key, each])) };
   }
 
-  /** Every episode's labels and verdict, in the order in which the runs were ingested. */
+  /** Every episode's labels and verdict. */
   async function index() {
-    const packed = await load("index");
+    const packed = await load("data/index");
     return (catalogue ??= unpack(packed));
   }
 
@@ -52,13 +59,15 @@ const Data = (() => {
     );
   }
 
+  const chunk = (number) => load(`data/episodes-${number}`);
+
   /** An episode with its glimpses, dialogue and prompt. */
-  async function flight(episode) {
-    const chunk = await load(`episodes-${episode.chunk}`);
-    const details = chunk.episodes[episode.id];
-    if (!details) throw new Error("The report was written anew while open. Reload the page.");
-    return { ...episode, ...details, prompt: chunk.prompts[details.prompt] };
+  async function details(episode) {
+    const { episodes, prompts } = await chunk(episode.chunk);
+    return { ...episode, ...episodes[episode.id], prompt: prompts[episodes[episode.id].prompt] };
   }
 
-  return { receive: (name, data) => received.set(name, data), index, find, flight };
+  const receive = (name, data) => received.set(name, data);
+
+  return { hasEpisodes: hasEpisodes !== undefined, url, load, receive, index, find, chunk, details };
 })();

@@ -1,31 +1,38 @@
-// One flight: its verdict, and the frame, map and dialogue of the chosen glimpse.
+// One trial: its verdict and cautions, and for a flight the frame, map and dialogue of a glimpse.
 "use strict";
 
 const Flight = (() => {
   const { html, number } = Dom;
   const SPEAKERS = { reply: "Reply", correction: "Correction", collision: "Collision" };
+  const TAGS = /<\/?(?:action|reasoning)>/gi;
 
-  /** The text as logged, with its tags dimmed and its action in bold. */
-  function marked(text) {
+  /** The text as logged, with its tags dimmed, its action in bold and the search highlighted. */
+  function marked(text, says) {
     let isAction = false;
-    return text.split(/(<\/?(?:action|reasoning)>)/i).map((part, n) => {
-      if (n % 2 === 0) return isAction ? html("b", {}, part) : part;
-      isAction = part.toLowerCase() === "<action>";
-      return html("span", { class: "tag" }, part);
-    });
+    const styled = (piece) =>
+      piece.split(new RegExp(`(${TAGS.source})`, "i")).map((part, n) => {
+        if (n % 2 === 0) return isAction ? html("b", {}, part) : part;
+        isAction = part.toLowerCase() === "<action>";
+        return html("span", { class: "tag" }, part);
+      });
+    const pieces = says ? text.split(Search.pattern(says)) : [text];
+    return pieces.map((piece, n) => (n % 2 ? html("mark", {}, styled(piece)) : styled(piece)));
   }
 
-  function dialogue(step) {
+  function dialogue(step, says) {
     const said = step.messages.map(([kind, text]) =>
       html(
         "div",
         { class: `message ${kind}` },
         html("h3", {}, SPEAKERS[kind] ?? "Message"),
-        html("p", {}, marked(text)),
+        html("p", {}, marked(text, kind === "reply" && says)),
       ),
     );
     const isAnswered = step.messages.some(([kind]) => kind === "reply");
-    return [said, !isAnswered && html("p", { class: "note" }, "No reply was logged here.")];
+    const why = step.is_stray
+      ? "This position lies beyond the dialogue, and may be left from an earlier flight."
+      : "No reply was logged here.";
+    return [said, !isAnswered && html("p", { class: "note" }, why)];
   }
 
   const figure = (kind, content, ...caption) =>
@@ -33,92 +40,133 @@ const Flight = (() => {
 
   const key = (kind, text) => html("span", { class: `key ${kind}` }, text);
 
-  function pictures(flight, flights, at, goTo) {
-    const step = flight.steps[at];
+  /** The maps stand at the last position that was logged up to this step. */
+  function pictures(flight, flights, step, goTo) {
+    const alt = `What the drone saw at glimpse ${step.glimpse}`;
     const frame = step.frame
-      ? html("img", { src: step.frame, alt: `What the drone saw at glimpse ${step.glimpse}` })
+      ? html("img", { src: Data.url(step.frame), alt })
       : html("div", { class: "missing" }, "No frame");
+    const located = FlightMap.located(flight);
+    const now = located.findLast((each) => each.glimpse <= step.glimpse) ?? located[0];
     return [
       flight.frames === "yes" && figure("frame", frame, "What the agent saw"),
-      figure(
-        "plan",
-        FlightMap.plan(flight, flights, at, goTo),
-        key("target", "target"),
-        key("sight", "in view"),
-        flights.length > 1 && key("other", "other flight"),
-      ),
-      figure(
-        "altitude",
-        FlightMap.profile(flight, flights, at, goTo),
-        html("span", {}, "Altitude (m) by glimpse"),
-        key("low", "low enough"),
-      ),
+      now && [
+        figure(
+          "plan",
+          FlightMap.plan(flight, flights, now, goTo),
+          key("target", "target"),
+          key("sight", "in view"),
+          flights.length > 1 && key("other", "other flight"),
+          located.at(-1).is_stray && key("stray", "beyond the dialogue"),
+        ),
+        figure(
+          "altitude",
+          FlightMap.profile(flight, flights, now, goTo),
+          html("span", {}, "Altitude (m) by glimpse"),
+          flight.low_enough != null && key("low", "low enough"),
+        ),
+      ],
     ];
   }
 
-  function heading(index, flight) {
+  function heading(index, flight, letter) {
+    const isKnown = (value) => value && value !== "unknown";
     const facts = [
-      `${flight.suite} ${flight.environment}`,
+      [flight.suite, flight.environment].filter(isKnown).join(" "),
       flight.target && `target: ${flight.target}`,
-      flight.agent !== "unknown" && `agent: ${flight.agent}`,
-      flight.version !== "unknown" && `benchmark ${flight.version}`,
+      isKnown(flight.agent) && `agent: ${flight.agent}`,
+      isKnown(flight.version) && `benchmark ${flight.version}`,
       flight.kind !== "real" && flight.kind,
     ];
+    const noun = flight.source === "flysearch" ? "episode" : "trial";
     return html(
       "header",
       {},
-      html("h2", {}, flight.model, html("small", {}, `${flight.run}, episode ${flight.number}`)),
+      html(
+        "h2",
+        { "data-letter": letter },
+        flight.model,
+        html("small", {}, `${flight.run}, ${noun} ${flight.number}`),
+      ),
       html("p", { class: "facts" }, facts.filter(Boolean).map((fact) => html("span", {}, fact))),
+    );
+  }
+
+  function verdict(index, flight) {
+    const notes = index.columns.filter((each) => each.group === "Notes" && flight[each.key]);
+    return html(
+      "div",
+      { class: "findings" },
       html(
         "p",
         { class: "verdict", "data-outcome": flight.outcome },
         List.outcome(index, flight),
         html("span", { class: "reason" }, flight.reason),
       ),
+      flight.cautions?.map((caution) => Dom.notice(html("b", {}, "Caution: "), caution)),
+      notes.map(({ key, label }) => html("p", { class: "note" }, `${label}: ${flight[key]}`)),
     );
   }
 
-  function briefing({ prompt, example }) {
-    if (!prompt && !example) return null;
+  const definitions = (pairs) =>
+    html("dl", { class: "pairs" }, pairs.map(([term, text]) => [
+      html("dt", {}, term),
+      html("dd", {}, text),
+    ]));
+
+  function appendix(index, flight) {
+    const { prompt, example } = flight;
+    const measures = index.columns
+      .filter(({ group, key }) => group === "Behaviour" && flight[key] !== null)
+      .map(({ key, label, digits }) => [label, flight[key].toFixed?.(digits) ?? flight[key]]);
+    const folded = (kind, title, ...content) =>
+      html("details", { class: kind }, html("summary", {}, title), content);
+    const picture = example && { src: Data.url(example), alt: "The example of the target" };
     return html(
-      "details",
-      { class: "briefing" },
-      html("summary", {}, example ? "Prompt and example picture" : "Prompt"),
-      example && html("img", { src: example, alt: "The example of the target", loading: "lazy" }),
-      prompt && html("p", {}, prompt),
+      "footer",
+      {},
+      measures.length > 0 && folded("measures", "Behaviour", definitions(measures)),
+      (prompt || example) &&
+        folded(
+          "briefing",
+          example ? "Prompt and example picture" : "Prompt",
+          picture && html("img", { ...picture, loading: "lazy" }),
+          prompt && html("p", {}, prompt),
+        ),
     );
   }
 
-  /** The element, and `show(n)`, which turns it to the flight's nth glimpse. */
-  function panel(index, flight, flights, goTo) {
-    const stage = html("div", { class: "stage" });
+  /** The element, and `show(glimpse)`. `letter` tells a flight from the one beside it. */
+  function panel(index, flight, flights, { letter, says, goTo }) {
+    const stage = html("div", { class: "pictures" });
+    const talk = html(
+      "div",
+      { class: "dialogue" },
+      flight.facts && definitions(flight.facts),
+      flight.lines && html("p", { class: "lines" }, flight.lines),
+    );
     const element = html(
       "article",
       { class: "flight card", "data-frames": flight.frames },
-      heading(index, flight),
+      heading(index, flight, letter),
+      verdict(index, flight),
       stage,
-      briefing(flight),
+      talk,
+      appendix(index, flight),
     );
 
-    function show(wanted) {
+    function show(glimpse) {
       if (!flight.steps.length) return;
-      const at = Math.min(wanted, flight.steps.length - 1);
-      const step = flight.steps[at];
-      const [x, y, z] = step.position.map(number);
-      const title = `${wanted > at ? "Ended at glimpse" : "Glimpse"} ${step.glimpse}`;
-      stage.replaceChildren(
-        html("div", { class: "pictures" }, pictures(flight, flights, at, goTo)),
-        html(
-          "div",
-          { class: "dialogue" },
-          html(
-            "p",
-            { class: "position", "aria-live": "polite" },
-            html("b", {}, title),
-            html("span", {}, `x ${x}, y ${y}, z ${z} m from the target`),
-          ),
-          dialogue(step),
-        ),
+      const step = flight.steps.findLast((each) => each.glimpse <= glimpse) ?? flight.steps[0];
+      const [x, y, z] = step.position?.map(number) ?? [];
+      const place = x ? `x ${x}, y ${y}, z ${z} m from the target` : "No position was logged";
+      const hasEnded = glimpse > flight.steps.at(-1).glimpse;
+      const title = `${hasEnded ? "Ended at glimpse" : "Glimpse"} ${step.glimpse}`;
+      Dom.replace(stage, pictures(flight, flights, step, goTo));
+      Dom.replace(
+        talk,
+        html("p", { class: "position" }, html("b", {}, title), html("span", {}, place)),
+        dialogue(step, says),
       );
     }
 

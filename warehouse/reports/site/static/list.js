@@ -1,99 +1,62 @@
-// The list of episodes: filters, sorting and pages.
+// The list of episodes, in pages, and as a CSV file.
 "use strict";
 
 const List = (() => {
-  const { html, choice, count, number } = Dom;
+  const { html, count, number } = Dom;
   const PAGE_ROWS = 50;
-  const FILTERS = {
-    model: "Model",
-    run: "Run",
-    suite: "Suite",
-    environment: "Environment",
-    class: "Class",
-    height: "Height (m)",
-    outcome: "Outcome",
-  };
-  // These are offered only where they tell episodes apart.
-  const RARE_FILTERS = { agent: "Agent", version: "Version", kind: "Kind", frames: "Frames" };
-  const COLUMNS = {
-    run: "Run",
-    episode: "Episode",
-    model: "Model",
-    suite: "Suite",
-    class: "Class",
-    height: "Height (m)",
-    outcome: "Outcome",
-    glimpses: "Glimpses",
-    distance: "Distance (m)",
-  };
-  const NUMERIC = ["episode", "glimpses", "distance"];
-
-  /** The episodes that a query asks for, in its order. */
-  function select(index, query) {
-    const keys = Object.keys({ ...FILTERS, ...RARE_FILTERS }).filter((key) => query[key]);
-    const chosen = index.episodes.filter((each) => keys.every((key) => each[key] === query[key]));
-    const { key, sign } = sorting(query);
-    const names = index.order[key] ?? [];
-    const ranks = new Map(names.map((name, rank) => [name, rank]));
-    const rank = (episode) => ranks.get(episode[key]) ?? episode[key];
-    return chosen.sort(
-      (a, b) => (a[key] === null) - (b[key] === null) || sign * (rank(a) - rank(b)),
-    );
-  }
-
-  function sorting({ sort = "" }) {
-    const key = sort.replace(/^-/, "");
-    return { key: Object.hasOwn(COLUMNS, key) ? key : "run", sign: sort[0] === "-" ? -1 : 1 };
-  }
 
   function outcome(index, episode) {
     const label = index.outcomes[episode.outcome];
     return html("span", { class: "outcome", "data-outcome": episode.outcome }, label);
   }
 
-  function filters(index, query) {
-    const known = (key) => [...new Set([...index.order[key], query[key]])].filter(Boolean);
-    const rare = Object.entries(RARE_FILTERS).filter(([key]) => known(key).length > 1);
-    const choices = [...Object.entries(FILTERS), ...rare].map(([key, label]) => {
-      const values = known(key);
-      const text = (value) => (key === "outcome" && index.outcomes[value]) || value;
-      const options = [["", "All"], ...values.map((value) => [value, text(value)])];
-      return choice(label, key, options, query[key] ?? "", (value) =>
-        Route.go("episodes", { ...query, [key]: value, page: null }),
-      );
-    });
-    return html("div", { class: "filters" }, choices);
+  /** The usual columns that have a value, and those that the address shows or sorts by. */
+  function columnsOf(index, query, episodes) {
+    const asked = [...query.getAll("show"), Query.sorting(index, query).column.key];
+    const hasValue = (key) => episodes.some((episode) => episode[key] !== null);
+    return index.columns.filter(
+      ({ key, label, is_shown }) => label && (asked.includes(key) || (is_shown && hasValue(key))),
+    );
   }
 
-  function header(query) {
-    const { key, sign } = sorting(query);
-    const cells = Object.entries(COLUMNS).map(([column, label]) => {
-      const sort = column === key && sign > 0 ? `-${column}` : column;
-      const href = Route.link("episodes", { ...query, sort, page: null });
-      const order = column === key && (sign > 0 ? "ascending" : "descending");
+  function header(index, query, columns) {
+    const sorting = Query.sorting(index, query);
+    const cells = columns.map((column) => {
+      const { key, label, values } = column;
+      const isSorted = column === sorting.column;
+      const sort = isSorted && sorting.sign > 0 ? `-${key}` : key;
+      const href = Route.link("episodes", query, { sort, page: null, at: null });
+      const order = isSorted && (sorting.sign > 0 ? "ascending" : "descending");
       return html(
         "th",
-        { scope: "col", "aria-sort": order, class: NUMERIC.includes(column) && "number" },
-        html("a", { href, name: `sort-${column}` }, label),
+        { scope: "col", "aria-sort": order, class: !values && "number" },
+        html("a", { href, id: `sort-${key}` }, label),
       );
     });
     return html("thead", {}, html("tr", {}, cells));
   }
 
-  function row(index, query, episode) {
-    const href = Route.link("episode", { id: episode.id, ...query, page: null });
+  /** The address of an episode, opened at its match and beside the rival that the list is about. */
+  function linkTo(index, query, episode, match) {
+    const rival = Query.attemptsAt(index, query.get("ahead_of"), episode)?.[0];
+    const opened = { id: episode.id, with: rival?.id, glimpse: match?.glimpse };
+    return Route.link("episode", query, { page: null, at: null }, opened);
+  }
+
+  function row(index, query, columns, episode, match) {
+    const href = linkTo(index, query, episode, match);
+    const passage =
+      match && html("p", { class: "passage" }, Search.highlighted(match.passage, query.get("says")));
     const special = {
-      run: html("a", { href }, episode.run),
+      run: [html("a", { href, "data-episode": episode.id }, episode.run), passage],
       episode: episode.number,
-      suite: `${episode.suite} ${episode.environment}`,
       outcome: outcome(index, episode),
-      distance: episode.distance?.toFixed(1),
     };
-    const cells = Object.keys(COLUMNS).map((column) =>
+    const cells = columns.map(({ key, label, values, digits }) =>
       html(
         "td",
-        { "data-column": column, class: NUMERIC.includes(column) && "number" },
-        special[column] ?? episode[column],
+        { "data-column": key, "data-label": label, class: !values && "number" },
+        special[key] ?? (values ? episode[key] : episode[key]?.toFixed(digits)),
       ),
     );
     const click = (event) => event.target.closest("a") || (location.hash = href);
@@ -101,9 +64,9 @@ const List = (() => {
   }
 
   function pager(query, page, pages) {
-    const turn = (name, text, to) => {
-      const href = to >= 1 && to <= pages && Route.link("episodes", { ...query, page: to });
-      return html("a", { class: "button", rel: name, href }, text);
+    const turn = (rel, text, to) => {
+      const href = to >= 1 && to <= pages && Route.link("episodes", query, { page: to, at: null });
+      return html("a", { class: "button", rel, href, "aria-disabled": !href && "true" }, text);
     };
     return html(
       "nav",
@@ -114,47 +77,98 @@ const List = (() => {
     );
   }
 
-  function tally(chosen) {
-    const having = (name) => chosen.filter((episode) => episode.outcome === name).length;
+  function tally(episodes) {
+    const having = (name) => episodes.filter((episode) => episode.outcome === name).length;
     const unscored = having("unscored");
-    const scored = count(chosen.length - unscored, "episode");
+    const noun = episodes.some((episode) => episode.source !== "flysearch") ? "trial" : "episode";
     const rest = unscored ? `, and ${number(unscored)} unscored` : "";
+    const scored = count(episodes.length - unscored, noun);
     return `${scored}, ${number(having("success"))} successful${rest}`;
   }
 
-  function view(index, query) {
-    const chosen = select(index, query);
-    const pages = Math.ceil(chosen.length / PAGE_ROWS);
-    const page = Math.max(1, Math.min(pages, parseInt(query.page) || 1));
-    const rows = chosen
-      .slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS)
-      .map((episode) => row(index, query, episode));
-    const table = html("table", { class: "episodes" }, header(query), html("tbody", {}, rows));
-    const element = html(
-      "div",
-      {},
-      html("h1", {}, "Episodes"),
-      filters(index, query),
-      html(
-        "p",
-        { class: "tally" },
-        html("span", { role: "status" }, tally(chosen)),
-        chosen.length < index.episodes.length && html("a", { href: "#episodes" }, "Clear filters"),
-      ),
-      rows.length
-        ? html("div", { class: "card scroll" }, table)
-        : Dom.message("No episode matches", "Set one of the filters back to All."),
-      pages > 1 && pager(query, page, pages),
-      html(
-        "p",
-        { class: "note" },
-        "Height is the start altitude. Distance is from the last position to the target.",
-      ),
-    );
-    return { title: "Episodes", element };
+  function rivalNotice(query) {
+    const rivals = (key) => Query.values(query, key).join(" and ");
+    const suite = query.get("their_suite") ? ` in ${query.get("their_suite")}` : "";
+    return [
+      rivals("ahead_of") &&
+        Dom.notice(`Only the scenarios on which this model did better than ${rivals("ahead_of")}.`),
+      rivals("shared_with") &&
+        Dom.notice(`Only the scenarios that were attempted by ${rivals("shared_with")}${suite}.`),
+    ].filter(Boolean);
   }
 
-  const pageOf = (position) => (position < PAGE_ROWS ? null : Math.floor(position / PAGE_ROWS) + 1);
+  /** A spreadsheet would run text that starts like a formula, so such text gets an apostrophe. */
+  function csvCell(value) {
+    if (typeof value !== "string") return value ?? "";
+    const isFormula = /^[=+\-@\t\r]/.test(value) && Number.isNaN(Number(value));
+    const text = isFormula ? `'${value}` : value;
+    return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  }
 
-  return { view, select, outcome, pageOf };
+  function download(columns, episodes) {
+    const keys = columns.map((column) => column.key);
+    const rows = episodes.map((each) => keys.map((key) => each[key === "episode" ? "number" : key]));
+    const text = [keys, ...rows].map((cells) => `${cells.map(csvCell).join(",")}\n`).join("");
+    const href = URL.createObjectURL(new Blob([text], { type: "text/csv;charset=utf-8" }));
+    html("a", { href, download: "episodes.csv" }).click();
+  }
+
+  /** The page that the address names, or else the one with the episode that the reader left. */
+  function pageOf(query, episodes) {
+    const left = episodes.findIndex((episode) => episode.id === query.get("at"));
+    const wanted = parseInt(query.get("page")) || Math.floor(left / PAGE_ROWS) + 1;
+    return Math.max(1, Math.min(Math.ceil(episodes.length / PAGE_ROWS), wanted));
+  }
+
+  function results(index, query, { episodes, matches }) {
+    if (!episodes.length) {
+      return html("p", { class: "empty" }, "No episode matches. Set a filter back to All.");
+    }
+    const columns = columnsOf(index, query, episodes);
+    const [page, pages] = [pageOf(query, episodes), Math.ceil(episodes.length / PAGE_ROWS)];
+    const rows = episodes
+      .slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS)
+      .map((episode) => row(index, query, columns, episode, matches?.get(episode)));
+    const body = html("tbody", {}, rows);
+    const table = html("table", { class: "episodes" }, header(index, query, columns), body);
+    const meanings = columns.filter((each) => each.meaning);
+    return [
+      html("div", { class: "card scroll" }, table),
+      pages > 1 && pager(query, page, pages),
+      html("p", { class: "note" }, meanings.map((each) => `${each.label}: ${each.meaning} `)),
+    ];
+  }
+
+  async function view() {
+    const index = await Data.index();
+    const filters = Filters.panel(index);
+    const status = html("span", { role: "status" });
+    const clear = html("a", { href: "#episodes" }, "Clear filters");
+    const save = html("button", {}, "Download CSV");
+    const [notices, body] = [html("div"), html("div")];
+    const summary = html("p", { class: "tally" }, status, clear, save);
+    const heading = html("h1", {}, "Episodes");
+    const element = html("div", {}, heading, filters.element, notices, summary, body);
+
+    async function update(query, isCurrent) {
+      filters.sync(query);
+      if (query.get("says")) status.textContent = "Searching the replies…";
+      const chosen = await Query.select(index, query);
+      if (!isCurrent()) return {};
+      const { episodes } = chosen;
+      status.textContent = tally(episodes);
+      clear.hidden = [...query.keys()].every((key) => ["sort", "page", "at", "show"].includes(key));
+      save.hidden = !episodes.length;
+      save.onclick = () => download(columnsOf(index, query, episodes), episodes);
+      Dom.replace(notices, rivalNotice(query));
+      Dom.replace(body, results(index, query, chosen));
+      const links = [...body.querySelectorAll("[data-episode]")];
+      const left = links.find((link) => link.dataset.episode === query.get("at"));
+      return { title: "Episodes", target: left, startsAtTop: query.has("page") };
+    }
+
+    return { element, update };
+  }
+
+  return { view, outcome, linkTo };
 })();

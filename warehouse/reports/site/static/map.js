@@ -1,99 +1,100 @@
 // A flight from above and from the side. Flights that are compared share their scales.
+// All coordinates are in percent, so text and lines have the same size on every screen.
 "use strict";
 
 const FlightMap = (() => {
-  const { svg, number } = Dom;
-  const SIZE = 300;
-  const MARGINS = { left: 36, right: 14, top: 14, bottom: 24 };
+  const { svg, number, placed, trail, ticks } = Dom;
+  const MOST_DOTS = 40; // more would hide the path
 
-  /** The greatest of 1, 2, 5, 10, 20, ... that is at most `most`. */
-  function roundStep(most) {
-    const power = 10 ** Math.floor(Math.log10(most));
-    return power * [5, 2, 1].find((factor) => factor * power <= most * 1.001);
+  const located = (flight) => flight.steps.filter((step) => step.position);
+  const line = (kind, x1, y1, x2, y2) => placed("line", kind, { x1, y1, x2, y2 });
+  const text = (kind, x, y, words) => placed("text", kind, { x, y }, words);
+
+  function extent(values) {
+    return [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
   }
-
-  function multiples(step, from, to) {
-    const first = Math.ceil(from / step);
-    const length = Math.min(20, Math.floor(to / step) - first + 1);
-    return Array.from({ length }, (_, n) => (first + n) * step);
-  }
-
-  const line = (kind, x1, y1, x2, y2) => svg("line", { class: kind, x1, y1, x2, y2 });
-  const text = (x, y, anchor, words) => svg("text", { x, y, "text-anchor": anchor }, words);
-  const trail = (kind, points) => svg("polyline", { class: kind, points: points.join(" ") });
 
   /** The path of each flight, with this one's glimpses as dots that lead to them. */
-  function paths(flight, flights, at, place, goTo) {
-    const points = flight.steps.map(place);
-    const dot = ([cx, cy], n) =>
-      svg(
-        "circle",
-        { class: n <= at ? "stop flown" : "stop", cx, cy, r: 3.5, click: () => goTo(n) },
-        svg("title", {}, `Glimpse ${flight.steps[n].glimpse}`),
-      );
-    return [
-      flights.filter((each) => each !== flight).map((o) => trail("other", o.steps.map(place))),
-      trail("ahead", points.slice(at)),
-      trail("behind", points.slice(0, at + 1)),
-      points.map(dot),
-      svg("circle", { class: "drone", cx: points[at][0], cy: points[at][1], r: 6 }),
-    ];
+  function paths(flight, flights, now, place, goTo) {
+    const steps = located(flight);
+    const at = steps.indexOf(now);
+    const points = steps.map(place);
+    const flown = steps.filter((step) => !step.is_stray).length; // stray positions come last
+    const every = Math.ceil(steps.length / MOST_DOTS);
+    const hasHit = (step) => step.messages.some(([kind]) => kind === "collision");
+    const dots = steps.map((step, n) => {
+      if (n % every) return null;
+      const [cx, cy] = points[n];
+      const kind = `stop${n <= at && n < flown ? " flown" : ""}${hasHit(step) ? " hit" : ""}`;
+      const dot = placed("circle", kind, { cx, cy }, svg("title", {}, `Glimpse ${step.glimpse}`));
+      dot.setAttribute("r", every > 1 ? 2 : 3.5);
+      dot.addEventListener("click", () => goTo(step.glimpse));
+      return dot;
+    });
+    const drone = placed("circle", "drone", { cx: points[at][0], cy: points[at][1] });
+    drone.setAttribute("r", 6);
+    const others = flights.filter((each) => each !== flight);
+    return svg(
+      "g",
+      { class: every > 1 && "dense" },
+      others.map((other) => trail("other", located(other).map(place))),
+      trail("ahead", points.slice(at, flown)),
+      trail("behind", points.slice(0, Math.min(at + 1, flown))),
+      flown < steps.length && trail("stray", points.slice(flown)),
+      every > 1 && trail("recent", points.slice(Math.max(0, at - 10), at + 1)),
+      dots,
+      drone,
+    );
   }
 
   /** From above, the same way up as the flight's frames. */
-  function plan(flight, flights, at, goTo) {
-    const positions = [[0, 0], ...flights.flatMap((each) => each.steps.map((s) => s.position))];
-    const ranges = [0, 1].map((axis) => {
-      const values = positions.map((position) => position[axis]);
-      return [Math.min(...values), Math.max(...values)];
-    });
-    const span = Math.max(40, ...ranges.map(([low, high]) => (high - low) * 1.5));
-    const [left, top] = ranges.map(([low, high]) => (low + high - span) / 2);
-    const scale = SIZE / span;
-    const toX = (x) => (x - left) * scale;
-    const toY = (y) => (flight.is_y_up ? top + span - y : y - top) * scale;
-    const step = roundStep(span / 4);
-    const [x, y, z] = flight.steps[at].position;
-    const reach = Math.max(0, z * scale);
+  function plan(flight, flights, now, goTo) {
+    const positions = [[0, 0], ...flights.flatMap(located).map((step) => step.position)];
+    const ranges = [0, 1].map((axis) => extent(positions.map((position) => position[axis])));
+    const span = Math.max(40, ...ranges.map(([low, high]) => (high - low) * 1.4));
+    const [left, bottom] = ranges.map(([low, high]) => (low + high - span) / 2);
+    const toX = (x) => ((x - left) / span) * 100;
+    const toY = (y) => ((flights[0].is_y_up ? bottom + span - y : y - bottom) / span) * 100;
+    const [xs, ys] = [left, bottom].map((from) => ticks(from, from + span, 4));
+    const [x, y, z] = now.position;
+    const reach = Math.max(0, (z / span) * 100);
     const sight = { x: toX(x) - reach, y: toY(y) - reach, width: 2 * reach, height: 2 * reach };
-    const [tx, ty] = [toX(0), toY(0)];
+    const cross = svg("path", { class: "target", d: "M-6 -6l12 12m0 -12l-12 12" });
     return svg(
       "svg",
-      { class: "map", viewBox: `0 0 ${SIZE} ${SIZE}`, role: "img", "aria-label": "Flight path" },
-      multiples(step, left, left + span).map((v) => line("grid", toX(v), 0, toX(v), SIZE)),
-      multiples(step, top, top + span).map((v) => line("grid", 0, toY(v), SIZE, toY(v))),
-      svg("rect", { class: "sight", ...sight }),
-      paths(flight, flights, at, ({ position }) => [toX(position[0]), toY(position[1])], goTo),
-      svg("path", { class: "target", d: `M${tx - 6} ${ty - 6}l12 12m0 -12l-12 12` }),
-      line("ruler", 12, SIZE - 10, 12 + step * scale, SIZE - 10),
-      text(12, SIZE - 16, "start", `${number(step)} m`),
+      { class: "map", role: "img", "aria-label": "Flight path" },
+      xs.map((each) => line("grid", toX(each), 0, toX(each), 100)),
+      ys.map((each) => line("grid", 0, toY(each), 100, toY(each))),
+      placed("rect", "sight", sight),
+      paths(flight, flights, now, ({ position }) => [toX(position[0]), toY(position[1])], goTo),
+      placed("svg", "stretched", { x: toX(0), y: toY(0) }, cross),
+      line("ruler", 4, 96, 4 + toX(xs[1]) - toX(xs[0]), 96),
+      text("start", 4, 93, `${number(xs[1] - xs[0])} m`),
     );
   }
 
   /** Altitude by glimpse. The band is where the drone is low enough. */
-  function profile(flight, flights, at, goTo) {
-    const { left, right, top, bottom } = MARGINS;
-    const height = flight.frames === "yes" ? SIZE / 2 : SIZE; // under the map, or beside it
-    const altitudes = flights.flatMap((each) => each.steps.map((s) => s.position[2]));
-    const highest = Math.max(10, flight.low_enough, ...altitudes);
-    const lowest = Math.min(0, ...altitudes);
-    const last = Math.max(1, ...flights.map((each) => each.steps.at(-1).glimpse));
-    const toX = (glimpse) => left + 8 + (glimpse / last) * (SIZE - left - right - 8);
-    const toY = (z) => top + ((highest - z) / (highest - lowest)) * (height - top - bottom);
-    const y = toY(flight.low_enough);
-    const band = { x: left, y, width: SIZE - left, height: Math.max(0, toY(lowest) - y) };
+  function profile(flight, flights, now, goTo) {
+    const steps = flights.flatMap(located);
+    const altitudes = steps.map((step) => step.position[2]);
+    const [lowest, highest] = extent([0, 10, flight.low_enough ?? 0, ...altitudes]);
+    const [, last] = extent([1, ...steps.map((step) => step.glimpse)]);
+    const toX = (glimpse) => 21 + (glimpse / last) * 72;
+    const toY = (z) => 8 + ((highest - z) / (highest - lowest)) * 76;
+    const y = toY(flight.low_enough ?? lowest);
+    const glimpses = ticks(0, last, 2).filter(Number.isInteger);
     return svg(
       "svg",
-      { class: "profile", viewBox: `0 0 ${SIZE} ${height}`, role: "img", "aria-label": "Altitude" },
-      svg("rect", { class: "low", ...band }),
-      multiples(roundStep((highest - lowest) / 2), lowest, highest).map((z) => [
-        line("grid", left, toY(z), SIZE, toY(z)),
-        text(left - 4, toY(z) + 3, "end", number(z)),
+      { class: "profile", role: "img", "aria-label": "Altitude" },
+      placed("rect", "low", { x: 17, y, width: 83, height: Math.max(0, toY(lowest) - y) }),
+      ticks(lowest, highest, 2).map((z) => [
+        line("grid", 17, toY(z), 100, toY(z)),
+        text("end", 15, toY(z), number(z)),
       ]),
-      multiples(Math.ceil(last / 10), 0, last).map((n) => text(toX(n), height - 5, "middle", n)),
-      paths(flight, flights, at, (step) => [toX(step.glimpse), toY(step.position[2])], goTo),
+      glimpses.map((glimpse) => text("middle", toX(glimpse), 97, glimpse)),
+      paths(flight, flights, now, (step) => [toX(step.glimpse), toY(step.position[2])], goTo),
     );
   }
 
-  return { plan, profile };
+  return { located, plan, profile };
 })();

@@ -2,26 +2,36 @@
 "use strict";
 
 const Route = (() => {
+  /** The view's name, and its query as URLSearchParams. A key can have several values. */
   function current() {
     const [view, ...query] = location.hash.slice(1).split("?");
-    return { view, query: Object.fromEntries(new URLSearchParams(query.join("?"))) };
+    return { view, query: new URLSearchParams(query.join("?")) };
   }
 
-  function link(view, query = {}) {
-    const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
-    const text = new URLSearchParams(given).toString().replaceAll("%2F", "/");
+  /** The address of a view. Each of `changes` sets keys to a value, to a list, or to nothing. */
+  function link(view, query, ...changes) {
+    const changed = new URLSearchParams(query);
+    for (const [key, values] of changes.flatMap(Object.entries)) {
+      changed.delete(key);
+      for (const value of [values].flat()) {
+        if (value != null && value !== "") changed.append(key, value);
+      }
+    }
+    const text = changed.toString().replaceAll("%2F", "/");
     return `#${view}${text && "?"}${text}`;
   }
 
-  function go(view, query) {
-    location.hash = link(view, query);
+  /** Go to the current view with some keys changed. */
+  function change(changes) {
+    const { view, query } = current();
+    location.hash = link(view, query, changes);
   }
 
   /** Change the address without drawing anew, and without a step in the history. */
   function amend(changes) {
     const { view, query } = current();
-    history.replaceState(null, "", link(view, { ...query, ...changes }));
+    history.replaceState(history.state, "", link(view || "overview", query, changes));
   }
 
-  return { current, link, go, amend };
+  return { current, link, change, amend };
 })();

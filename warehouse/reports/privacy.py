@@ -1,0 +1,125 @@
+"""What a report may publish: no path of the author's machine, and no run outside its filters."""
+
+import os
+import re
+from dataclasses import replace
+from functools import cached_property
+
+from warehouse.output.notes import Note, of_kind
+from warehouse.output.table import Table
+from warehouse.reports.changes import Changes
+from warehouse.results.health import check
+from warehouse.results.inventory import runs
+from warehouse.results.selection import FILTERS, Selection
+from warehouse.store.snapshot import Snapshot
+
+_PLACES = """
+select path from sources union select path from source_files union select origin from problems
+union select unnest(string_split(paths, chr(10))) from ingests
+"""
+
+
+class PathHider:
+    """Shortens the paths in a message, so that they start at the run's folder or file."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        places = [snapshot.path, *(path for (path,) in snapshot.fetch(_PLACES))]
+        folders = {os.path.dirname(path) for path in places if os.path.isabs(path)}
+        folders |= {os.path.expanduser("~")}
+        longest_first = sorted(folders - {os.sep}, key=len, reverse=True)
+        choices = "|".join(re.escape(folder + os.sep) for folder in longest_first)
+        self._folder = re.compile(rf"(?<![\w/.-])(?:{choices})")
+
+    def text(self, text: str) -> str:
+        return self._folder.sub("", text) if os.sep in text else text
+
+    def _note(self, note: str) -> str:
+        if not isinstance(note, Note):
+            return self.text(note)
+        statement, advice = self.text(note.statement), self.text(note.advice)
+        return Note(note.kind, statement, advice, note.severity, **note.values)
+
+    def table(self, table: Table) -> Table:
+        return replace(
+            table,
+            rows=[
+                tuple(self.text(cell) if isinstance(cell, str) else cell for cell in row)
+                for row in table.rows
+            ],
+            notes=tuple(map(self._note, table.notes)),
+            readable=None if table.readable is None else self.table(table.readable),
+        )
+
+    def changes(self, changes: Changes) -> Changes:
+        sections = [(self.text(title), self.table(table)) for title, table in changes.sections]
+        return Changes(self.text(changes.summary), sections)
+
+
+def filter_words(selection: Selection) -> list[str]:
+    """Describe each filter of a selection. The list is empty for the whole warehouse."""
+    words = [
+        f"{name.replace('_', ' ')} {' or '.join(patterns)}"
+        for name in FILTERS
+        if (patterns := getattr(selection, name))
+    ]
+    words += [f"tag {key}={value}" for key, value in selection.tags.items()]
+    return [*words, *selection.condition_words]
+
+
+class SelectedRuns:
+    """The runs that a selection takes in, and the tables about whole runs, cut down to those.
+
+    Tables that are cut down have their paths shortened too. `counts` has a row for each run and
+    source, with the numbers of its selected trials.
+    """
+
+    def __init__(self, snapshot: Snapshot, selection: Selection) -> None:
+        self._snapshot = snapshot
+        self.filters = filter_words(selection)
+        self.counts = list(
+            snapshot.table(
+                "select source, run, model, is_synthetic, count(success) as scored, "
+                f"count(*) - count(success) as unscored from {selection.trials()} group by all"
+            )
+        )
+        if selection.condition_words:
+            # A condition cannot rule unscored trials out, even those of a source it is not for.
+            fitting = {run["source"] for run in self.counts if run["scored"]}
+            self.counts = [run for run in self.counts if run["source"] in fitting]
+        self.names = frozenset(run["run"] for run in self.counts)
+
+    def inventory(self) -> Table:
+        """Return the rows of `runs`."""
+        table = self._kept(runs(self._snapshot))
+        note = Note("whole_runs", "Counts are of whole runs, before the filters.")
+        return replace(table, notes=(note,)) if self.filters else table
+
+    def problems(self) -> Table:
+        """Return what could not be read. With filters, a file of no run may be anybody's."""
+        return self._kept(self._snapshot.table("select run, path, message from ingest_problems"))
+
+    @cached_property
+    def checks(self) -> Table:
+        """The rows of `check`, of which each is about a whole run or about the warehouse."""
+        table = check(self._snapshot)
+        if not self.filters:
+            return table
+        originals = dict(self._snapshot.fetch("select run, original_run from run_copies"))
+        rows = []
+        for kind, run, is_finding, count, detail in table.rows:
+            if kind == "copy" and originals[run] not in self.names:
+                detail = detail.removesuffix(originals[run]) + "a run outside this report"
+            elif kind == "problems" and run is None:
+                detail = "in files that belong to no run"
+            if run is None or run in self.names:
+                rows.append((kind, run, is_finding, count, detail))
+        # The other notes count and name runs that the filters may leave out.
+        notes = tuple(of_kind(table.notes, "coverage_unchecked"))
+        return PathHider(self._snapshot).table(replace(table, rows=rows, notes=notes))
+
+    def _kept(self, table: Table) -> Table:
+        if not self.filters:
+            return table
+        at = table.columns.index("run")
+        kept = replace(table, rows=[row for row in table.rows if row[at] in self.names])
+        return PathHider(self._snapshot).table(kept)

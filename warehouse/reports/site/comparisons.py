@@ -1,0 +1,139 @@
+"""The overview's sections that set one rate against another: pairs of models, and versions."""
+
+from collections import defaultdict
+from typing import Any
+
+from warehouse.errors import WarehouseError
+from warehouse.output.notes import of_kind
+from warehouse.output.rounding import p_text, points
+from warehouse.output.table import Table
+from warehouse.reports.site.blocks import PageCell, Section, TableMaker, value_cell
+from warehouse.reports.site.figures import Figures
+from warehouse.results.entries import BoardEntry, Cell
+from warehouse.results.pairwise import pairwise_of
+from warehouse.results.versions import versions_of
+
+Row = dict[str, Any]
+
+_MOST_PAIRED = 20  # the pairs among so many entries of each cell are listed
+_VERDICTS = {
+    "a_better": ("better", "worse"),
+    "b_better": ("worse", "better"),
+    "inconclusive": ("not clearly different",) * 2,
+}
+
+
+class Comparisons:
+    """The tests between the entries of the main leaderboard."""
+
+    def __init__(self, figures: Figures) -> None:
+        self.figures, self.board, self.draft = figures, figures.board, figures.board.draft
+        self.standings = self.board.standings
+        try:
+            self.pairs = pairwise_of(self.standings, most=_MOST_PAIRED)
+        except WarehouseError:  # no cell has two models
+            self.pairs = Table((), [])
+        self.limit = " ".join(n.statement for n in of_kind(self.pairs.notes, "limited_pairs"))
+
+    def by_model(self) -> dict[str, list[Row]]:
+        """Return each entry's tests, seen from its own side, as model.js reads them."""
+        tests = defaultdict(list)
+        for row in self.pairs:
+            sides = zip("ab", "ba", (1, -1), _VERDICTS[row["verdict"]], strict=True)
+            for own, rival, sign, verdict in sides:
+                low, high = sorted((sign * row["ci_low"], sign * row["ci_high"]))
+                difference = sign * row["difference"] + 0.0  # never -0.0
+                counts = {"n": row["n"], "own": row[f"only_{own}"], "theirs": row[f"only_{rival}"]}
+                tests[row[own]].append(
+                    {
+                        "cell": str(Cell(row["suite"], row["environment"])),
+                        "rival": row[rival],
+                        "verdict": verdict,
+                        "difference": difference,
+                        "points": points(difference, low, high),
+                        "counts": counts if row["paired"] else None,
+                    }
+                )
+        return tests
+
+    def pairwise(self) -> Section | None:
+        if not self.pairs:
+            return None
+        task, selection = self.standings.trials.task_word, self.standings.trials.selection
+        plot = self.figures.plot("pairwise", selection, everything=True)
+        maker = TableMaker(self.draft, "pairwise", "Pairs of models", self.pairs, plot=plot)
+        headings = ["Pair", "Suite", "The first is", "Difference (points)", "Adjusted p-value"]
+        headings += ["Only the first", "Only the second", f"{task.capitalize()}s"]
+        block = maker.of_cells(headings, [self._pair_cells(row) for row in self.pairs])
+        text = (
+            f"Each model against each other, on the {task}s that both attempted. Choose a count "
+            f"to see the {task}s that only one of them solved. {self.limit}"
+        )
+        return Section("pairwise", "Pairwise comparisons", text, [block])
+
+    def _pair_cells(self, row: Row) -> list[PageCell]:
+        cell, both = Cell(row["suite"], row["environment"]), [row["a"], row["b"]]
+        place = self.board.cell_filter([cell])
+        link = self.draft.link(
+            {"entry": both}, place, {"shared_with": both} if row["paired"] else {}
+        )
+
+        def only(own: str, rival: str) -> PageCell:
+            entry = self.board.entry_filter(self.board.entry_named[row[own]])
+            ahead = self.draft.link(entry, place, {"ahead_of": row[rival]})
+            return value_cell(row[f"only_{own}"], link=ahead if row[f"only_{own}"] else None)
+
+        return [
+            PageCell(f"{row['a']} against {row['b']}"),
+            PageCell(str(cell)),
+            PageCell(_VERDICTS[row["verdict"]][0]),
+            PageCell(
+                points(row["difference"], row["ci_low"], row["ci_high"]), row["difference"], link
+            ),
+            PageCell(p_text(row["p_adjusted"]), row["p_adjusted"]),
+            *(only("a", "b"), only("b", "a")),
+            PageCell(_size(row), row["n"], link),
+        ]
+
+    def versions(self) -> Section | None:
+        if not (table := versions_of(self.standings)):
+            return None
+        plot = self.figures.plot("versions", self.standings.trials.selection, everything=True)
+        maker = TableMaker(self.draft, "versions", "Changes and ranks", table, plot=plot)
+        headings = ["Model", "Step", "Before", "After", "Change (points)", "Adjusted p-value"]
+        headings += ["Rank", f"{self.standings.trials.task_word.capitalize()}s"]
+        block = maker.of_cells(headings, [self._step_cells(row) for row in table])
+        text = "How each model changes from one benchmark version or suite to another."
+        return Section("versions", "Versions and suites", text, [block])
+
+    def _step_cells(self, row: Row) -> list[PageCell]:
+        entries = {
+            end: BoardEntry(row["model"], row["agent"], row[f"version_{end}"], row["section"])
+            for end in ("from", "to")
+        }
+
+        def rate(end: str, other: str) -> PageCell:
+            shared = {
+                "shared_with": self.board.names[entries[other]],
+                "their_suite": row[f"suite_{other}"],
+            }
+            link = self.draft.link(
+                self.board.entry_filter(entries[end]),
+                self.board.cell_filter([Cell(row[f"suite_{end}"], row["environment"])]),
+                shared if row["paired"] else {},
+            )
+            return value_cell(row[f"rate_{end}"], True, link)
+
+        return [
+            self.board.name_cell(entries["to"])._replace(text=row["entry"]),
+            PageCell(row["step"]),
+            *(rate("from", "to"), rate("to", "from")),
+            PageCell(points(row["change"], row["ci_low"], row["ci_high"]), row["change"]),
+            PageCell(p_text(row["p_adjusted"]), row["p_adjusted"]),
+            PageCell(f"{row['rank_from']} to {row['rank_to']}"),
+            PageCell(_size(row), row["n"]),
+        ]
+
+
+def _size(row: Row) -> str:
+    return f"{row['n']:,} {'shared' if row['paired'] else 'unpaired'}"

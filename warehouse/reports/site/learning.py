@@ -1,0 +1,106 @@
+"""The overview's section on learning curves, for runs that are tagged with a training step."""
+
+import math
+from collections import defaultdict
+from dataclasses import replace
+
+from warehouse.output.notes import of_kind, without_kind
+from warehouse.output.table import Table
+from warehouse.reports.site.blocks import Section
+from warehouse.reports.site.charts import ChartData, ChartMark, ChartPart
+from warehouse.reports.site.figures import Figures
+from warehouse.results.entries import Cell
+from warehouse.results.grouping import natural_sorted
+from warehouse.results.learning_curve import curve
+
+STEP_TAGS = ("step", "checkpoint", "epoch", "iteration")  # the first that has two values is used
+REPLICATE_TAG = "seed"
+_MOST_CURVES = 6
+
+
+def learning_section(figures: Figures) -> Section | None:
+    """Draw a curve for each model that has several steps.
+
+    If no model has, each checkpoint is a model of its own, and all of them make one curve.
+    """
+    standings = figures.board.standings
+    trials = standings.trials
+    tagged = trials.snapshot.table(
+        f"select distinct key, value, model, suite, run_id from {trials.relation} "
+        f"inner join run_tags using (run_id) where success is not null and value != '' "
+        f"and key in {(*STEP_TAGS, REPLICATE_TAG)}"
+    )
+    values = defaultdict(set)
+    for row in tagged:
+        values[row["key"]].add(row["value"])
+    if not (tag := next((tag for tag in STEP_TAGS if len(values[tag]) > 1), None)):
+        return None
+    stepped = [row for row in tagged if row["key"] == tag]
+    steps_of_model, suites_of_model = defaultdict(set), defaultdict(set)
+    for row in stepped:
+        steps_of_model[row["model"]].add(row["value"])
+        suites_of_model[row["model"]].add(row["suite"])
+    in_order = dict.fromkeys(entry.model for entry in standings.entries)
+    trained = [model for model in in_order if len(steps_of_model[model]) > 1]
+    seeded = {row["run_id"] for row in tagged if row["key"] == REPLICATE_TAG}
+    has_seeds = len(values[REPLICATE_TAG]) > 1 and all(row["run_id"] in seeded for row in stepped)
+    x, replicate = f"tag.{tag}", f"tag.{REPLICATE_TAG}" if has_seeds else None
+
+    series = [ChartPart(model, {"model": model}) for model in trained[:_MOST_CURVES]]
+    series = series or [ChartPart("All checkpoints", {})]
+    steps = natural_sorted(values[tag])
+    categories = {step: ChartPart(step, {x: step}) for step in steps}
+    noun, axis = trials.trial_word, tag.capitalize()
+    chart = ChartData("lines", categories, noun, axis, series, _as_numbers(steps))
+    results: list[tuple[str, str, Table]] = []
+    sentences, plot = [], {}
+    for suite in standings.suites:
+        for place, (name, keys) in enumerate(series):
+            models = [name] if keys else suites_of_model
+            if not any(suite in suites_of_model[model] for model in models):
+                continue
+            selection = replace(trials.selection, suite=(suite,), source=trials.sources)
+            selection = replace(selection, model=(name,)) if keys else selection
+            table = curve(trials.snapshot, selection, x, replicate)
+            counted = {"retried": "no"} if of_kind(table.notes, "retried") else {}
+            panel = ChartPart(str(Cell(suite, None)), {"suite": suite, **counted})
+            for row in (row for row in table if row["n"]):
+                figure = (row[key] for key in ("successes", "n", "rate", "ci_low", "ci_high"))
+                chart.add(panel, place, row[x], ChartMark(*figure))
+            if not results:
+                plot = figures.plot("curve", selection, most=None, x=x, replicate=replicate)
+            results.append((name, suite, table))
+            sentences.append(f"{name}, {panel.label}: {table.verdict.replace(x, tag)}")
+    if has_seeds:
+        sentences.append(
+            "A rate is the mean of the seeds, and its interval allows for their spread."
+        )
+    if len(trained) > _MOST_CURVES:
+        sentences.append(f"These are the {_MOST_CURVES} leading models of {len(trained):,}.")
+    blocks = figures.chart_blocks(
+        "curve", "Learning curves", chart, _together(results), (axis, "Success"), plot
+    )
+    return Section("curve", "Learning curves", "\n".join(sentences), blocks)
+
+
+def _as_numbers(steps: list[str]) -> dict[str, float]:
+    """Return each step's number, or nothing if some step is a name."""
+    try:
+        numbers = {step: float(step) for step in steps}
+    except ValueError:
+        return {}
+    return numbers if all(map(math.isfinite, numbers.values())) else {}
+
+
+def _together(results: list[tuple[str, str, Table]]) -> Table:
+    """Join the curves into one table, with the name and the suite of each."""
+    first = results[0][2]
+    rows = [(name, suite, *row) for name, suite, table in results for row in table.rows]
+    notes = (note for *_, table in results for note in without_kind(table.notes, "no_step"))
+    columns = ("curve", "suite", *first.columns)
+    shown = (*columns[:3], "n", "rate", "ci_low", "ci_high")
+    places = [columns.index(name) for name in shown]
+    readable = Table(shown, [tuple(row[n] for n in places) for row in rows], percent=first.percent)
+    return Table(
+        columns, rows, tuple(dict.fromkeys(notes)), first.percent, readable, basis=first.basis
+    )
