@@ -255,9 +255,9 @@ class _Pipeline:
             for row in rows
         )
         what = (
-            "Could take no episodes and no payloads from"
+            "Could take no episodes and no other results from"
             if lines
-            else "Found no episodes and no payloads in"
+            else "Found no episodes and no other results in"
         )
         lines += notes.about_files(self._files.paths_by_note)
         lines += [

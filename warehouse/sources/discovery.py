@@ -4,13 +4,16 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from warehouse.errors import InputError
-from warehouse.files.archives import Archive
 from warehouse.files.decoding import clean
 from warehouse.files.folders import unreadable
 from warehouse.files.names import REPORT_MARKER, archive_stem, is_litter
 from warehouse.sources.flysearch.layout import episode_number, holds_episode
+
+if TYPE_CHECKING:
+    from warehouse.files.archives import Archive
 
 Lister = Callable[[str], tuple[list[str], list[str]]]
 
@@ -127,7 +130,7 @@ def walk(
                     level.append(path)
 
 
-def walk_archive(archive: Archive) -> Iterator[Survey]:
+def walk_archive(archive: "Archive") -> Iterator[Survey]:
     pending = [""]
     while pending:
         found = survey(pending.pop(), archive.listing)
