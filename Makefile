@@ -25,7 +25,6 @@ bench: .venv/.test
 
 simulate: .venv/.test
 	$(BIN)/python benchmarks/simulate.py
-	$(BIN)/python benchmarks/simulate_leaders.py
 
 wheel-check: .venv/.lint
 	bash .ci/wheel-check

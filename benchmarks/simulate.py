@@ -8,16 +8,28 @@ import argparse
 import re
 import sys
 from collections import defaultdict
-from itertools import chain
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+import simulate_claims as claims
+import simulate_factors
 import simulate_studies as studies
 from simulate_studies import Check, Result
 
 MANUAL = Path(__file__).resolve().parent.parent / "docs" / "statistics.md"
+STUDIES = {
+    study.__name__: study
+    for study in (
+        *(studies.plain_rates, studies.plain_paired, studies.nested_paired, studies.plain_unpaired),
+        *(studies.repeated_rates, studies.repeated_paired, studies.repeated_unpaired),
+        *(claims.view_bounds, claims.totals, claims.total_gaps, claims.ranks, claims.replicates),
+        *(claims.replicated_rates, claims.unequal_runs, claims.best_checkpoint),
+        *(claims.pass_rates, claims.margins, simulate_factors.factor_effects),
+    )
+}
 
 
 class Corner(NamedTuple):
@@ -45,20 +57,9 @@ def is_unexpected(result: Result, corners: dict[str, Corner]) -> bool:
     return corner is None or result.n > corner.largest_n or result.error > corner.worst_error
 
 
-def run(seed: int) -> list[Result]:
-    """Every method in every design."""
-    rng = np.random.default_rng(seed)
-    return list(
-        chain(
-            studies.plain_rates(),
-            studies.plain_paired(),
-            studies.nested_paired(),
-            studies.plain_unpaired(),
-            studies.repeated_rates(rng),
-            studies.repeated_paired(rng),
-            studies.repeated_unpaired(rng),
-        )
-    )
+def run(seed: int, names: Sequence[str]) -> list[Result]:
+    """The studies with these names. Each has its own generator, so it gives the same alone."""
+    return [result for name in names for result in STUDIES[name](np.random.default_rng(seed))]
 
 
 def print_table(results: list[Result]) -> None:
@@ -90,10 +91,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1, help="for the designs with repeats")
     parser.add_argument("--misses", action="store_true", help="list the known misses too")
+    parser.add_argument("--only", nargs="+", choices=STUDIES, help="run just these studies")
     options = parser.parse_args()
 
     corners = known_corners()
-    results = run(options.seed)
+    results = run(options.seed, options.only or list(STUDIES))
     print_table(results)
     for result in results:
         found = f"{result.check.name}: {_percent(result.check, result.error)} at {result.design}"

@@ -20,6 +20,7 @@ REPEATS = {
     "3": {3: 1.0},
     "5": {5: 1.0},
     "10": {10: 1.0},
+    "30": {30: 1.0},
     "1-4": {1: 0.25, 2: 0.25, 3: 0.25, 4: 0.25},
     "1or10": {1: 0.9, 10: 0.1},
 }
@@ -48,6 +49,13 @@ class Population(Generic[Outcome]):
         outcomes = list(self.probabilities)
         for counts in rng.multinomial(n, list(self.probabilities.values()), draws).tolist():
             yield {key: count for key, count in zip(outcomes, counts, strict=True) if count}
+
+    def sums(
+        self, terms: Sequence[Sequence[float]], n: int, draws: int, rng: np.random.Generator
+    ) -> list[list[float]]:
+        """For each draw of n scenarios, the sums of some terms. `terms` has a row per outcome."""
+        counts = rng.multinomial(n, list(self.probabilities.values()), draws)
+        return list((counts @ np.array(terms, float)).round(9).tolist())
 
 
 def binomial(n: int, rate: float) -> Floats:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from simulate_designs import Population, Side, binomial, clusters_of, likely, pairs_of
 
-from warehouse.stats import Pairs, clopper_pearson, estimate_rate, wilson
-from warehouse.stats.paired import bonett_price, mcnemar, sum_gaps
+from warehouse.stats import clopper_pearson, estimate_rate, wilson
+from warehouse.stats.paired import GapSums, bonett_price, paired_p_value, sum_gaps
 from warehouse.stats.sample import Proportion, effective, summarise
 from warehouse.stats.unpaired import fisher, newcombe
 
@@ -59,14 +59,14 @@ class Result(NamedTuple):
     error: float
 
 
-def plain_rates() -> Iterator[Result]:
+def plain_rates(rng: np.random.Generator) -> Iterator[Result]:
     """Every n from 20 to 400 at every whole percent from 2 to 60."""
     for name, interval in (("Clopper-Pearson", clopper_pearson), ("Wilson", wilson)):
         for n, rate, error in _binomial_errors(partial(interval, confidence=CONFIDENCE)):
             yield Result(Check(name), f"n={n} {rate:.0%}", n, error)
 
 
-def nested_paired() -> Iterator[Result]:
+def nested_paired(rng: np.random.Generator) -> Iterator[Result]:
     """The same grid for the lead of a side that solves everything the other does."""
 
     def interval(only_a: int, n: int) -> tuple[float, float]:
@@ -76,14 +76,13 @@ def nested_paired() -> Iterator[Result]:
         yield Result(Check("Bonett-Price, nested sides"), f"n={n} lead={lead:.0%}", n, error)
 
 
-def plain_paired() -> Iterator[Result]:
+def plain_paired(rng: np.random.Generator) -> Iterator[Result]:
     """All counts of discordant scenarios, from unrelated sides to nearly nested ones."""
 
     @cache
     def answer(n: int, only_a: int, only_b: int) -> Answer:
-        return _paired(
-            {(1, 1, 0, 1): only_a, (0, 1, 1, 1): only_b, (0, 1, 0, 1): n - only_a - only_b}
-        )
+        ties = n - only_a - only_b
+        return _paired(sum_gaps({(1, 1, 0, 1): only_a, (0, 1, 1, 1): only_b, (0, 1, 0, 1): ties}))
 
     for n, (a, b), shared in product(SIZES, _rate_pairs(), (0, 0.5, 0.9)):
         both = shared * b + (1 - shared) * a * b
@@ -99,7 +98,7 @@ def plain_paired() -> Iterator[Result]:
             yield Result(check, design, n, error)
 
 
-def plain_unpaired() -> Iterator[Result]:
+def plain_unpaired(rng: np.random.Generator) -> Iterator[Result]:
     """All pairs of success counts, for equal and very unequal sides."""
 
     @cache
@@ -137,7 +136,7 @@ def repeated_rates(rng: np.random.Generator) -> Iterator[Result]:
         side = Side(*fields)
         population = clusters_of(side)
         for n in SAMPLED_SIZES:
-            for check, error in _sample(checks, partial(batch, side, population, n)):
+            for check, error in sample(checks, partial(batch, side, population, n)):
                 yield Result(check, f"n={n} {side}", n, error)
 
 
@@ -145,14 +144,14 @@ def repeated_paired(rng: np.random.Generator) -> Iterator[Result]:
     """Shared scenarios, with sides that differ in their repeats and in how much those agree."""
 
     def batch(pairs: Population[tuple[int, int, int, int]], n: int, truth: float) -> list[float]:
-        outcomes = [(1 / BATCH, _paired(drawn)) for drawn in pairs.draw(n, BATCH, rng)]
+        outcomes = [(1 / BATCH, _paired(gaps)) for gaps in drawn_gaps(pairs, n, rng)]
         return _comparison_errors(outcomes, truth)
 
-    checks = _checks("Bonett-Price, repeats", "mid-p McNemar, repeats")
-    for a, b in _sides([("3", "3"), ("10", "10"), ("1", "5"), ("1or10", "1-4")]):
+    checks = _checks("Bonett-Price, repeats", "Paired test, repeats")
+    for a, b in _sides([("3", "3"), ("10", "10"), ("1", "5"), ("30", "1"), ("1or10", "1-4")]):
         pairs = pairs_of(a, b, shared=0.5)
         for n in SAMPLED_SIZES:
-            for check, error in _sample(checks, partial(batch, pairs, n, a.rate - b.rate)):
+            for check, error in sample(checks, partial(batch, pairs, n, a.rate - b.rate)):
                 yield Result(check, f"n={n} {a} vs {b}", n, error)
 
 
@@ -171,7 +170,7 @@ def repeated_unpaired(rng: np.random.Generator) -> Iterator[Result]:
     checks = _checks("Newcombe, repeats", "mid-p Fisher, repeats")
     sides = _sides([("3", "3"), ("10", "10"), ("1or10", "1-4")])
     for (a, b), (n_a, n_b) in product(sides, [(20, 20), (60, 60), (400, 400), (200, 20)]):
-        for check, error in _sample(checks, partial(batch, a, n_a, b, n_b)):
+        for check, error in sample(checks, partial(batch, a, n_a, b, n_b)):
             yield Result(check, f"n={n_a},{n_b} {a} vs {b}", min(n_a, n_b), error)
 
 
@@ -189,9 +188,16 @@ def _binomial_errors(
             yield n, rate, error
 
 
-def _paired(pairs: Pairs) -> Answer:
-    gaps = sum_gaps(pairs)
-    return (*bonett_price(gaps, CONFIDENCE), mcnemar(gaps))
+def drawn_gaps(
+    pairs: Population[tuple[int, int, int, int]], n: int, rng: np.random.Generator
+) -> Iterator[GapSums]:
+    """A batch of draws of n shared scenarios."""
+    terms = [sum_gaps({outcome: 1})[1:] for outcome in pairs.probabilities]
+    return (GapSums(n, *sums) for sums in pairs.sums(terms, n, BATCH, rng))
+
+
+def _paired(gaps: GapSums) -> Answer:
+    return (*bonett_price(gaps, CONFIDENCE), paired_p_value(gaps))
 
 
 def _unpaired(a: Proportion, b: Proportion) -> Answer:
@@ -220,14 +226,16 @@ def _comparison_errors(outcomes: list[tuple[float, Answer]], truth: float) -> li
     return [missed, sum(chance for chance, (_, _, p_value) in outcomes if p_value < ALPHA)]
 
 
-def _sample(checks: list[Check], batch: Callable[[], list[float]]) -> list[tuple[Check, float]]:
+def sample(
+    checks: list[Check], batch: Callable[[], list[float]], most_draws: int = MOST_DRAWS
+) -> list[tuple[Check, float]]:
     """Draw batches until every error is 1.5 standard errors under its bar, or draws run out."""
     batches = []
     while True:
         batches.append(batch())
         draws = len(batches) * BATCH
         errors = list(zip(checks, np.mean(batches, axis=0).tolist(), strict=False))
-        if draws >= MOST_DRAWS or all(
+        if draws >= most_draws or all(
             error < check.bar - 1.5 * sqrt(check.bar * (1 - check.bar) / draws)
             for check, error in errors
         ):

@@ -5,12 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from warehouse.results.entries import UNKNOWN, BoardColumn, BoardEntry, Slot
 from warehouse.results.standings import Standings
 from warehouse.results.tallies import LARGELY_UNSCORED
-from warehouse.stats.all_pairs import CellPairs, rank_ranges, total_differences
 
 # In a column with more entries than this, only the pairs with one of these leaders are tested.
 MOST_LEADERS = 200
@@ -42,6 +39,9 @@ class Contest:
         version: str | None,
         leaders: int,
     ) -> None:
+        # NumPy and SciPy are slow to import. By now they have loaded alongside the first query.
+        from warehouse.stats.all_pairs import CellPairs, rank_ranges, total_differences
+
         self.standings, self.column, self.version = standings, column, version
         self.rates = {entry: standings.results[column][entry].rate or 0.0 for entry in entries}
         self.entries = sorted(entries, key=lambda entry: -self.rates[entry])
@@ -88,7 +88,7 @@ class Contest:
         has_marks = len(self.entries) > 1 and self.rates[self.entries[0]] > 0
         top = max((self.rates[e] for e in self.entries if e not in partial), default=0)
         against_first = [None, *self.p_adjusted[: len(self.entries) - 1].tolist()]
-        ranks = np.array([self._rank_low, self._rank_high]).T.tolist()
+        ranks = zip(self._rank_low.tolist(), self._rank_high.tolist(), strict=True)
         placings = {}
         for entry, (low, high), p in zip(self.entries, ranks, against_first, strict=True):
             may_be_best, is_partial = has_marks and low == 1, entry in partial

@@ -117,7 +117,8 @@ def runs_differ_p_value(runs: Sequence[tuple[float, float]]) -> float:
 
     The variance is that of shuffling each task's results among the runs. The most unusual run is
     tested with Bonferroni's correction, which holds however the runs' tasks overlap. Two runs are
-    a single test, since one's lead is the other's lag.
+    a single test, since one's lead is the other's lag. Half a success is taken off each lead as a
+    continuity correction, without which rare successes give false warnings.
     """
-    smallest = min(normal_p_value(lead, sqrt(variance)) for lead, variance in runs)
+    smallest = min(normal_p_value(max(0.0, abs(lead) - 0.5), sqrt(var)) for lead, var in runs)
     return min(1.0, smallest * (len(runs) if len(runs) > 2 else 1))
