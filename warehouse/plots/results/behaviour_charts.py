@@ -8,12 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator, PercentFormatter
 
-from warehouse.output.formats import display
 from warehouse.output.notes import of_kind
 from warehouse.output.table import Table
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.request import Request
-from warehouse.plots.results.rows import AHEAD, BEHIND, Labelled, label_rows, rows_size
+from warehouse.plots.results.rows import AHEAD, BEHIND, Labelled, group_label, label_rows, rows_size
 from warehouse.plots.results.series import Look
 from warehouse.plots.style import GRID, MUTED, SparseTicks, model_colour
 from warehouse.results.behaviour import DEFAULT_KEYS, descent, funnel
@@ -41,7 +40,7 @@ def _panels(table: Table, keys: Sequence[str]) -> dict[str, dict[str, Rows]]:
     panels: dict[str, dict[str, Rows]] = defaultdict(lambda: defaultdict(list))
     for row in table:
         panel = " ".join(row[key] for key in keys if key not in label_keys)
-        label = ", ".join(display(row[key]) or "none" for key in label_keys) or "all"
+        label = group_label(label_keys, [row[key] for key in label_keys])
         panels[panel][label].append(row)
     return {name: panels[name] for name in sorted(panels, key=lambda p: cell_order(Cell(p, "")))}
 
@@ -155,11 +154,19 @@ def _paint_descent(axes: Axes, rows: Rows, look: Look, has_band: bool) -> None:
         axes.fill_between(glimpses, lows, highs, color=look.colour, alpha=0.12, linewidth=0)
 
 
+def _effect_label(term: str, versus: str) -> str:
+    """Name an effect briefly. Models, classes and environments are known by their values alone."""
+    key, _, level = term.partition("=")
+    if key in ("class", "environment"):
+        return f"{level} {versus}".replace("_", " ")
+    return f"{level if key == 'model' else term} {versus}"
+
+
 def factors_chart(request: Request) -> Chart:
     """Chart the odds ratios as a forest plot."""
     table = factors(request.snapshot, request.selection, request.by)
     rows = [
-        Labelled(f"{row['term']} {row['versus']}", f"{row['effect_points']:+.1f} points")
+        Labelled(_effect_label(row["term"], row["versus"]), f"{row['effect_points']:+.1f} points")
         for row in table
     ]
     figures = [row[name] or 1 for row in table for name in ("odds_ratio", "ci_low", "ci_high")]
