@@ -21,9 +21,9 @@ def show(wh: "Warehouse", episode: str, **settings: Any) -> None:
 
     A flight is shown with its dialogue. EPISODE is the number in its folder's name, with _r1 for
     a repeat. An evaluation is shown with its matched, missed and extra actions. EPISODE is its
-    place in the run, from 0, or its task's name. --prompt, --criterion and --threshold apply only
-    to flights. A scenario_id, as in the view scenario_difficulty, lists every flight of that
-    scenario.
+    place in the run, from 0, or its task's name if that is not a number. --prompt, --criterion and
+    --threshold apply only to flights. A scenario_id, as in the view scenario_difficulty, lists
+    every flight of that scenario.
 
     \b
       flysearch-wh show GPT4o-CityNew/17

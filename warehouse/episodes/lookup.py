@@ -55,13 +55,16 @@ class TrialFinder:
         return self._runs[pattern]
 
     def in_run(self, run_pattern: str, episode: str) -> dict[str, Any]:
-        """Return a run's trial by its number. One that is not a flight also goes by its task."""
+        """Return a run's trial by its number. One that is not a flight also goes by its task.
+
+        A number never names a task, or a wrong number could silently find another trial.
+        """
         run, trials = self._run(run_pattern)
         number = episode_number(episode)
         if number and (trial := trials.get(episode_name(*number))):
             return trial
         others = [trial for trial in trials.values() if trial["source"] != FLIGHTS]
-        for trial in others:
+        for trial in () if number else others:
             if episode == episode_name(trial["task"], trial["repeat"]):
                 return trial
         if not number and not others:
