@@ -21,7 +21,6 @@ import warehouse
 
 LOGS, SAMPLES, TARGET = 10, 1000, 6
 
-# Only the call is timed, so Inspect's start and imports do not count against it.
 _SAMPLES_DF = """
 import sys, time
 from inspect_ai.analysis import samples_df
@@ -49,11 +48,13 @@ def _ingest_seconds(logs: Path, database: Path) -> float:
     return seconds
 
 
-def _samples_df_seconds(python: str, logs: Path) -> float:
+def _samples_df_seconds(python: str, logs: Path) -> tuple[float, float]:
+    """Return the time of the call alone, and that of its whole process."""
+    before = _children_seconds()
     rows, seconds = _output(python, "-c", _SAMPLES_DF, logs).split()[-2:]
     if int(rows) != LOGS * SAMPLES:
         raise SystemExit("samples_df lost samples.")
-    return float(seconds)
+    return float(seconds), _children_seconds() - before
 
 
 @click.command()
@@ -66,14 +67,14 @@ def main(python: str, rounds: int) -> None:
         logs = Path(folder, "logs")
         write_inspect_logs(logs, LOGS, SAMPLES)
         times = [
-            (_ingest_seconds(logs, Path(folder, f"{n}.duckdb")), _samples_df_seconds(python, logs))
+            (_ingest_seconds(logs, Path(folder, f"{n}.duckdb")), *_samples_df_seconds(python, logs))
             for n in range(rounds)
         ]
-    ours, theirs = map(statistics.median, zip(*times, strict=True))
-    print(f"{LOGS} synthetic logs of {SAMPLES:,} samples")
-    print(f"ingest {ours:.2f} s, samples_df {theirs:.2f} s")
-    print(f"{theirs / ours:.1f} times faster, and the target is {TARGET}")
-    sys.exit(theirs / ours < TARGET)
+    ours, call, process = map(statistics.median, zip(*times, strict=True))
+    print(f"{LOGS} synthetic logs of {SAMPLES:,} samples. The ingest's process: {ours:.2f} s")
+    print(f"samples_df, the call: {call:.2f} s, or {call / ours:.1f} times that (target {TARGET})")
+    print(f"samples_df, its process: {process:.2f} s, or {process / ours:.1f} times that")
+    sys.exit(call / ours < TARGET)
 
 
 if __name__ == "__main__":

@@ -58,6 +58,6 @@ by_seed as (
     qualify count(*) over (partition by table_rows.row_id) = 1
 )
 
-select * from by_id  -- noqa: AM04
+select * from by_id
 union all
-select * from by_seed
+select * from by_seed  -- noqa: AM04

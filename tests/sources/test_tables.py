@@ -76,8 +76,12 @@ def test_what_cannot_be_read_is_named_by_its_line(tmp_path):
     rows, problems = read(tmp_path / "t.csv", good + bad)
     assert rows == [("a", True, 1), ("b", None, None), ("d", None, None), ("e", None, None)]
     assert sorted(int(problem.split()[1].strip(":")) for problem in problems) == [*range(6, 13)]
-    rows, problems = read(tmp_path / "t.jsonl", '{"task":1,"success":1}\n\n{"task":\n[]\n')
-    assert len(rows) == 1 and [problem[:6] for problem in problems] == ["line 3", "line 4"]
+    rows, problems = read(tmp_path / "t.jsonl", '# x\n{"task":1,"success":1}\n\n{"task":\n[]\n')
+    assert len(rows) == 1 and [problem[:6] for problem in problems] == [
+        "line 1",
+        "line 4",
+        "line 5",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,6 @@ from warehouse.files.compression import plain_file, read_head
 from warehouse.files.decoding import decode_text
 
 _DELIMITERS = ",\t;|"
-_JSON_START = re.compile(r"\{|\[\s*(\{|$)")
 _ROWS_A_FETCH = 2048
 
 Cells = Sequence[str | None]
@@ -51,7 +50,7 @@ def open_table(path: str, is_header: Callable[[list[str]], bool]) -> Iterator[Te
                 return
             with open(plain, "rb") as file, open(readable, "w", encoding="utf-8") as copy:
                 text = _TextCopy(file, copy)
-            if _JSON_START.match(text.first_line):
+            if text.is_json_list or text.is_json_lines:
                 yield _json_table(database, readable, text)
             else:
                 yield _csv_table(database, readable, text, is_header)
@@ -65,7 +64,8 @@ class _TextCopy:
 
     def __init__(self, file: IO[bytes], copy: IO[str]) -> None:
         self.blank_lines: set[int] = set()  # DuckDB skips them, so line numbers need them
-        self.first_line = self.last_character = ""
+        self._first_lines: list[str] = []
+        self.last_character = ""
         self.longest_line = number = 0
         while block := file.read(limits.MIB) + (rest := file.readline(limits.TEXT_BYTES)):
             if len(rest) == limits.TEXT_BYTES:
@@ -74,7 +74,8 @@ class _TextCopy:
             for line in text.removesuffix("\n").split("\n"):
                 number += 1
                 if content := line.strip():
-                    self.first_line = self.first_line or content
+                    if len(self._first_lines) < 2:
+                        self._first_lines.append(content[:100])
                     self.last_character = content[-1]
                     self.longest_line = max(self.longest_line, len(line))
                 else:
@@ -82,6 +83,15 @@ class _TextCopy:
                 copy.write(f"{line}\n" if content else "\n")
             if number > limits.TABLE_ROWS + limits.LINES_BEFORE_HEADER:
                 raise InputError(f"has more than {limits.TABLE_ROWS:,} lines, which is the limit")
+
+    @property
+    def is_json_list(self) -> bool:
+        return re.match(r"\[\s*\{", "".join(self._first_lines)) is not None
+
+    @property
+    def is_json_lines(self) -> bool:
+        """The first line may be something else, such as a comment."""
+        return any(re.match(r'\{\s*("|$)', line) for line in self._first_lines)
 
     def next_line(self, number: int) -> int:
         """Return the first line after this one that is not blank."""
@@ -118,7 +128,7 @@ def _parquet_table(database: duckdb.DuckDBPyConnection, path: str) -> TextTable:
 
 def _json_table(database: duckdb.DuckDBPyConnection, path: str, text: _TextCopy) -> TextTable:
     """Read an object on each line, or one list of objects."""
-    is_list = text.first_line.startswith("[")
+    is_list = text.is_json_list
     form = "format = 'array'" if is_list else "format = 'newline_delimited', ignore_errors = true"
     objects = f"read_json_objects($1, {form}, maximum_object_size = {text.buffer_bytes})"
     keys = database.execute(

@@ -53,7 +53,7 @@ class LogFile:
     def _take_spec(self, value: Any) -> None:
         if isinstance(value, dict) and {"task", "task_id", "model"} <= value.keys():
             try:
-                spec = msgspec.convert(storable(value), EvalSpec)
+                spec = msgspec.convert(storable(value), EvalSpec, strict=False)
                 spec.created_at  # noqa: B018
             except (ValueError, OverflowError) as error:
                 raise InputError(f"the header is not as Inspect writes it: {error}") from None
@@ -80,7 +80,7 @@ class LogFile:
         try:
             if isinstance(fields, dict):
                 fields = {key: storable(fields[key]) for key in _SAMPLE_FIELDS & fields.keys()}
-            sample = msgspec.convert(fields, SampleRecord)
+            sample = msgspec.convert(fields, SampleRecord, strict=False)
         except (msgspec.ValidationError, InputError) as error:
             cause = f"a sample is not as Inspect writes it: {error}"
             self.problems.append(f"{_where(member, line)}: {cause}. It is passed over.")
