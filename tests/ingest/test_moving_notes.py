@@ -41,7 +41,7 @@ def test_in_a_join_notes_go_to_the_surviving_twin_whose_own_notes_stay(wh, logs)
         for episode in episodes:
             shutil.copytree(whole / episode, logs / node / "m" / episode)
     wh.ingest(logs / "a", logs / "b")
-    wh.label("a/m", "b/m", model="M")
+    wh.label("a/m", model="M")  # which keeps the two apart until a folder holds both
     shutil.copytree(whole / "1", logs / "a" / "m" / "1")
     wh.ingest(logs / "a")
     add_notes(
