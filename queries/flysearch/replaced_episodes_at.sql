@@ -7,7 +7,7 @@ create macro replaced_episodes_at(threshold, criterion) as table
         replaced.is_abandoned
         or (replaced.layout = 'current' and replaced.termination is null) as is_unfinished,
         is_success_within(
-            threshold,
+            threshold,  -- noqa: RF02
             is_in_view(replaced.end_x_m, replaced.end_y_m, replaced.end_z_m),
             is_claimed(
                 criterion,  -- noqa: RF02

@@ -7,10 +7,7 @@ with grouped_episodes as (  -- noqa: ST03
         model,
         suite,
         environment,
-        case
-            when collisions > 0 then true
-            when prompt_id is not null then false
-        end as has_collision,
+        collisions > 0 as has_collision,
         success,
         is_unfinished,
         scenario_id as task_id

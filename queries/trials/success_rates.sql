@@ -10,9 +10,9 @@ create macro success_rates(grouped_trials) as table
     from (
         select
             * exclude (task_id, n, successes, unscored, unfinished, retried),  -- noqa: AM04
-            cast(sum(tasks.n) as bigint) as n,
-            cast(sum(tasks.successes) as bigint) as successes,
-            sum(tasks.n) / nullif(sum(tasks.n * tasks.n), 0) as weight  -- noqa: RF04
-        from task_counts(grouped_trials) as tasks  -- noqa: RF04
+            cast(sum(n) as bigint) as n,
+            cast(sum(successes) as bigint) as successes,
+            sum(n) / nullif(sum(n * n), 0) as weight  -- noqa: RF04
+        from task_counts(grouped_trials)
         group by all
     ) as group_counts

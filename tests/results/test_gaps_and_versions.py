@@ -3,6 +3,7 @@
 import pytest
 from support import cli_rows, write_episode, write_run
 
+from warehouse import Warehouse
 from warehouse.output.notes import of_kind
 from warehouse.stats import holm, wilson
 
@@ -106,3 +107,14 @@ def test_versions_says_which_scenarios_changed(wh, logs):
     for table in (wh.versions(), wh.compare("version=1.1", "version=1.0")):
         [note] = of_kind(table.notes, "changed_tasks")
         assert note.values == {"count": 2, "parameters": ["object_rot", "passed_object_name"]}
+
+
+def test_a_jobs_gate_with_a_margin_needs_evidence(logs, tmp_path):
+    for run in ("old", "new"):
+        write_run(logs / run, [1, 0, 1, 1])
+    gate = '[[gates]]\ncandidate = "new"\nbaseline = "old"\n'
+    margins = "".join(f"{gate}margin = {margin}\n" for margin in (0.05, 0.6))
+    (tmp_path / "job.toml").write_text(f'logs = "logs"\n[tables]\n{gate}{margins}')
+    assert list(Warehouse.run_job("job.toml").failed_gates) == [
+        "Gate failed: new is not shown to be no worse than old, within 5 points."
+    ]

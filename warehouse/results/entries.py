@@ -52,7 +52,7 @@ class BoardColumn(NamedTuple):
         if self.suite is None:
             return "Overall"
         cell = Cell(self.suite, self.environment)
-        return f"{cell} total" if self.kind == "total" else str(cell)
+        return f"{cell} total" if self.kind == "total" and self.suite != UNKNOWN else str(cell)
 
 
 OVERALL = BoardColumn("overall")
@@ -147,7 +147,7 @@ def entry_names(entries: Collection[BoardEntry]) -> dict[BoardEntry, str]:
         kin = by_model[entry.model]
         details = []
         if entry.agent != UNKNOWN and len(agents) > 1:
-            details.append(entry.agent)
+            details += [entry.agent] if entry.agent != entry.model else []
         elif any(other.agent != entry.agent for other in kin):
             details.append("agent unknown")
         if len(versions) > 1 or any(other.version != entry.version for other in kin):

@@ -9,6 +9,7 @@ from warehouse.results.basis import basis_of
 from warehouse.results.contests import MOST_LEADERS, Contest, Placing, contests
 from warehouse.results.entries import (
     OVERALL,
+    UNKNOWN,
     BoardColumn,
     BoardEntry,
     Cell,
@@ -185,7 +186,9 @@ def _leader_notes(
 ) -> Iterator[Note]:
     """Say who leads a suite, for each of its versions, in the first section that has it."""
     column = BoardColumn("total", suite)
-    title = "All tasks" if str(Cell(suite, None)) == "no suite" else suite
+    title = suite
+    if suite == UNKNOWN:
+        title = "No suite" if len(standings.suites) > 1 else f"All {standings.trials.task_word}s"
     if not ranked[column] and len(standings.weights[column]) > 1:
         statement = f"{title}: no model has every environment, so there is no total to rank."
         yield Note("leader", statement, suite=suite, version=None, leaders=[], tied=[])
@@ -244,6 +247,7 @@ def _legend(standings: Standings, grid: BoardGrid) -> Iterator[Note]:
     if lacking := [
         f"{line.name} in {total.suite}"
         for line in grid.lines
+        if not line.entry.is_reference
         for total in totals
         if total not in line.results and any(c.suite == total.suite for c in line.results)
     ]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.output.escape import one_line
-from warehouse.output.notes import Note, listed, of_kind, without_kind
+from warehouse.output.notes import Note, listed, of_kind
 from warehouse.output.rounding import p_text, percent, points
 from warehouse.output.table import Table
 from warehouse.results.basis import basis_of
@@ -54,6 +54,12 @@ _PERCENT = RATE_PERCENT | {
     "difference_low",
     "difference_high",
 }
+# The kinds of a comparison's notes that the curve leaves out, by whom they are about.
+_NOT_FOR_BASELINE = ("unshared_tasks",)
+_NOT_FOR_STEPS = (
+    *("differences", "power", "pooled_cells", "averaged_repeats", "retried", "unequal_runs"),
+    *("unscored", "unfinished", "synthetic"),
+)
 _ADVICE = "--replicate KEY allows for that, with a key such as tag.seed or run."
 
 
@@ -170,7 +176,7 @@ def _against_baseline(
         f"from {of_baseline} where {baseline.condition()})"
     )
     both = replace(trials, selection=selection, relation=relation, notes=())
-    checkpoints = Side("the checkpoints", runs, {"run": []})
+    checkpoints = Side("the checkpoint", runs, {"run": []})
     return compare_sides(both, checkpoints, baseline, [x], replicate, is_b_whole=True)
 
 
@@ -181,12 +187,13 @@ def _baseline_notes(comparison: Table, baseline: Side, confidence: float) -> Ite
         "intervals. p_adjusted is Holm's over the steps, which allows for picking the best."
     )
     yield Note("differences", statement, severity="method", confidence=confidence)
-    covered = ("differences", "power", "pooled_cells", "averaged_repeats", "retried")
-    for note in without_kind(comparison.notes, *covered):
-        if isinstance(note, Note) and baseline.name in note.values.get("groups", [baseline.name]):
-            is_of_steps = note.values.get("side", baseline.name) != baseline.name
-            if not (is_of_steps and of_kind([note], "unscored", "unfinished", "synthetic")):
-                yield note
+    for note in comparison.notes:
+        assert isinstance(note, Note)
+        is_of_baseline = note.values.get("side") == baseline.name or baseline.name in (
+            note.values.get("groups") or ()
+        )
+        if note.kind not in (_NOT_FOR_BASELINE if is_of_baseline else _NOT_FOR_STEPS):
+            yield note
 
 
 def _scope_notes(

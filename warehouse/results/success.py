@@ -13,7 +13,13 @@ from warehouse.results.entries import ENTRY_SQL, Cell, cell_order
 from warehouse.results.grouping import Group, Keys, sorted_groups, split_keys
 from warehouse.results.pivot import pivoted
 from warehouse.results.selection import Selection
-from warehouse.results.tallies import Tallies, is_counted, tally_selected, task_or_trial
+from warehouse.results.tallies import (
+    Tallies,
+    counted_trials,
+    is_counted,
+    tally_selected,
+    task_or_trial,
+)
 from warehouse.results.trials import SelectedTrials, select_trials
 from warehouse.stats import Rate
 from warehouse.stats.scores import MeanScore, estimate_mean, pass_scores
@@ -87,12 +93,13 @@ def _mean_scores(trials: SelectedTrials, keys: Sequence[str]) -> dict[Group, flo
     credit."""
     if trials.is_flights:
         return {}
-    named = "".join(f"{sql} as key_{n}, " for n, sql in enumerate(trials.key_expressions(keys)))
+    expressions = trials.key_expressions(keys)
+    named = "".join(f"{sql} as key_{n}, " for n, sql in enumerate(expressions))
+    counted = counted_trials(trials, expressions)
     rows = trials.snapshot.fetch(
         "select * exclude (task, mean, is_partial), avg(mean), bool_or(is_partial) from ("
         f"select {named}{task_or_trial(trials.cluster)} as task, avg(coalesce(score, 0)) as mean, "
-        f"bool_or(score not in (0, 1)) as is_partial from {trials.relation} "
-        f"where {is_counted(trials.selection)} group by all) group by all"
+        f"bool_or(score not in (0, 1)) as is_partial from {counted} group by all) group by all"
     )
     return {row[:-2]: row[-2] for row in rows} if any(row[-1] for row in rows) else {}
 

@@ -190,6 +190,16 @@ def task_or_trial(task: str) -> str:
     return f"case when task_id is null then hash(source, trial_id) else hash({task}) end"
 
 
+def counted_trials(trials: SelectedTrials, keys: Sequence[str]) -> str:
+    """Return a subquery of the trials that `tally_selected` puts in the rates of these groups."""
+    attempts = ", ".join([*keys, "model", task_or_trial(trials.cluster)])
+    return (
+        f"(from {trials.relation} where {is_counted(trials.selection)} "
+        "qualify success is null or is_unfinished is not true or not bool_or("
+        f"success is not null and is_unfinished is not true) over (partition by {attempts}))"
+    )
+
+
 def is_counted(selection: Selection) -> str:
     """Return the SQL condition for the trials that are in a rate's denominator."""
     return "true" if selection.unscored == "fail" else "success is not null"

@@ -9,7 +9,7 @@ from warehouse.errors import WarehouseError
 from warehouse.output.notes import Note, listed
 from warehouse.output.table import Table
 from warehouse.results.basis import basis_of
-from warehouse.results.entries import UNKNOWN, BoardEntry, Cell, Slot, cell_order
+from warehouse.results.entries import UNKNOWN, BoardEntry, Cell, Slot, cell_order, slot_of
 from warehouse.results.grouping import natural_sorted
 from warehouse.results.selection import Selection
 from warehouse.results.standings import Standings
@@ -48,7 +48,9 @@ def version_scenarios(snapshot: Snapshot, selection: Selection, everything: bool
     slots: dict[tuple[str, Cell], dict[str, list[Slot]]] = defaultdict(lambda: defaultdict(list))
     for entry in standings.entries:
         for cell in (cell for cell in standings.cells if standings.has(entry, cell)):
-            slots[entry.section, cell][entry.version].append(Slot(entry, cell))
+            # Only the trials' own version counts, and an unknown one comes neither first nor last.
+            if slot_of(standings.groups[Slot(entry, cell)]).entry.version != UNKNOWN:
+                slots[entry.section, cell][entry.version].append(Slot(entry, cell))
     setups, names = setups_by_slot(standings), unversioned_names(standings)
     rows: list[Row] = []
     for section, cell in sorted(slots, key=lambda place: cell_order(place[1])):
@@ -61,8 +63,8 @@ def version_scenarios(snapshot: Snapshot, selection: Selection, everything: bool
             rows += [labels | row for row in found]
     if not rows:
         raise WarehouseError(
-            "No suite has selected results on two benchmark versions. `label --benchmark-version` "
-            "sets a run's version."
+            "No suite has selected results on two known benchmark versions. "
+            "`label --benchmark-version` sets a run's version."
         )
     task = standings.trials.task_word
     statement = (
