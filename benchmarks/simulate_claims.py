@@ -10,7 +10,15 @@ from typing import cast
 
 import numpy as np
 from numpy.random import Generator
-from simulate_designs import Floats, Population, Side, binomial, clusters_of, likely, pairs_of
+from simulate_designs import (
+    Floats,
+    Population,
+    SimulatedModel,
+    binomial,
+    clusters_of,
+    likely,
+    pairs_of,
+)
 from simulate_studies import ALPHA, BATCH, CONFIDENCE, Check, Result, drawn_gaps, sample
 
 from warehouse.stats import clopper_pearson, estimate_rate, wilson
@@ -196,7 +204,7 @@ def pass_rates(rng: Generator) -> Iterator[Result]:
         return [sum(_misses(its.ci_low, truth, its.ci_high) for its in found) / BATCH]
 
     for rate, icc, repeats, needs_all in product(RATES, (0.0, 0.4), "35", (False, True)):
-        side = Side(rate, icc, repeats)
+        side = SimulatedModel(rate, icc, repeats)
         chances: Counter[float] = Counter()
         for cluster, chance in clusters_of(side).probabilities.items():
             [score] = pass_scores({cluster: 1}, 3, needs_all=needs_all)
@@ -225,7 +233,7 @@ def margins(rng: Generator) -> Iterator[Result]:
             )
             design = f"n={n} {rate:.0%} margin={margin} shared={shared}"
             yield Result(Check("Tango", is_test=True), design, n, error)
-        a, b = Side(rate, 0.4, "3"), Side(rate + margin, 0.4, "1")
+        a, b = SimulatedModel(rate, 0.4, "3"), SimulatedModel(rate + margin, 0.4, "1")
         checks = [Check("Tango, repeats", is_test=True)]
         for check, error in sample(checks, partial(batch, pairs_of(a, b, 0.5), n, margin)):
             yield Result(check, f"n={n} {a} vs {b}", n, error)
@@ -234,7 +242,7 @@ def margins(rng: Generator) -> Iterator[Result]:
 def view_bounds(rng: Generator) -> Iterator[Result]:
     """Wilson's interval at the size that the macro `success_rates` gives it."""
 
-    def batch(side: Side, population: Population[tuple[int, int]], n: int) -> list[float]:
+    def batch(side: SimulatedModel, population: Population[tuple[int, int]], n: int) -> list[float]:
         terms = [(k, size, size**2) for k, size in population.probabilities]
         missed = 0
         for successes, trials, squares in population.sums(terms, n, BATCH, rng):
@@ -243,7 +251,7 @@ def view_bounds(rng: Generator) -> Iterator[Result]:
         return [missed / BATCH]
 
     for fields in product(RATES, (0.4, 1.0), ("3", "1-4", "1or10")):
-        side = Side(*fields)
+        side = SimulatedModel(*fields)
         population = clusters_of(side)
         for n in SIZES:
             for check, error in sample(

@@ -27,7 +27,7 @@ REPEATS = {
 """Ways to repeat: a number of episodes -> the share of scenarios flown that often."""
 
 
-class Side(NamedTuple):
+class SimulatedModel(NamedTuple):
     """A model: its success rate, the correlation of its repeats, and a key of REPEATS."""
 
     rate: float
@@ -68,12 +68,14 @@ def likely(probabilities: Floats) -> Sequence[tuple[int, float]]:
     return [(k, chance) for k, chance in enumerate(probabilities.tolist()) if chance > 1e-8]
 
 
-def clusters_of(side: Side) -> Population[tuple[int, int]]:
+def clusters_of(side: SimulatedModel) -> Population[tuple[int, int]]:
     """One side's (successes, size)."""
     return Population({key: float(chances.mean()) for key, chances in _outcomes(side).items()})
 
 
-def pairs_of(a: Side, b: Side, shared: float) -> Population[tuple[int, int, int, int]]:
+def pairs_of(
+    a: SimulatedModel, b: SimulatedModel, shared: float
+) -> Population[tuple[int, int, int, int]]:
     """Both sides' outcomes; a share of scenarios is equally hard for both, the rest unrelated."""
     probabilities = {}
     for (key_a, of_a), (key_b, of_b) in product(_outcomes(a).items(), _outcomes(b).items()):
@@ -83,7 +85,7 @@ def pairs_of(a: Side, b: Side, shared: float) -> Population[tuple[int, int, int,
     return Population(probabilities)
 
 
-def _outcomes(side: Side) -> dict[tuple[int, int], Floats]:
+def _outcomes(side: SimulatedModel) -> dict[tuple[int, int], Floats]:
     """The probability of each (successes, size) at each difficulty: a beta-binomial."""
     if side.correlation == 0:
         chance = np.full_like(_DIFFICULTIES, side.rate)

@@ -7,7 +7,7 @@ from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
-from simulate_designs import Population, Side, binomial, clusters_of, likely, pairs_of
+from simulate_designs import Population, SimulatedModel, binomial, clusters_of, likely, pairs_of
 
 from warehouse.stats import clopper_pearson, estimate_rate, wilson
 from warehouse.stats.paired import GapSums, bonett_price, paired_p_value, sum_gaps
@@ -122,7 +122,7 @@ def plain_unpaired(rng: np.random.Generator) -> Iterator[Result]:
 def repeated_rates(rng: np.random.Generator) -> Iterator[Result]:
     """One rate, with equal and unequal repeats."""
 
-    def batch(side: Side, population: Population[tuple[int, int]], n: int) -> list[float]:
+    def batch(side: SimulatedModel, population: Population[tuple[int, int]], n: int) -> list[float]:
         errors = [0.0, 0.0]
         for clusters in population.draw(n, BATCH, rng):
             for index, method in enumerate(("exact", "wilson")):
@@ -133,7 +133,7 @@ def repeated_rates(rng: np.random.Generator) -> Iterator[Result]:
 
     checks = [Check(f"{name}, repeats") for name in ("Clopper-Pearson", "Wilson")]
     for fields in product(SAMPLED_RATES, (0.0, 0.4, 0.8, 1.0), ("3", "10", "1-4", "1or10")):
-        side = Side(*fields)
+        side = SimulatedModel(*fields)
         population = clusters_of(side)
         for n in SAMPLED_SIZES:
             for check, error in sample(checks, partial(batch, side, population, n)):
@@ -159,11 +159,11 @@ def repeated_unpaired(rng: np.random.Generator) -> Iterator[Result]:
     """Separate scenarios, with the same kinds of sides."""
     population = cache(clusters_of)
 
-    def draw(side: Side, n: int) -> Iterator[Proportion]:
+    def draw(side: SimulatedModel, n: int) -> Iterator[Proportion]:
         for clusters in population(side).draw(n, BATCH, rng):
             yield effective(summarise(clusters), CONFIDENCE)
 
-    def batch(a: Side, n_a: int, b: Side, n_b: int) -> list[float]:
+    def batch(a: SimulatedModel, n_a: int, b: SimulatedModel, n_b: int) -> list[float]:
         outcomes = [(1 / BATCH, answer) for answer in map(_unpaired, draw(a, n_a), draw(b, n_b))]
         return _comparison_errors(outcomes, a.rate - b.rate)
 
@@ -212,9 +212,9 @@ def _rate_pairs() -> list[tuple[float, float]]:
     return [(a, b) for a, b in product(RATES, RATES) if a >= b]
 
 
-def _sides(repeats: Iterable[tuple[str, str]]) -> Iterator[tuple[Side, Side]]:
+def _sides(repeats: Iterable[tuple[str, str]]) -> Iterator[tuple[SimulatedModel, SimulatedModel]]:
     for rates, correlations, counts in product(SAMPLED_RATE_PAIRS, CORRELATIONS, repeats):
-        a, b = map(Side, rates, correlations, counts)
+        a, b = map(SimulatedModel, rates, correlations, counts)
         yield a, b
 
 
