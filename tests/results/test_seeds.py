@@ -166,3 +166,10 @@ def test_pass_k_gives_the_published_figures_of_tau_bench(wh, reference):
     assert (row["ci_low"], row["ci_high"]) == pytest.approx(exact)
     [row] = wh.success("", pass_at=5)
     assert (row["n"], row["rate"], row["too_few_trials"]) == (0, None, 50)
+
+
+def test_partial_credit_gives_a_mean_score_in_which_each_task_counts_once(wh, tmp_path):
+    rows = "model,task,score\nm,a,0.5\nm,a,1\nm,b,0\nm,c,\n"
+    (tmp_path / "scores.csv").write_text(rows)
+    wh.ingest(tmp_path / "scores.csv")
+    assert [wh.success(unscored=how)[0]["score"] for how in ("skip", "fail")] == [0.375, 0.25]

@@ -100,7 +100,7 @@ def _rows(
     fates = _fates(old, new, is_flights)
     # For each model, end and fate: its successes and its trials.
     counts: dict[tuple[BoardEntry, int, TaskFate | None], list[int]] = defaultdict(lambda: [0, 0])
-    models = {}
+    models: dict[BoardEntry, str] = {}
     for end, slots in enumerate(ends):
         unversioned = [slot.entry._replace(version=UNKNOWN) for slot in slots]
         models |= {model: names[s.entry] for model, s in zip(unversioned, slots, strict=True)}
