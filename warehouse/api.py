@@ -69,8 +69,9 @@ class Warehouse:
     # Changing the warehouse
 
     def ingest(self, *paths: PathLike, **options: Unpack[IngestOptions]) -> "IngestSummary":
-        """Read log roots, runs, episodes, archives and payload files; "-" is standard input.
+        """Read log roots, runs, episodes, archives, files of results and other warehouses.
 
+        "-" is standard input. Nothing is deleted: a result that is replaced is archived.
         Creates the warehouse if need be. A file that cannot be read is named in the summary, and
         the rest is still stored.
         """

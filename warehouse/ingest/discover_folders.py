@@ -87,7 +87,6 @@ class FolderDiscovery:
         is_last: bool,
         result: Callable[[], bytes],
     ) -> Iterator[Place]:
-        self._stored.create_tables()  # while the workers read
         found = _decode_entries(result())
         place.unchanged -= len(stored_names.intersection(entry.name for entry in found.entries))
         self._take(place, found, len(task.stamps))

@@ -77,11 +77,6 @@ class StoredCatalog:
     def fetch(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         return [] if self._writer.is_new else self._writer.fetch(sql, parameters or None)
 
-    def create_tables(self) -> None:
-        """Make the tables and views of a new warehouse now, before any rows need them."""
-        if self._writer.is_new:
-            self._writer.begin()
-
     def entries(self, source: ResultSource, source_ids: Iterable[int]) -> list[tuple[Any, ...]]:
         """Return each entry's source, id, whether its item is stored, and `StoredEntry` fields."""
         tables = tables_of(source)

@@ -7,7 +7,7 @@ _INSTALLED = os.path.join(_PACKAGE, "_data")
 _HOME = _INSTALLED if os.path.isdir(_INSTALLED) else os.path.dirname(_PACKAGE)
 
 MIGRATIONS = os.path.join(_HOME, "migrations")
-# A new warehouse runs this, which takes a tenth of the time that importing Alembic would.
+# An empty warehouse is built from this, which is much quicker than running Alembic.
 HEAD_SCRIPT = os.path.join(MIGRATIONS, "head.sql")
 QUERIES = os.path.join(_HOME, "queries")
 
