@@ -130,3 +130,20 @@ def test_the_plot_commands_write_a_picture(flown, kind):
     done = cli("plot", kind, "$x^/0", "--out", "chart.png", "--db", flown.path)
     assert not done.stderr
     assert len(Image.open("chart.png").getcolors(1 << 20)) > 100
+
+
+def test_a_long_flight_has_few_dots_and_numbers_at_a_printed_width(wh, logs):
+    write_episode(logs / "m-City" / "0", path=[(n % 40, n // 10, 50) for n in range(1000)])
+    wh.ingest(logs)
+    figure = wh.plot_trajectory("m-City/0", view="above", width="3.3in", font_size=7, title=False)
+    [axes] = figure.axes
+    assert (figure.get_figwidth(), figure.texts) == (3.3, [])
+    assert axes.lines[0].get_markevery() == 17
+    assert len(axes.texts) <= 11
+    assert {text.get_fontsize() for text in axes.texts} == {7}
+
+
+def test_stray_positions_are_not_drawn_as_flown(reference_wh):
+    [axes] = reference_wh.plot_trajectory("GPT4o-ForestNew/200", view="above").axes
+    points = {line.get_label(): len(line.get_xdata()) for line in axes.lines}
+    assert (points["Path and glimpses"], points["Left by an earlier flight"]) == (2, 1)

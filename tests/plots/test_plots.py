@@ -75,6 +75,11 @@ def test_a_plot_lays_itself_out_for_a_printed_width(reference_wh, kind, width, f
         assert figure.get_figheight() < (9 if width == "3.3in" else 4.5)
 
 
+@pytest.mark.parametrize("kind", ["class", "leaderboard", "failures", "budget"])
+def test_long_names_fit_a_column(crowded_wh, kind):
+    assert_legible(crowded_wh.plot(kind, width="3.3in", title=False))
+
+
 def test_a_heat_map_shows_the_rates_of_success(reference_wh):
     cell = {"suite": "FS-1", "environment": "city"}
     [axes] = reference_wh.plot("class", **cell).axes

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from warehouse.errors import UsageError
 from warehouse.output.escape import one_line
@@ -119,9 +119,11 @@ class StyledFigure(Figure):
         return axes
 
 
-def figure(width: float, height: float) -> StyledFigure:
+def figure(width: float, height: float, page: "Page | None" = None) -> StyledFigure:
     """Return an empty figure of this size in inches, which lays itself out."""
-    return StyledFigure(figsize=(width, height), layout="constrained", facecolor="white")
+    drawing = StyledFigure(figsize=(width, height), layout="constrained", facecolor="white")
+    drawing.page = page
+    return drawing
 
 
 def style_axes(axes: Axes) -> None:
@@ -134,15 +136,31 @@ def style_axes(axes: Axes) -> None:
 
 
 class SparseTicks(MaxNLocator):
-    """Up to six ticks at round numbers, and fewer on an axis too short for their labels."""
+    """Up to seven ticks at round numbers, and fewer on an axis too short for their labels."""
 
     def __init__(self, *, integer: bool = False) -> None:
-        super().__init__(steps=[1, 2, 5, 10], integer=integer, min_n_ticks=1)
+        super().__init__(steps=[1, 2, 5, 10], integer=integer)
 
     def __call__(self) -> Sequence[float]:
-        assert isinstance(self.axis, Axis)
-        self.set_params(nbins=min(6, max(1, self.axis.get_tick_space() * 4 // 5)))
-        return super().__call__()
+        axis = self.axis
+        assert isinstance(axis, Axis)
+        low, high = sorted(axis.get_view_interval())
+        is_x, box = axis is axis.axes.xaxis, axis.axes.bbox
+        font_size = axis.get_tick_params().get("labelsize", FONT_SIZE)
+        length_em = (box.width if is_x else box.height) * 72 / axis.axes.figure.dpi / font_size
+        for bins in range(6, 0, -1):
+            self.set_params(nbins=bins, min_n_ticks=min(bins, 2))
+            ticks = super().__call__()
+            labels = axis.get_major_formatter().format_ticks([t for t in ticks if low <= t <= high])
+            needed_em = 0.7 * max(map(len, labels), default=0) + 0.6 if is_x else 1.8
+            if length_em * (ticks[1] - ticks[0]) / (high - low) >= needed_em:
+                break
+        return ticks
+
+
+def percent_ticks() -> FuncFormatter:
+    """Return a formatter that writes fractions in percent, without needless decimals."""
+    return FuncFormatter(lambda fraction, _: f"{round(fraction * 100, 6) + 0:g}%")
 
 
 def image_format(path: str | os.PathLike[str]) -> str:

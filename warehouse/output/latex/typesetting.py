@@ -44,9 +44,10 @@ def typeset(table: TexTable, widest: float = _LINE_WIDTHS[0]) -> str:
     return "\n".join(["{\\par", *code, narrowest.code + "\\fi" * len(wider) + "}%\n"])
 
 
-def line_count(table: TexTable, room: float) -> float:
-    """Return about how many lines a table takes on a line of `room` em."""
-    return _layout(table, room).height
+def table_size(table: TexTable, room: float) -> tuple[float, float]:
+    """Return a table's width in em, and about how many lines it takes, on a line of `room` em."""
+    layout = _layout(table, room)
+    return layout.width, layout.height
 
 
 def _layout(table: TexTable, room: float) -> _Box:

@@ -25,7 +25,7 @@ def chart(flight: Flight, page: Page | None = None, *, small: bool = False) -> F
     """
     page = page or Page()
     width = page.width_in or (4.4 if small else 6.4) * page.scale
-    figure = style.figure(width, width)
+    figure = style.figure(width, width, page)
     ax = figure.add_subplot()
     _draw(ax, flight)
     name = "" if small else marks.caption(f"{flight.name}: {marks.target_name(flight)}") + "\n"

@@ -92,7 +92,6 @@ def target_name(flight: Flight) -> str:
 def finish(figure: style.StyledFigure, page: Page, title: str, panels_height_in: float) -> None:
     """Add the title and the legend, and lay the figure out, so that labels can then be placed."""
     handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.page = page
     page.resize_text(figure)
     legend = dict(zip(labels, handles, strict=True))
     caption = "" if page.has_title or "(synthetic data)" not in title else "Synthetic data."

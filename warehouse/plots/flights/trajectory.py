@@ -47,7 +47,7 @@ def chart(
     columns = len(panels) if page.room >= _NARROWEST_PANEL_IN * len(panels) else 1
     rows = len(panels) // columns
     height = 0.92 * rows * width / columns
-    figure = style.figure(width, height)
+    figure = style.figure(width, height, page)
     for number, projection in enumerate(panels, start=1):
         _draw(figure.add_subplot(rows, columns, number, projection=projection), flights, colours)
     if is_overlay:
@@ -108,14 +108,17 @@ def _draw(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:
             side += 2 * wider
         ax.set_zlim(low, low + height)
         ax.set_zlabel("Altitude (m)")
-        ax.set_box_aspect((side, side, height), zoom=0.88 if page_of(ax).room > 5 else 0.8)
+        is_narrow = page_of(ax).room < 5
+        if is_narrow:
+            ax.set(xlabel="x (m)", ylabel="y (m)")
+        ax.set_box_aspect((side, side, height), zoom=0.82 if is_narrow else 0.88)
         ax.locator_params(nbins=5)
         ax.tick_params(grid_color=style.GRID)
         ax.computed_zorder = False
         for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
             axis.set_tick_params(labelsize=style.FONT_SIZE, pad=0)
             axis.label.set_fontsize(style.FONT_SIZE)
-            axis.labelpad = 0
+            axis.labelpad = -3 if is_narrow else 0
             axis.set_pane_color((0.97, 0.97, 0.97, 0.6))
 
 

@@ -14,6 +14,7 @@ from warehouse.output.notes import of_kind
 from warehouse.plots.frame import Frame
 from warehouse.plots.page import Page, filled
 from warehouse.plots.style import FONT_SIZE, figure, plain, set_fonts, style_axes, wrapped
+from warehouse.results.entries import UNKNOWN, Cell
 
 _WIDEST_ROW_IN = 13
 _LONGEST_SIDE_IN = 150
@@ -49,11 +50,16 @@ class Chart:
     has_headings: bool = True  # whether a panel's name stands above it
     can_squeeze: bool = True  # whether a panel still reads when it is narrower than it would like
 
+    @property
+    def _is_headed(self) -> bool:
+        """A lone panel of trials that have no suite needs no heading."""
+        return self.has_headings and list(self.panels) != [str(Cell(UNKNOWN, None))]
+
     def on_axes(self, axes: Axes, page: Page) -> None:
         style_axes(axes)
         self.paint(axes, self.panels)
         if page.has_title:
-            is_named = self.has_headings and len(self.panels) == 1 and self.panels[0]
+            is_named = self._is_headed and len(self.panels) == 1 and self.panels[0]
             title = f"{self.title}: {self.panels[0]}" if is_named else self.title
             axes.set_title(wrapped(title, 70), fontsize=FONT_SIZE + 1.5, loc="left")
         if self.legend:
@@ -73,8 +79,8 @@ class Chart:
         if max(width, sum(heights)) > _LONGEST_SIDE_IN:
             raise WarehouseError("That is too much for one plot. Narrow it with --model or --by.")
 
-        drawing = figure(width, sum(heights) + len(heights))
-        drawing.page, drawing.notes, drawing.caption = page, tuple(self.notes), self.caption
+        drawing = figure(width, sum(heights) + len(heights), page)
+        drawing.notes, drawing.caption = tuple(self.notes), self.caption
         grid = drawing.add_gridspec(len(rows), columns, height_ratios=heights)
         panels = []
         for number, panel in enumerate(self.panels):
@@ -118,7 +124,7 @@ class Chart:
         for number in numbers:
             axes = panels[number]
             axes.set_xlabel(filled(axes.get_xlabel(), (inner + 2 * min(left, right)) / page.scale))
-            if self.has_headings:
+            if self._is_headed:
                 name = filled(wrapped(self.panels[number], 120, 1), (inner + right) / page.scale)
                 axes.set_title(name, fontsize=page.font_size, loc="left", pad=4)
                 set_fonts(axes)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
-from matplotlib.ticker import FuncFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from warehouse.output.formats import display
 from warehouse.output.rounding import percent
@@ -19,6 +19,7 @@ from warehouse.plots.style import (
     OUTCOME_HATCHES,
     SparseTicks,
     marker,
+    percent_ticks,
     plain,
     wrapped,
 )
@@ -26,7 +27,7 @@ from warehouse.plots.style import (
 AHEAD, BEHIND = "#0072b2", "#d55e00"
 
 # The shares of the page's width that a row's label and its remark may take.
-_LABEL_SHARE, _REMARK_SHARE = 0.4, 0.27
+_LABEL_SHARE, _REMARK_SHARE = 0.38, 0.33
 _GAPS_IN = 0.28  # beside the labels and the remarks, and around the panel
 
 
@@ -164,8 +165,8 @@ def paint_intervals(
             shape,
             color=row.colour,
             mfc=face,
-            markersize=5.5,
-            mew=2 if shape == "|" else 1,
+            markersize=6.5,
+            mew=2 if shape == "|" else 0.7,
             clip_on=False,
         )
     axes.set_xlim(limits)
@@ -175,7 +176,7 @@ def paint_intervals(
         axes.axvline(0, color=MUTED, linewidth=0.8, zorder=1)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{round(x * 100, 6) + 0:g}"))
     else:
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=None))
+        axes.xaxis.set_major_formatter(percent_ticks())
     axes.set_xlabel(f"{difference}, percentage points" if difference else "Success rate")
 
 
@@ -194,7 +195,7 @@ def paint_shares(axes: Axes, groups: Mapping[str, Sequence[Shares]]) -> None:
         lefts = [left + width for left, width in zip(lefts, widths, strict=True)]
     axes.set_xlim(0, 1)
     axes.xaxis.set_major_locator(SparseTicks())
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(percent_ticks())
     axes.set_xlabel("Share of episodes")
 
 

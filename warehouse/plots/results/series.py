@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
 
 from warehouse.plots.page import Page
 from warehouse.plots.results.rows import Labelled, group_label, label_rows, rows_size
-from warehouse.plots.style import GRID, MUTED, SparseTicks, marker, wrapped
+from warehouse.plots.style import GRID, MUTED, SparseTicks, marker, percent_ticks, wrapped
 from warehouse.results.grouping import Group, sorted_groups
 from warehouse.stats import Rate
 
@@ -135,6 +134,6 @@ def _columns(rates: Sequence[Rate]) -> tuple[list[float], list[float], list[floa
 
 def _rate_axis(axis: Axis) -> None:
     axis.set_major_locator(SparseTicks())
-    axis.set_major_formatter(PercentFormatter(1, decimals=None))
+    axis.set_major_formatter(percent_ticks())
     axis.grid(color=GRID)
     axis.set_label_text("Success rate")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from warehouse.output.latex.text import prose, with_minus_signs
-from warehouse.output.latex.typesetting import line_count, typeset
+from warehouse.output.latex.typesetting import table_size, typeset
 from warehouse.output.notes import of_kind
 from warehouse.plots.style import save
 from warehouse.reports.paper.evidence import Evidence
@@ -54,8 +54,7 @@ def write_document(folder: Path, evidence: Evidence, on_note: Callable[[str], ob
     }
     for name, paragraphs in texts.items():
         write_text(folder / f"{name}.tex", "\n".join(map(_paragraph, paragraphs)) or "%\n")
-    long = [its for its in every_table if line_count(its.content, room) > _MOST_LINES_IN_A_FLOAT]
-    lines = _main(layout, every_table, long, every_figure)
+    lines = _main(layout, every_table, every_figure)
     write_text(folder / "main.tex", "\n".join(lines) + "\n")
 
 
@@ -70,20 +69,23 @@ def _paragraph(sentences: Iterable[str]) -> str:
 def _main(
     layout: PaperLayout,
     every_table: Sequence[PaperTable],
-    long: Sequence[PaperTable],
     every_figure: Sequence[PaperFigure],
 ) -> Iterator[str]:
     options = "twocolumn" if layout.has_columns else "onecolumn"
     yield _PREAMBLE.replace("OPTIONS", options).replace("WIDTH", f"{layout.text_in:g}in")
     yield from (r"Table~\ref{tab:main} gives the success rates.", r"\input{leaders}", "")
     yield from (r"\input{comparisons}", "", r"\paragraph{Methods.}", r"\input{methods}", "")
+    long = []
     for table in every_table:
-        if table not in long:
+        width, lines = table_size(table.content, layout.text_in * _SMALL_EM_PER_INCH)
+        if lines > _MOST_LINES_IN_A_FLOAT:
+            long.append(table)
+        else:
             body = [
                 _caption(table.caption, f"tab:{table.name}"),
                 rf"\small\input{{tables/{table.name}}}",
             ]
-            yield from _float("table", layout.has_columns, body)
+            yield from _float("table", width > layout.column_in * _SMALL_EM_PER_INCH, body)
     for figure in every_figure:
         picture = rf"\includegraphics{{figures/{figure.name}.pdf}}"
         yield from _float(
