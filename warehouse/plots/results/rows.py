@@ -94,7 +94,7 @@ def group_label(keys: Sequence[str], values: Sequence[Any]) -> str:
 
 
 def _label(text: str, page: Page) -> str:
-    return fitted(text, page.room * _LABEL_SHARE)
+    return fitted(text, page.room * _LABEL_SHARE, most_characters=60 if page.width_in else 34)
 
 
 def _remark(text: str, page: Page) -> str:

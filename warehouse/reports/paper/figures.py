@@ -34,8 +34,8 @@ class PaperFigure(NamedTuple):
 def figures(evidence: Evidence, on_note: Callable[[str], object]) -> Iterator[PaperFigure]:
     """Yield the figures. One that no page can hold is left out, with a note."""
     standings = evidence.standings
-    has_totals = any(its for column, its in standings.results.items() if column.kind == "total")
-    by = "suite" if has_totals and len(standings.suites) > 1 else None
+    has_totals = all(its for column, its in standings.results.items() if column.kind == "total")
+    by = "suite" if has_totals and len(standings.cells) > len(standings.suites) > 1 else None
     charts: dict[str, tuple[str, Callable[[Request], Chart]]] = {
         "main": ("Success rates.", lambda request: leaderboard_chart(request, by))
     }

@@ -5,6 +5,7 @@ from typing import Any
 
 from warehouse.output.notes import listed, of_kind
 from warehouse.reports.paper.evidence import Evidence
+from warehouse.results.basis import recorded_success
 from warehouse.results.selection import FLIGHTS
 
 _CLAIMS = {
@@ -12,7 +13,7 @@ _CLAIMS = {
     "strict": "and the model's last action is the claim FOUND",
     "unclaimed": "whether or not the model claims to have found the target",
 }
-_SETTINGS = ("criterion", "threshold", "ci", "confidence", "unscored")
+_SETTINGS = ("criterion", "threshold", "ci", "confidence", "unscored", "scorer")
 _FILTER_WORDS = {
     "where": "the condition",
     "says": "a reply that contains",
@@ -51,7 +52,7 @@ def _data(evidence: Evidence) -> Iterator[str]:
             f"{_CLAIMS[selection.criterion]}."
         )
     if others := [source for source in trials.sources if source != FLIGHTS]:
-        yield f"A trial succeeds if its {listed(others)} record says so."
+        yield f"The criterion is {recorded_success(others, selection.scorer)}."
     if unscored := sum(its.unscored for its in standings.tallies.values()):
         fate = "count as failures" if selection.unscored == "fail" else "are left out of the rates"
         yield f"{trials.trial_word.title()}s that could not be scored ({unscored:,}) {fate}."
