@@ -122,7 +122,7 @@ def test_every_setting_in_the_template_is_valid(tmp_path, logs):
     (tmp_path / "my_query.sql").write_text("select 1")
     job = load_job(path)
     sections = [output.key for output in job.outputs]
-    assert sections == ["site", "tables", "plots", "appendix", "data", "sql"]
+    assert sections == ["site", "tables", "plots", "paper", "appendix", "data", "sql"]
     assert (len(job.labels), len(job.gates), job.selection.suite) == (1, 1, ("FS-1",))
 
 
