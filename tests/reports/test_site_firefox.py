@@ -67,6 +67,7 @@ def test_from_a_rate_to_its_flights_and_back(firefox, site, width):
     firefox.navigate(site)
     find(firefox, ".line-chart circle")
     bar = find(firefox, "#class .bar-row")
+    assert firefox.execute_script("return innerWidth") == width
     assert fits(firefox)
     successes, _, n, _ = bar.get_attribute("data-tip").rpartition(", ")[2].split()
     firefox.execute_script("arguments[0].scrollIntoView({block: 'center'})", [bar])

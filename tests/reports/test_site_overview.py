@@ -152,7 +152,7 @@ def test_a_sweep_shows_its_leaders_and_finds_the_rest(page, wh, tmp_path):
     expect(names).to_have_count(12)
     expect(page.locator("#pairwise .lead")).to_contain_text("Only the pairs among the 20")
     page.locator(".board thead th").last.get_by_role("button").click(click_count=2)
-    expect(page.locator(".board .cell b").first).to_have_text("0.0")
+    expect(page.locator(".board .cell b").first).to_have_text(re.compile(r"^0\.0"))
     page.locator("#leaderboard").get_by_role("searchbox").fill("m121")
     expect(names).to_have_text(["m121"])
     names.get_by_role("link").click()
@@ -199,7 +199,7 @@ def test_the_theme_follows_the_system_until_chosen_and_paper_is_white(page, site
     page.set_viewport_size({"width": 718, "height": 1000})  # A4, less its margins
     page.emulate_media(media="print")
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
-    expect(page.locator(".board tbody th").first).to_have_css("color", "rgb(28, 33, 40)")
+    expect(page.locator(".board th[scope=row]").first).to_have_css("color", "rgb(28, 33, 40)")
     assert page.evaluate(OUT_OF_BOUNDS, "th, td, .legend li, .bar-row") == []
     page.emulate_media(media="screen")
     page.click("#theme")

@@ -95,7 +95,7 @@ const Episode = (() => {
     };
   }
 
-  function shortcuts() {
+  function shortcuts(says) {
     const keys = (names, action) =>
       html("span", { class: "keys" }, names.map((name) => html("kbd", {}, name)), action);
     return html(
@@ -106,6 +106,7 @@ const Episode = (() => {
       keys(["P", "N"], "episode"),
       keys(["Esc"], "list"),
       ["collision", "correction"].map((kind) => html("span", { class: `key ${kind}` }, kind)),
+      says ? html("span", { class: "key match" }, "has the text searched for") : null,
     );
   }
 
@@ -161,7 +162,7 @@ const Episode = (() => {
     parts.forEach((part) => part.show(now));
     const articles = panels.map((panel) => panel.element);
     const both = html("div", { class: isPair ? "flights pair" : "flights" }, articles);
-    return { keys, elements: [note, steps.element, both, glimpses.length > 0 && shortcuts()] };
+    return { keys, elements: [note, steps.element, both, glimpses.length > 0 && shortcuts(says)] };
   }
 
   async function view() {

@@ -128,8 +128,8 @@ const Filters = (() => {
     const choices = index.columns
       .filter((column) => column.is_shown || column.group)
       .flatMap(({ key, label }) => [
-        [key, `${label} ↑`],
-        [`-${key}`, `${label} ↓`],
+        [key, `↑ ${label}`],
+        [`-${key}`, `↓ ${label}`],
       ]);
     const select = menu({ name: "sort", change: () => narrow({ sort: select.value }) }, choices);
     const sync = (query) => (select.value = query.get("sort") ?? "run");
