@@ -61,10 +61,13 @@ def fits(browser):
 
 
 @pytest.mark.parametrize("width", [1280, 390])
-def test_from_a_rate_to_its_flights_and_back(firefox, site, width):
-    firefox.set_window_rect(width=width, height=900)
-    firefox.navigate("about:blank")
-    firefox.navigate(site)
+def test_from_a_rate_to_its_flights_and_back(firefox, site, width, tmp_path):
+    # Firefox has no window under 500 px wide, so a frame stands in for the screen.
+    screen = tmp_path / "screen.html"
+    screen.write_text(f'<iframe src="{site}" width="{width}" height="700"></iframe>')
+    firefox.set_window_rect(width=1400, height=900)
+    firefox.navigate(screen.as_uri())
+    firefox.switch_to_frame(0)
     find(firefox, ".line-chart circle")
     bar = find(firefox, "#class .bar-row")
     assert firefox.execute_script("return innerWidth") == width
@@ -88,7 +91,8 @@ def test_from_a_rate_to_its_flights_and_back(firefox, site, width):
     find(firefox, ".passage mark")
     assert fits(firefox)
 
-    firefox.navigate(f"{site}#episode?id={EAGLE}/0&with=synthetic-heron-City-v1.1/0")
+    pair = f"episode?id={EAGLE}/0&with=synthetic-heron-City-v1.1/0"
+    firefox.execute_script("location.hash = arguments[0]", [pair])
     find(firefox, ".pair .frame img")
     find(firefox, ".steps button").send_keys(Keys.ARROW_RIGHT)
     find(firefox, ".position b", "Glimpse 1")

@@ -113,6 +113,6 @@ class Board:
             if tied:
                 text += f"{listed(tied, _MOST_NAMES)} cannot be told from it."
             else:
-                text += "No other model may be the best."
+                text += "Every other model is clearly behind."
             figure = PageCell(f"{percent(rate)}%", link=self.link(first, column))
             yield SuiteFinding(title, self.name_cell(first), figure, text)

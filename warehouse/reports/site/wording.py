@@ -23,8 +23,8 @@ OUTCOME_MEANINGS = {
     "unscored": "The log lacks what a verdict needs.",
 }
 CHECK_NAMES = {
-    "unfinished": "Unfinished episodes",
-    "unscored": "Episodes that cannot be scored",
+    "unfinished": "Unfinished episodes or trials",
+    "unscored": "Episodes or trials that cannot be scored",
     "problems": "Files that were not read in full",
     "stray_positions": "Episodes with stray positions",
     "missing_positions": "Episodes with missing positions",
