@@ -5,15 +5,17 @@ import html
 import io
 import re
 import shutil
+import tarfile
 
 import pytest
 from PIL import Image
-from support import cli, write_episode, write_run
+from support import cli, write_episode, write_lines, write_run
 
 from warehouse import WarehouseError
 from warehouse.output.table import Table
 from warehouse.reports.changes import Changes
 from warehouse.reports.site import write_site
+from warehouse.reports.site.draft import read_script
 from warehouse.results.selection import Selection
 from warehouse.store.snapshot import open_snapshot
 
@@ -197,3 +199,30 @@ def test_frames_outlive_their_logs_and_missing_ones_are_reported(wh, logs, tmp_p
     wh.ingest(logs)
     wh.report(site)
     assert list(site.glob("frames/*/*")) == list(frames)[:1]  # the other flight is a new one
+
+
+def test_samples_and_rows_are_described_without_their_paths(wh, reference, tmp_path):
+    with tarfile.open(reference / "inspect-logs.tar.xz") as archive:
+        archive.extractall(tmp_path / "inspect", filter="data")
+    write_lines(tmp_path / "rows.csv", "model,task,success,size", "m,t1,1,large")
+    wh.ingest(*(tmp_path / "inspect").rglob("scripted"), tmp_path / "rows.csv")
+    index = wh.report(tmp_path / "site")
+    shown = [
+        trial
+        for script in index.parent.glob("data/episodes-*.js")
+        for trial in read_script(script)["episodes"].values()
+    ]
+    assert len(shown) == len(wh.table("trials"))
+    [(asked, target)] = wh.query("select input, target from inspect_samples limit 1").rows
+    assert any(trial["lines"].startswith(f"Input\n{asked}\n\nTarget\n{target}") for trial in shown)
+    assert "size = large" in [trial["lines"] for trial in shown]
+    assert holding(index, str(tmp_path)) == []
+
+
+def test_unscored_episodes_can_count_as_failures(wh, logs, tmp_path):
+    (write_run(logs / "m-City", [True, False, True]) / "2" / "object_bbox.txt").unlink()
+    wh.ingest(logs)
+    index = wh.report(tmp_path / "site", unscored="fail", episodes=False)
+    assert "33.3" in sections(index)["leaderboard"]
+    assert "Unscored 33.3% 1 of 3" in sections(index)["failures"]
+    assert "as a failure" in sections(index)["method"]

@@ -104,11 +104,11 @@ class SelectedRuns:
         table = check(self._snapshot)
         if not self.filters:
             return table
-        originals = dict(self._snapshot.fetch("select run, original_run from run_copies"))
         rows = []
         for kind, run, is_finding, count, detail in table.rows:
-            if kind == "copy" and originals[run] not in self.names:
-                detail = detail.removesuffix(originals[run]) + "a run outside this report"
+            finding, _, original = detail.partition(" in ")  # a copy's ends with the other run
+            if kind == "copy" and original not in self.names:
+                detail = f"{finding} in a run outside this report"
             elif kind == "problems" and run is None:
                 detail = "in files that belong to no run"
             if run is None or run in self.names:

@@ -96,6 +96,7 @@ class _ReportFacts(msgspec.Struct):
     rule: tuple[str, float]  # the criterion and the threshold
     problems: list[tuple[str | None, str, str]]
     results: dict[str, int] = {}  # only in reports of the first release: evaluations by run
+    counting: tuple[str, str | None] = ("skip", None)  # the options unscored and scorer
     filters: list[str] | None = None  # in words; reports of the first release do not have them
     unscored_runs: list[str] | None = None  # the runs that have no scored trial
 
@@ -112,7 +113,7 @@ def changes_since(
     before = _recall(snapshot, last) if last else None
     if last is None or before is None:
         snapshot.fetch("create or replace temp table seen_before as from seen_now limit 0")
-        before = _ReportFacts(now.rule, [])
+        before = _ReportFacts(now.rule, [], counting=now.counting)
         opening = "This is the first report"
         opening += f" since {last.name}, whose records cannot be read:" if last else ":"
         reasons = []
@@ -123,7 +124,8 @@ def changes_since(
     for this, other in (("now", "before"), ("before", "now")):
         snapshot.fetch(_MARK_KEPT.format(this=this, other=other))
     runs = _changed_runs(snapshot, selected, before)
-    rates = moved_rates(snapshot, selection, is_same_rule=before.rule == now.rule)
+    is_same_rule = (before.rule, before.counting) == (now.rule, now.counting)
+    rates = moved_rates(snapshot, selection, is_same_rule=is_same_rule)
     for table in ("trials_now", "trials_before", "seen_now", "seen_before"):
         snapshot.fetch(f"drop table temp.{table}")
     known = {(run, *map(hider.text, texts)) for run, *texts in before.problems}
@@ -168,6 +170,7 @@ def _remember(
     facts = _ReportFacts(
         (selection.criterion, selection.threshold),
         problems,
+        counting=(selection.unscored, selection.scorer),
         filters=list(map(hider.text, selected.filters)),
         unscored_runs=[run["run"] for run in selected.counts if not run["scored"]],
     )

@@ -105,7 +105,8 @@ def _notes(rows: list[Row], confidence: float, is_same_rule: bool) -> Iterator[N
             "A rate is not tested if it has no new trials to set against finished earlier ones, "
             "as after a removal, a label or a filter."
             if is_same_rule
-            else "The criterion or threshold changed, so the rates are not tested.",
+            else "The criterion, scorer or threshold changed, or how unscored trials count, so the "
+            "rates are not tested.",
         )
 
 

@@ -7,15 +7,13 @@ from itertools import islice
 from typing import Any
 
 from warehouse.episodes.description import verdict_reason
-from warehouse.episodes.evaluations import describe_evaluations
 from warehouse.episodes.flights import cautions_by_episode
 from warehouse.errors import InputError
-from warehouse.output.formats import display
 from warehouse.reports.site.frames import FrameWriter
 from warehouse.reports.site.index import EpisodeIndex, trial_name
+from warehouse.reports.site.other_trials import trial_views
 from warehouse.reports.site.overview import Overview
 from warehouse.results.entries import SECTION_SQL
-from warehouse.results.evaluations import EVALUATIONS
 from warehouse.results.selection import FLIGHTS
 from warehouse.sources.flysearch.frames import FolderOpener, Frames, read_remains
 from warehouse.store.snapshot import Snapshot
@@ -27,14 +25,6 @@ Shown = tuple[Row, Row, bool]  # a trial, what its view shows, and whether that 
 CHUNK_EPISODES = 40
 _BATCH_EPISODES = 5000  # how many flights are in memory at a time
 _SHOWN_MESSAGES = ("reply", "correction", "collision", "text")
-_TRIAL_FACTS = {
-    "source": "Source",
-    "task": "Task",
-    "repeat": "Repeat",
-    "score": "Score",
-    "total_tokens": "Tokens",
-    "total_time_s": "Time (s)",
-}
 
 _BETWEEN = "episode_id between $1 and $2"
 _DIALOGUE = f"""
@@ -139,26 +129,10 @@ class _TrialReader:
 
     def _other_trials(self, source: str) -> Iterator[Shown]:
         trials = self._trials(self.selection.trials(), f"source = {literal(source)}")
-        scored = [trial for trial in trials if trial["success"] is not None]
-        described = iter(
-            describe_evaluations(self.snapshot, scored if source == EVALUATIONS else [])
-        )
-        for trial in trials:
-            facts = {
-                label: display(trial[column])
-                for column, label in _TRIAL_FACTS.items()
-                if trial.get(column) is not None
-            }
+        views = trial_views(self.snapshot, source, trials, self.hider.text)
+        for trial, shown in zip(trials, views, strict=True):
             if trial["success"] is None:
-                more, lines = {"Reason": self._cause(trial)}, list[str]()
-            else:
-                more, lines = next(described, ({}, []))
-            shown = {
-                "reason": more.pop("Reason", None),
-                "facts": list((facts | more).items()),
-                "lines": "\n".join(lines).strip() or None,
-                "steps": [],
-            }
+                shown["reason"] = self._cause(trial)
             yield trial, shown, False
 
 
