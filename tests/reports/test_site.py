@@ -56,7 +56,7 @@ def test_every_table_and_plot_can_be_downloaded(demo_site, demo_wh):
     endings = [file.suffix for file in files]
     assert endings.count(".csv") == endings.count(".tex") == page.count("<table") >= 8
     plots = {file.stem for file in files if file.read_bytes().startswith(b"%PDF")}
-    assert plots >= {"class", "height", "failures", "funnel", "factors", "pairwise", "versions"}
+    assert plots >= {"class", "height", "failures", "pairwise", "versions"}
     for ending, format in (("csv", "csv"), ("tex", "latex")):
         written = (demo_site.parent / f"tables/leaderboard.{ending}").read_text()
         assert written == demo_wh.leaderboard().render(format)

@@ -154,9 +154,8 @@ class FlightSections:
             mark = ChartMark(row["reached"], row["n"], row["rate"], row["ci_low"], row["ci_high"])
             counted = panel._replace(filter=panel.filter | self.board.counted)
             chart.add(counted, self.figures.places[entry], row["stage"], mark)
-        plot = self.figures.plot("funnel", self.selection, by=self.keys)
         blocks = self.figures.chart_blocks(
-            "funnel", "Funnel", chart, table, ("Stage", "Reached"), plot
+            "funnel", "Funnel", chart, table, ("Stage", "Reached"), plot={}
         )
         text = (
             "Where each model loses its flights. To succeed, a flight must get the target in view, "
@@ -217,8 +216,7 @@ class FlightSections:
             for row in ordered
         ]
         headings = ("Factor", "Measured", "Effect (points)", "Odds ratio", "Interval", "p-value")
-        plot = self.figures.plot("factors", selection, most=_MOST_MODEL_TERMS)
-        maker = TableMaker(self.draft, "factors", "Effects on success", table, plot=plot)
+        maker = TableMaker(self.draft, "factors", "Effects on success", table)
         blocks: list[Block] = [maker.of_cells(headings, rows)]
         text = (
             "How the chance of success changes with each factor, when the others stay the same. "
