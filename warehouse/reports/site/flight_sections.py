@@ -209,8 +209,8 @@ class FlightSections:
                     else row["versus"]
                 ),
                 PageCell(f"{row['effect_points']:+.1f}", row["effect_points"]),
-                PageCell(f"{row['odds_ratio']:.3g}", row["odds_ratio"]),
-                PageCell(f"{row['ci_low']:.3g} to {row['ci_high']:.3g}", row["ci_low"]),
+                PageCell(f"{row['odds_ratio']:#.3g}", row["odds_ratio"]),
+                PageCell(f"{row['ci_low']:#.3g} to {row['ci_high']:#.3g}", row["ci_low"]),
                 PageCell(p_text(row["p_value"]), row["p_value"]),
             ]
             for row in ordered
