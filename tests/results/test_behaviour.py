@@ -143,3 +143,10 @@ def test_positions_left_by_an_earlier_flight_are_not_measured(wh, logs):
     wh.ingest(logs)
     [row] = wh.table("episode_behaviour")
     assert (row["path_m"], row["area_ratio"], row["was_lost"]) == (42, 1, False)
+
+
+def test_an_environment_without_successes_is_no_gap_in_coverage(wh, logs):
+    write_run(logs / "m-City", [1, 0])
+    write_run(logs / "m-Forest", [0], regenerate_city="False", regenerate_forest="True")
+    wh.ingest(logs)
+    assert [note.kind for note in wh.behaviour().notes] == ["behaviour_method"]

@@ -205,7 +205,7 @@ def test_rows_are_in_natural_order_and_an_unknown_tag_is_refused(wh, logs):
 def test_the_table_and_the_published_json_round_alike(wh, logs):
     wh.ingest(write_run(logs / "m", [1] * 23 + [0] * 57))
     board = wh.leaderboard()
-    assert "28.8*" in board.render()
+    assert "28.8 " in board.render()
     assert json.loads(board.render("published"))[0]["fs-1-city"] == 28.8
 
 

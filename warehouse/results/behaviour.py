@@ -159,7 +159,8 @@ def _grouped_flights(
     kept = replace(flights, relation=table)
     notes = (
         *flights.notes,
-        *pooling_notes(kept, keys),
+        # A model that never succeeded in the forest has still flown there.
+        *pooling_notes(kept, [key for key in keys if key != "success"]),
         *data_notes(kept, list(columns) if for_rates else None),
     )
     return GroupedFlights(kept, list(columns), notes)
