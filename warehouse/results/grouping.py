@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from warehouse.errors import UsageError, suggestion
@@ -143,6 +143,7 @@ def sorted_groups(groups: Iterable[Group], keys: Sequence[str]) -> list[Group]:
     return sorted(groups, key=lambda group: natural_order(group, keys))
 
 
+@lru_cache(maxsize=4096)  # the same suites and environments recur in every row
 def _text_order(text: str) -> tuple[Any, str]:
     folded = text.casefold()
     if found := _BIN.fullmatch(folded):

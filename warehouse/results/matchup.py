@@ -125,7 +125,7 @@ def _on_side(flag: str, side: Side, batches: Sequence[TrialBatch]) -> str:
         + ("null" if cell.environment is None else literal(cell.environment))
         for cell in _cells(batches)
     )
-    is_kept = f"list_contains('{list(side.runs)}'::bigint[], first_run)"
+    is_kept = f"first_run in {integer_table(run_id=side.runs)}"
     return f"({flag} and {is_kept} and (success is null or {cells}))"
 
 

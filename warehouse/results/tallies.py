@@ -147,7 +147,7 @@ def tally(
     columns = [f"key_{n}" for n in range(len(keys))]
     named = "".join(f"{key} as {column}, " for key, column in zip(keys, columns, strict=True))
     counts = "from task_counts('grouped_trials')"
-    if model and model not in keys:
+    if model:
         named += f"{model} as model, "
         sums = ", ".join(f"sum({name})::bigint as {name}" for name in _COUNTS)
         counts = f"from (select {', '.join([*columns, 'task_id'])}, {sums} {counts} group by all)"
@@ -174,13 +174,14 @@ def tally_selected(
     `task` defaults to what intervals are clustered by. `relation` defaults to that of the trials,
     and any other must have their columns.
     """
+    has_one_model = not {"run", "model"}.isdisjoint(key.strip('"') for key in keys)
     return tally(
         trials.snapshot,
         relation or trials.relation,
         keys,
         task=task_or_trial(task or trials.cluster),
         success=success,
-        model="model",
+        model=None if has_one_model else "model",
         unscored=trials.selection.unscored,
     )
 

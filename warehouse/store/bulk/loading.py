@@ -48,6 +48,9 @@ def load_rows(writer: Writer, tables: SourceTables, spool: Spool, new: Iterable[
         *_inserts(tables),
         "drop table staged",
         "reset threads",
+        # Only a commit frees the staged rows. Nobody sees it, since the file is a private copy.
+        "commit",
+        "begin",
     ]
     writer.execute("; ".join(statements))
 
