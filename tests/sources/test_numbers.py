@@ -4,7 +4,13 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from warehouse.errors import InputError
-from warehouse.sources.flysearch.numbers import parse_box, parse_move, parse_numbers, parse_position
+from warehouse.sources.flysearch.numbers import (
+    parse_box,
+    parse_move,
+    parse_numbers,
+    parse_position,
+    plain_positions,
+)
 
 ODD = [
     "-0",
@@ -53,7 +59,20 @@ def test_the_shortcut_reads_what_the_long_way_does(text):
     assert repr(parse_move(text)) == repr(parse_move(detour))
 
 
+@settings(max_examples=300)
+@given(st.lists(st.one_of(texts, st.sampled_from(["(1, 2, 3)", "(4, 5, 6)"])), min_size=1))
+@example(["(1, 2", "3)", "(1, 2, 3],[4, 5, 6)"])
+@example(["(1, 2, 3)\0(4, 5, 6)"])
+@example(["(1, 2, 3)", "(-0.0, 0, 5)"])
+def test_positions_read_together_are_those_read_one_by_one(files):
+    files = [text.encode() for text in files]
+    together = plain_positions(files)
+    one_by_one = [outcome(parse_position, data) for data in files]
+    assert together is None or list(map(repr, together)) == one_by_one
+
+
 def test_the_loggers_forms():
     assert parse_position(b"(22, -17, 51.5)") == (22, -17, 51.5)
+    assert plain_positions([b"(1, 2, 3)", b"(4, -5, 6.5)"]) == [(1, 2, 3), (4, -5, 6.5)]
     assert parse_box(b"-1.50 -2.00 0.00 1.50 2.00 3.25") == (-1.5, -2, 0, 1.5, 2, 3.25)
     assert parse_move("(0, 0, -10)") == (0, 0, -10)

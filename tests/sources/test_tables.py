@@ -28,7 +28,7 @@ def read(path, content=None, **columns):
     request = FileRequest(str(path), path.name, settings, None, True)
     contents = TableSource().read_file(request, RowsInMemory())
     entries = [entry for run in contents.runs.values() for entry in run.entries]
-    rows = [json.loads(entry.rows)["table_rows"] for entry in entries]
+    rows = [json.loads(entry.rows["table_rows"]) for entry in entries]
     causes = [problem.cause for entry in entries for problem in entry.problems]
     return [(row["task"], row["success"], row["score"]) for row in rows], contents.problems + causes
 

@@ -270,6 +270,7 @@ def test_watch_follows_a_live_run(wh, logs, tmp_path):
         wait_until(shows(2, 2))
     finally:
         watcher.send_signal(signal.SIGINT)
-    assert "Traceback" not in watcher.communicate(timeout=120)[1]
-    assert watcher.returncode == 0
+    errors = watcher.communicate(timeout=120)[1]
+    assert "Traceback" not in errors
+    assert watcher.returncode == 0, errors
     assert rates(wh) == {"live": (2, 2, 0)}

@@ -141,13 +141,13 @@ def flight_of(episode: EpisodeRecord, folder: str) -> Flight:
         run=os.path.basename(parent),
         episode=episode_name(*number) if number else name,
         facts=episode.facts,
-        scenario=episode.scenario,
-        parameters=episode.parameters.parameters,
+        scenario=episode.setup.scenario,
+        parameters=episode.setup.parameters.parameters,
         prompt=episode.prompt.text if episode.prompt else None,
         glimpses=episode.glimpses,
         messages=episode.messages,
         folders=[folder],
-        is_synthetic=bool(episode.parameters.is_synthetic),
+        is_synthetic=bool(episode.setup.parameters.is_synthetic),
         is_y_negated=bool(episode.facts.is_y_negated),
     )
 

@@ -73,7 +73,7 @@ def matching_frames(
     the folder still has the same scenario, and the same position at that glimpse.
     """
     episode = read_episode(folder, "")
-    if episode.scenario.scenario_id != scenario_id:
+    if episode.facts.scenario_id != scenario_id:
         return Frames()
     on_disk = {each.glimpse: (each.x_m, each.y_m, each.z_m) for each in episode.glimpses}
     frames = read_frames(folder)

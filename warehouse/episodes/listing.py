@@ -11,9 +11,9 @@ from warehouse.output.table import Table
 from warehouse.results.behaviour import data_notes
 from warehouse.results.grouping import Keys, kept_table, natural_order, natural_sorted, split_keys
 from warehouse.results.selection import FLIGHTS, Patterns, Selection, matches
-from warehouse.results.temporary_tables import integer_table
 from warehouse.results.trials import SelectedTrials, select_trials
 from warehouse.store.snapshot import Snapshot
+from warehouse.store.sql import integer_table
 
 Row = dict[str, Any]
 

@@ -7,7 +7,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import IO, NamedTuple, Self, cast
@@ -67,9 +67,6 @@ class ArchiveFolder:
         self._members = members
         self.names = list(members)
 
-    def size(self, name: str) -> int:
-        return self._members[name].size
-
     def read(self, name: str, limit: int) -> bytes:
         member = self._members[name]
         if member.size > limit or member.read is None:
@@ -77,7 +74,7 @@ class ArchiveFolder:
         with _reading(name):
             return member.read()
 
-    def stamp(self, files: Iterable[str], names: Iterable[str]) -> int | None:
+    def stamp(self, files: Sequence[str], names: Sequence[str]) -> int | None:
         return digest(READER_VERSION, [(name, *self._members[name][:2]) for name in files], names)
 
     def close(self) -> None:

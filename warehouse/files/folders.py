@@ -3,7 +3,8 @@
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import Protocol, Self
 
 from warehouse.errors import InputError
@@ -16,6 +17,7 @@ READER_VERSION = 2
 TICK_S = 0.02  # above the kernel's longest clock tick
 _SECOND_NS = 1_000_000_000
 _NEVER_BLOCKING = os.O_RDONLY | os.O_NONBLOCK  # opening a named pipe would wait for a writer
+_state_of = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size")
 
 
 class Folder(Protocol):
@@ -26,7 +28,7 @@ class Folder(Protocol):
     def read(self, name: str, limit: int) -> bytes:
         """Return a file's bytes, or raise InputError."""
 
-    def stamp(self, files: Iterable[str], names: Iterable[str]) -> int | None:
+    def stamp(self, files: Sequence[str], names: Sequence[str]) -> int | None:
         """Return a number that changes with any of `files` or with `names`, or None if unsure."""
 
     def close(self) -> None: ...
@@ -70,8 +72,7 @@ class DiskFolder:
         try:
             descriptor = os.open(name, _NEVER_BLOCKING, dir_fd=self._descriptor)
             try:
-                status = os.fstat(descriptor)
-                self._seen.setdefault(name, status)
+                status = self._seen[name] = os.fstat(descriptor)
                 if not stat.S_ISREG(status.st_mode):
                     raise InputError("is not a regular file", name)
                 if (size := status.st_size) > limit:
@@ -85,22 +86,15 @@ class DiskFolder:
         except OSError as error:
             raise unreadable(error, name) from None
 
-    def stamp(self, files: Iterable[str], names: Iterable[str]) -> int | None:
-        seen, facts, newest = self._seen, [], 0
-        for name in files:
-            status = seen.get(name)
-            if status is None:
-                try:
-                    status = seen[name] = os.stat(name, dir_fd=self._descriptor)
-                except OSError:
-                    return None
-            changed = status.st_ctime_ns
-            facts.append((name, status.st_size, status.st_mtime_ns, changed))
-            if changed > newest:
-                newest = changed
-        if _is_fresh(newest, self._opened_ns):
+    def stamp(self, files: Sequence[str], names: Sequence[str]) -> int | None:
+        seen, folder = self._seen, self._descriptor
+        try:
+            states = [_state_of(seen.get(name) or os.stat(name, dir_fd=folder)) for name in files]
+        except OSError:
             return None
-        return digest(READER_VERSION, facts, names)
+        if states and _is_fresh(max(states)[0], self._opened_ns):
+            return None
+        return digest(READER_VERSION, files, states, names)
 
     def close(self) -> None:
         if self._descriptor >= 0:

@@ -17,8 +17,7 @@ from warehouse.ingest.summary import COUNTS
 from warehouse.ingest.warehouses.merging import IncomingNote
 from warehouse.sources.protocol import Entry, Item, ResultSource
 from warehouse.sources.registry import SOURCES
-from warehouse.store.bulk.loading import NewRows
-from warehouse.store.bulk.row_changes import RowChanges
+from warehouse.store.bulk.row_changes import NewRows, RowChanges
 from warehouse.store.bulk.spool import Spool
 from warehouse.store.layout import IngestRow, ProblemRow, RunRow, SourceRow
 from warehouse.store.writer import Writer

@@ -54,6 +54,15 @@ def _runs_worth_comparing(
         for id, run in catalog.runs.items()
         if run.kind in source.run_kinds and (wants_archives or not run.archived_from)
     }
+    names = {id for place in places for id in namesakes_of(catalog, place)}
+    if all(place.member != "" for place in places):
+        runs = {
+            id
+            for id in runs
+            if id in names
+            or is_known_by_any_name(catalog, id)
+            or any(each.source_id not in applier.stored._checked for each in catalog.sources_of(id))
+        }
     if source.has_run_folders and runs - catalog.contents.keys():
         items = [item for place in places for item in place.items]
         items += (item for id in owners.values() for item in catalog.contents[id].items.values())

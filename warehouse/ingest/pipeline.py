@@ -33,7 +33,7 @@ from warehouse.sources.table.columns import column_settings
 from warehouse.store.bulk.spool import Spool
 from warehouse.store.writer import Writer
 
-_ENTRIES_PER_BATCH = 2500
+_ENTRIES_PER_BATCH = 2000
 _PUBLISH_EVERY_S = 5.0
 _WORK_PER_PUBLISH = 20  # so that publishing a large warehouse takes about 5% of the time
 _FILE_SETTINGS = ("run", "task_key", "scorer")

@@ -12,8 +12,9 @@ from warehouse.ingest.catalog import Catalog, RunContents, StoredEntry
 from warehouse.ingest.places import STDIN
 from warehouse.sources.discovery import has_vanished
 from warehouse.sources.protocol import ResultSource
-from warehouse.store.bulk.tables import numbers, statement, tables_of
+from warehouse.store.bulk.tables import statement, tables_of
 from warehouse.store.layout import COLUMN_TYPES, KEYS, RunRow, RunTagRow, SourceFileRow, SourceRow
+from warehouse.store.sql import integer_table
 from warehouse.store.writer import Writer
 
 _ROW_CLASSES: dict[str, type[Struct]] = {
@@ -89,7 +90,7 @@ class StoredCatalog:
             f"select source_id, {tables.id}, items.run_id is not null, is_present, {details} "
             f"from {tables.entries} as entries "
             f"left join {tables.items} as items using ({tables.id}) "
-            f"where source_id in (select {numbers(source_ids)}) "
+            f"where source_id in {integer_table(id=source_ids)} "
             f"order by source_id, {'position' if 'position' in columns else tables.id}"
         )
 

@@ -19,11 +19,11 @@ from warehouse.results.selection import Selection
 from warehouse.results.sides import Side, find_sides, side_runs
 from warehouse.results.success import RATE_COLUMNS, RATE_PERCENT, counting_notes, pooling_notes
 from warehouse.results.tallies import is_counted, tally_selected
-from warehouse.results.temporary_tables import integer_table
 from warehouse.results.trials import SelectedTrials, select_trials
 from warehouse.stats import Rate, estimate_rate
 from warehouse.stats.checkpoints import cross_fitted_rate, selection_confidence
 from warehouse.store.snapshot import Snapshot
+from warehouse.store.sql import integer_table
 
 Row = dict[str, Any]
 

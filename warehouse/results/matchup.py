@@ -11,9 +11,9 @@ from warehouse.results.grouping import natural_sorted
 from warehouse.results.sides import Side, nothing_on_side
 from warehouse.results.tallies import is_counted, task_or_trial
 from warehouse.results.task_changes import changed_tasks_note, task_setups
-from warehouse.results.temporary_tables import integer_table, temporary_table
+from warehouse.results.temporary_tables import temporary_table
 from warehouse.results.trials import IS_FLYSEARCH, SelectedTrials
-from warehouse.store.sql import literal
+from warehouse.store.sql import integer_table, literal
 
 
 class TrialBatch(NamedTuple):

@@ -11,8 +11,8 @@ from warehouse.output.notes import Note, listed
 from warehouse.results.entries import SECTION_SQL, SECTIONS
 from warehouse.results.grouping import natural_sorted, require_tag
 from warehouse.results.selection import FILTERS, TRIAL_FILTERS, Selection, matches
-from warehouse.results.temporary_tables import integer_table
 from warehouse.store.snapshot import Snapshot
+from warehouse.store.sql import integer_table
 
 _TERM_START = re.compile(r",(?=\s*[\w.-]+\s*=)")
 

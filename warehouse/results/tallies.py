@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from warehouse.results.grouping import Group
 from warehouse.results.selection import Selection
-from warehouse.results.temporary_tables import integer_table, temporary_table
+from warehouse.results.temporary_tables import temporary_table
 from warehouse.results.trials import SelectedTrials
 from warehouse.stats import Rate, estimate_rate
 from warehouse.store.snapshot import Snapshot
+from warehouse.store.sql import integer_table
 
 if TYPE_CHECKING:
     from warehouse.stats.all_pairs import TaskResults

@@ -1,6 +1,5 @@
 """Small tables that hold the intermediate results of one question."""
 
-from collections.abc import Iterable
 from importlib import import_module
 from itertools import count
 from threading import Thread
@@ -8,15 +7,6 @@ from threading import Thread
 from warehouse.store.snapshot import Snapshot
 
 _TABLE_NUMBERS = count()
-
-
-def integer_table(**columns: Iterable[int]) -> str:
-    """Return a subquery with these columns, which must be equally long.
-
-    The lists are passed as text, which DuckDB parses far quicker than a `values` clause.
-    """
-    lists = (f"unnest('{list(values)}'::bigint[]) as {name}" for name, values in columns.items())
-    return f"(select {', '.join(lists)})"
 
 
 def _import_libraries() -> None:

@@ -1,12 +1,15 @@
 """What a source of results gives to ingest. `docs/architecture.md` explains how to add a source."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol
 
 import msgspec
 from msgspec import Struct
 
+Rows = dict[str, bytes]  # by table, as JSON Lines, without the ids that ingest gives out
+
 encode_json = msgspec.json.Encoder().encode
+encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Item(Struct, gc=False, array_like=True):
@@ -35,26 +38,27 @@ class Entry(Struct, gc=False, array_like=True):
     """An item as it lies in one place: an episode folder, or a payload in a file."""
 
     item: Item
-    rows: bytes | int  # its rows by table (see `encode_rows`), or where the spool keeps them
+    rows: Rows | int  # its rows, or where the spool keeps them
     name: str | None = None  # the folder's name
     stamp: int | None = None  # it changes when the folder's files do; None to read them again
     problems: tuple[EntryProblem, ...] = ()
     notes: dict[str, str] | None = None  # those that a user of another warehouse gave it
 
 
-def encode_rows(rows: Mapping[str, object]) -> bytes:
-    """Encode an entry's rows, without the ids that ingest gives out.
+def encode_rows(**rows: Iterable[object]) -> Rows:
+    """Encode an entry's rows, each a dict or a struct. The keywords are the names of tables."""
+    return {table: encode_lines(each) for table, each in rows.items()}
 
-    The item table and the entry table each have one object. A table with many rows for an item has
-    an object of lists, one list for each column, which DuckDB loads fastest.
-    """
-    return encode_json(rows)
+
+def with_columns(lines: bytes, columns: bytes) -> bytes:
+    """Add columns, such as `"run_id":7`, to each row. JSON has no line break inside a value."""
+    return (b",%s}\n" % columns).join(lines.split(b"}\n"))
 
 
 class RowSpool(Protocol):
     """Holds rows on disk until ingest has decided what to do with them."""
 
-    def keep(self, rows: bytes) -> bytes | int:
+    def keep(self, rows: Rows) -> Rows | int:
         """Keep an entry's encoded rows, and return the value for `Entry.rows`."""
 
     def share(self, table: str, key: int, row: bytes) -> None:

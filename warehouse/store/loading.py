@@ -6,9 +6,11 @@ from typing import BinaryIO
 
 import duckdb
 
-from warehouse.store.sql import identifier, literal
+from warehouse.store.bulk.tables import SHARED_TABLES
+from warehouse.store.layout import COLUMN_TYPES
+from warehouse.store.sql import literal
 
-_USUAL_LINE_LIMIT = 16 * 1024 * 1024
+_LEAST_LINE_LIMIT = 256 * 1024  # DuckDB sizes its buffers by the limit, and small ones are faster
 
 
 class Staging:
@@ -17,27 +19,28 @@ class Staging:
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._files: dict[str, BinaryIO] = {}
-        self._columns: dict[str, str] = {}
         self._longest = 0
         self.size = 0
 
     def add(self, table: str, lines: bytes) -> None:
         if table not in self._files:
-            self._files[table] = open(os.path.join(self._folder, f"{table}.jsonl"), "wb")  # noqa: SIM115
-        self._files[table].write(lines)
-        self._longest = max(self._longest, len(lines))
-        self.size += len(lines)
+            self._files[table] = open(os.path.join(self._folder, f"{table}.jsonl"), "wb", 1 << 18)  # noqa: SIM115
+        self.size += (size := self._files[table].write(lines))
+        if size > self._longest:
+            self._longest = size
 
     def load(self, connection: duckdb.DuckDBPyConnection) -> None:
-        line_limit = max(_USUAL_LINE_LIMIT, self._longest + 1)
+        line_limit = _LEAST_LINE_LIMIT + self._longest
         # A file this small is read by one thread anyway, and more cost a quarter in handing over.
         connection.execute("set threads = 1")
         for table, file in self._files.items():
             file.close()
+            columns = COLUMN_TYPES[table]
+            # A shared row is named by its content, so one that is already there is the same row.
+            verb = "insert or ignore" if table in SHARED_TABLES else "insert"
             connection.execute(
-                f"insert into {table} by name select * from read_json("
-                f"{literal(glob.escape(file.name))}, format = 'newline_delimited', "
-                f"columns = {self._columns_of(table, connection)}, hive_partitioning = false, "
+                f"{verb} into {table} by name from read_json({literal(glob.escape(file.name))}, "
+                f"format = 'newline_delimited', columns = {columns}, hive_partitioning = false, "
                 f"maximum_object_size = {line_limit})"
             )
             os.unlink(file.name)
@@ -48,12 +51,3 @@ class Staging:
         files, self._files, self._longest, self.size = self._files, {}, 0, 0
         for file in files.values():
             file.close()
-
-    def _columns_of(self, table: str, connection: duckdb.DuckDBPyConnection) -> str:
-        if table not in self._columns:
-            rows = connection.sql(f"from {table}")
-            pairs = zip(
-                map(identifier, rows.columns), map(literal, map(str, rows.types)), strict=True
-            )
-            self._columns[table] = "{" + ", ".join(f"{name}: {kind}" for name, kind in pairs) + "}"
-        return self._columns[table]

@@ -1,7 +1,7 @@
-"""Quoting text for SQL, and shortening DuckDB's errors."""
+"""Writing text and numbers into SQL, and shortening DuckDB's errors."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
@@ -13,6 +13,15 @@ def literal(text: str) -> str:
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def integer_table(**columns: Iterable[int]) -> str:
+    """Return a subquery with these columns, which must be equally long.
+
+    The lists are passed as text, which DuckDB parses far quicker than parameters or `values`.
+    """
+    lists = (f"unnest('{list(values)}'::bigint[]) as {name}" for name, values in columns.items())
+    return f"(select {', '.join(lists)})"
 
 
 def first_line(error: BaseException) -> str:

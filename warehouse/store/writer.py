@@ -13,9 +13,9 @@ from types import TracebackType
 from typing import Any, Self
 
 import duckdb
-import msgspec
 
 from warehouse.errors import WarehouseError, raise_if_interrupted
+from warehouse.sources.protocol import encode_lines
 from warehouse.store import DEFAULT_WAIT_S, locks, permissions, resources, views, work_folders
 from warehouse.store.loading import Staging
 from warehouse.store.opening import SchemaState, attach, is_absent, when_free
@@ -25,9 +25,8 @@ from warehouse.store.template import copy_template
 # DuckDB 1.4 clients can open this format. A private copy needs no log: a kill discards it anyway.
 _PRIVATE = "storage_version 'v1.4.0', recovery_mode no_wal_writes"
 _BLOCK_BYTES = 64 * 1024  # each table and index takes at least one, so the default wastes 4 MB
-_LOAD_EVERY_BYTES = 12 * 1024 * 1024
+_LOAD_EVERY_BYTES = 24 * 1024 * 1024
 _MOST_WASTE = 0.25
-_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Writer:
@@ -62,11 +61,6 @@ class Writer:
     def is_new(self) -> bool:
         """Whether there are no tables yet, published or not."""
         return self._state == "empty"
-
-    @property
-    def scratch_folder(self) -> str:
-        """A private folder for temporary files. It exists from `begin` until `publish`."""
-        return self._work
 
     def __enter__(self) -> Self:
         if "?" in self._path:
@@ -113,11 +107,16 @@ class Writer:
 
     def insert(self, table: str, rows: Iterable[object]) -> None:
         """Add rows, each a dict or a struct with the table's column names."""
-        if lines := _encode_lines(rows):
+        if lines := encode_lines(rows):
+            self.insert_lines(table, lines)
+
+    def insert_lines(self, table: str, lines: bytes) -> None:
+        """Add rows that are JSON Lines already."""
+        if not self.is_writing:
             self.begin()
-            self._staging.add(table, lines)
-            if self._staging.size > _LOAD_EVERY_BYTES:
-                self.flush()
+        self._staging.add(table, lines)
+        if self._staging.size > _LOAD_EVERY_BYTES:
+            self.flush()
 
     def flush(self) -> None:
         """Load the rows that `insert` has collected."""

@@ -2,16 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from msgspec import Raw
 from msgspec.json import decode
 
-from warehouse.sources.protocol import Entry, EntryProblem, ResultSource, RowSpool, encode_rows
-from warehouse.store.bulk.tables import SourceTables, numbers, statement, tables_of
+from warehouse.sources.protocol import (
+    Entry,
+    EntryProblem,
+    ResultSource,
+    Rows,
+    RowSpool,
+    encode_lines,
+)
+from warehouse.store.bulk.tables import SourceTables, statement, tables_of
 from warehouse.store.layout import COLUMN_TYPES, KEYS
 from warehouse.store.snapshot import Snapshot
-from warehouse.store.sql import identifier
+from warehouse.store.sql import identifier, integer_table
 
 _ITEMS_PER_QUERY = 2000
 # A result that was archived, or stored from Python, has no entry to copy, and so gets this one.
@@ -28,7 +33,7 @@ def read_entries(
     for start in range(0, len(found), _ITEMS_PER_QUERY):
         some = found[start : start + _ITEMS_PER_QUERY]
         ids = [row[1] for row in some]
-        chosen = f"between {min(ids)} and {max(ids)} and {{0}} in (select {numbers(ids)})"
+        chosen = f"between {min(ids)} and {max(ids)} and {{0}} in {integer_table(id=ids)}"
         rows, problems = _rows_by_id(other, tables, chosen), _problems_by_id(other, tables, chosen)
         _share_rows(other, tables, chosen, spool)
         notes = dict(
@@ -39,43 +44,29 @@ def read_entries(
             )
         )
         for position, (run_id, id, *columns) in enumerate(some, start):
-            own = rows[id]
-            entry = decode(own.get(tables.entries) or own[tables.items])
-            own[tables.entries] = (
-                _ENTRY_WITHOUT_FILES | entry | _NOT_FROM_FILES | {"position": position}
-            )
-            name = entry.get("folder") or None
-            kept = spool.keep(encode_rows(own))
-            yield (
-                run_id,
-                Entry(
-                    source.stored_item(*columns),
-                    kept,
-                    name,
-                    None,
-                    tuple(problems[id]),
-                    notes.get(id),
-                ),
-            )
+            entry = decode(rows[id].get(tables.entries) or rows[id][tables.items])
+            entry = _ENTRY_WITHOUT_FILES | entry | _NOT_FROM_FILES | {"position": position}
+            kept = spool.keep(rows[id] | {tables.entries: encode_lines([entry])})
+            item, name = source.stored_item(*columns), entry.get("folder") or None
+            yield run_id, Entry(item, kept, name, None, tuple(problems[id]), notes.get(id))
 
 
-def _rows_by_id(other: Snapshot, tables: SourceTables, chosen: str) -> dict[int, dict[str, Any]]:
-    """Return each item's rows as JSON, in the form that `encode_rows` describes."""
-    values = {
-        tables.items: f"any_value(to_json({tables.items}))",
-        tables.entries: f"arg_min(to_json({tables.entries}), source_id)",
-    }
-    for part in tables.parts:
-        columns = map(identifier, COLUMN_TYPES[part])
-        lists = ", ".join(f"{name}: list({name} order by rowid)" for name in columns)
-        values[part] = f"to_json({{{lists}}})"
-    rows: dict[int, dict[str, Any]] = defaultdict(dict)
-    for table, value in values.items():
+def _rows_by_id(other: Snapshot, tables: SourceTables, chosen: str) -> dict[int, Rows]:
+    """Return each item's rows, with those of its first entry."""
+    rows: dict[int, Rows] = defaultdict(dict)
+    for table in (tables.items, tables.entries, *tables.parts):
+        own = COLUMN_TYPES[table].keys() - {tables.id, "run_id", "source_id", "is_present"}
+        line = f"to_json(struct_pack({', '.join(map(identifier, sorted(own)))})) || chr(10)"
+        lines = (
+            f"arg_min({line}, source_id)"
+            if table == tables.entries
+            else f"string_agg({line}, '' order by rowid)"
+        )
         for id, text in other.fetch(
-            f"select {tables.id}, {value} from {table} "
+            f"select {tables.id}, {lines} from {table} "
             f"where {tables.id} {chosen.format(tables.id)} group by {tables.id}"
         ):
-            rows[id][table] = Raw(text)
+            rows[id][table] = text.encode()
     return rows
 
 

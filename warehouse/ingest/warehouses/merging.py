@@ -10,8 +10,8 @@ from warehouse.ingest.catalog import Catalog
 from warehouse.ingest.labels import conflicts
 from warehouse.ingest.places import MergedRun, Place
 from warehouse.ingest.warehouses.opening import MANIFEST
-from warehouse.store.bulk.tables import numbers
 from warehouse.store.layout import RunRow
+from warehouse.store.sql import integer_table
 from warehouse.store.writer import Writer
 
 
@@ -54,12 +54,12 @@ def take_notes(writer: Writer, notes: Sequence[IncomingNote]) -> Iterator[str]:
     """Store the notes that are new, and describe those that conflict with ours."""
     if not notes:
         return
-    ids = numbers({note.trial_id for note in notes})
+    ids = integer_table(id={note.trial_id for note in notes})
     ours = {
         row[:3]: row[3:]
         for row in writer.fetch(
             "select source, trial_id, key, value, run || '/' || episode from notes_on_trials "
-            f"left join trials using (source, trial_id) where trial_id in (select {ids})"
+            f"left join trials using (source, trial_id) where trial_id in {ids}"
         )
     }
     writer.insert("notes_on_trials", [note._asdict() for note in notes if note[:3] not in ours])

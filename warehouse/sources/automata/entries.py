@@ -51,25 +51,26 @@ def scored_entry(
         [action.canonical_json for action in result.extra_actions],
     )
     task_id = digest(sorted(expected) if ids.task_name is None else ids.task_name)
-    rows = {
-        "eval_entries": {"position": position},
-        "eval_results": {
-            "session_id": ids.session_id,
-            "has_run_id": ids.run_id is not None,
-            "logged_run_id": ids.run_id,
-            "task_id": task_id,
-            "task_name": ids.task_name,
-            "payload_digest": payload_digest,
-            "is_synthetic": is_synthetic,
-        },
-        "eval_expected_actions": {
-            "position": list(range(len(expected))),
-            "action_id": expected,
-            "is_matched": list(result.match_results.values()),
-        },
-        "eval_extra_actions": {"position": list(range(len(extra))), "action_id": extra},
+    row = {
+        "session_id": ids.session_id,
+        "has_run_id": ids.run_id is not None,
+        "logged_run_id": ids.run_id,
+        "task_id": task_id,
+        "task_name": ids.task_name,
+        "payload_digest": payload_digest,
+        "is_synthetic": is_synthetic,
     }
-    return Entry(payload_item(payload_digest, task_id, ids), spool.keep(encode_rows(rows)))
+    matches = zip(expected, result.match_results.values(), strict=True)
+    rows = encode_rows(
+        eval_entries=[{"position": position}],
+        eval_results=[row],
+        eval_expected_actions=[
+            {"position": index, "action_id": id, "is_matched": is_matched}
+            for index, (id, is_matched) in enumerate(matches)
+        ],
+        eval_extra_actions=[{"position": index, "action_id": id} for index, id in enumerate(extra)],
+    )
+    return Entry(payload_item(payload_digest, task_id, ids), spool.keep(rows))
 
 
 def unscored_entry(
@@ -84,7 +85,7 @@ def unscored_entry(
     }
     return Entry(
         payload_item(payload_digest, None, ids._replace(run_id=None)),
-        spool.keep(encode_rows({"eval_entries": row})),
+        spool.keep(encode_rows(eval_entries=[row])),
         problems=(EntryProblem("", clean(cause)),),
     )
 

@@ -4,17 +4,20 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
+
+import msgspec
 
 from warehouse.errors import InputError
 from warehouse.files import limits
-from warehouse.files.decoding import excerpt, storable
+from warehouse.files.decoding import decode_json, excerpt, storable
 from warehouse.files.digest import digest
 from warehouse.sources.flysearch import protocol
 from warehouse.sources.flysearch.base64_images import (
     IMAGE_KEYS,
     image_text_in,
     is_image_text,
+    skip_images,
     without_images,
 )
 from warehouse.sources.flysearch.numbers import parse_move
@@ -22,6 +25,15 @@ from warehouse.sources.flysearch.records import MessageRecord, PromptRecord
 
 _ROLES = {"user": "user", "system": "system", "assistant": "assistant", "model": "assistant"}
 _USUAL_ROLES = _ROLES | {f"Role.{name.upper()}": role for name, role in _ROLES.items()}
+_decode_usual_form = msgspec.json.Decoder(list[tuple[Literal[*_USUAL_ROLES], str]]).decode  # type: ignore[valid-type]
+_IMAGE: tuple[str, str | None] = ("image", None)
+_KINDS = {
+    protocol.ALTITUDE: ("altitude", None),
+    protocol.COLLISION: ("collision", None),
+    protocol.EXAMPLE: ("example", None),
+    **{start: ("correction", kind) for kind, start in protocol.CORRECTIONS.items()},
+}
+_OPENING = re.compile("|".join(map(re.escape, _KINDS)))
 _CAPTION = re.compile(r"Image \d+:\s*")
 _HUMAN = re.compile(r"\s*FOUND: (True|False)\b(?:, COORD_CHANGE: (.{0,200}))?")
 _TASK = re.compile(r"tasked with finding .*")
@@ -80,31 +92,50 @@ class Conversation:
         self.glimpses = max(self.glimpses, len(replies))
 
 
+def read_conversation(data: bytes, *, is_human: bool) -> Conversation:
+    """Read a conversation file."""
+    data = skip_images(data)
+    try:  # nearly every file is in this form
+        return _conversation_of(_decode_usual_form(data), is_human)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return parse_conversation(decode_json(data), is_human=is_human)
+
+
 def parse_conversation(entries: Any, *, is_human: bool) -> Conversation:
     """Read a list of `[role, content]`."""
     if not isinstance(entries, list):
         raise InputError(f"expected a list of [role, content], found {excerpt(entries)}")
-    if len(entries) > limits.MESSAGES:
+    return _conversation_of(list(_parts(entries)), is_human)
+
+
+def _conversation_of(parts: list[tuple[str, Any]], is_human: bool) -> Conversation:
+    """Classify each message, given as its role and either its text or the benchmark's image."""
+    if len(parts) > limits.MESSAGES:
         raise InputError(f"has more messages than the limit, {limits.MESSAGES:,}")
     talk = Conversation(is_human=is_human)
     messages = talk.messages
-    glimpse = -1
+    glimpse = position = -1
     turn_start = 0  # where the benchmark's messages since the last reply begin
     has_altitudes = awaits_example = False
-    for position, (role, content) in enumerate(_parts(entries)):
+    for logged_role, content in parts:
+        position += 1
+        role = _USUAL_ROLES.get(logged_role, logged_role)
         if role == "assistant":
             if talk.prompt is None and talk.last_reply is None and _HUMAN.match(content):
                 talk.is_human = True
             talk.add_reply(content, glimpse if glimpse > 0 else 0)
             turn_start = position + 1
             continue
-        message = MessageRecord(position, glimpse if glimpse >= 0 else None, role, "image")
+        kind, correction = _IMAGE
+        if content != "image" and type(content) is str:
+            kind, correction = _kind_cached(content) if len(content) < 500 else _kind_of(content)
+        message = MessageRecord(position, glimpse if glimpse >= 0 else None, role, kind)
         messages.append(message)
-        if content != "image" and type(content) is str and content.startswith(protocol.ALTITUDE):
-            message.kind, message.text = "altitude", content
+        if kind == "altitude":
+            message.text = content
             is_new_glimpse = has_altitudes or glimpse < 0
             has_altitudes = True
-        elif content == "image" or type(content) is not str or is_image_text(content):
+        elif kind == "image":
             if content != "image" and (image := image_text_in(content)):
                 talk.embedded[position] = image
             if awaits_example:
@@ -113,7 +144,8 @@ def parse_conversation(entries: Any, *, is_human: bool) -> Conversation:
             # Humans get no altitude line: for them the picture itself is the new glimpse.
             is_new_glimpse = not has_altitudes and (glimpse < 0 or position == turn_start)
         else:
-            _classify_text(talk, message, content)
+            message.text, message.correction_kind = content, correction
+            _take_text(talk, message, content)
             if message.kind in ("prompt", "example", "correction"):
                 awaits_example, turn_start = message.kind == "example", position + 1
             continue
@@ -128,35 +160,38 @@ def parse_conversation(entries: Any, *, is_human: bool) -> Conversation:
     return talk
 
 
-def _classify_text(talk: Conversation, message: MessageRecord, text: str) -> None:
-    message.text = text
-    if text.startswith(protocol.COLLISION):
-        message.kind = "collision"
+def _kind_of(text: str) -> tuple[str, str | None]:
+    """Return the kind of one of the benchmark's messages and, for a correction, its kind too."""
+    if opening := _OPENING.match(text):
+        return _KINDS[opening[0]]
+    if is_image_text(text):
+        return _IMAGE
+    return "caption" if _CAPTION.fullmatch(text) else "text", None
+
+
+_kind_cached = lru_cache(maxsize=4096)(_kind_of)  # the benchmark says the same few things
+
+
+def _take_text(talk: Conversation, message: MessageRecord, text: str) -> None:
+    if message.kind == "collision":
         talk.collisions += 1
-    elif text.startswith(protocol.EXAMPLE):
-        message.kind = "example"
+    elif message.kind == "correction":
+        talk.corrections += 1
+        talk.last_corrections += 1
+    elif message.kind == "example":
         talk.has_example = True
-    elif _CAPTION.fullmatch(text):
-        message.kind = "caption"
-    elif text.startswith(protocol.DESCRIPTION):
-        message.kind, message.text = "text", without_images(text)
-        talk.has_description = True
-        talk.has_outline |= protocol.OUTLINE in text
-    else:
-        for kind, start in protocol.CORRECTIONS.items():
-            if text.startswith(start):
-                message.kind, message.correction_kind = "correction", kind
-                talk.corrections += 1
-                talk.last_corrections += 1
-                return
-        if message.glimpse is None and _outranks(text, talk.prompt):
+    elif message.kind == "text":
+        if text.startswith(protocol.DESCRIPTION):
+            talk.has_description = True
+            talk.has_outline |= protocol.OUTLINE in text
+        elif message.glimpse is None and _outranks(text, talk.prompt):
             if talk.prompt:  # what came first was a system message or a greeting
                 first = next(each for each in talk.messages if each.kind == "prompt")
                 first.kind, first.text = "text", talk.prompt.text
             message.kind, message.text = "prompt", None
             talk.prompt = _prompt_cached(text) if len(text) < 20_000 else _prompt(text)
-        else:
-            message.kind, message.text = "text", without_images(text)
+            return
+        message.text = without_images(text)
 
 
 def _outranks(text: str, prompt: PromptRecord | None) -> bool:
@@ -171,18 +206,7 @@ def _prompt(text: str) -> PromptRecord:
 _prompt_cached = lru_cache(maxsize=256)(_prompt)
 
 
-def _parts(entries: list[Any]) -> list[tuple[str, Any]]:
-    """Return each message's role and content. The content is text, or the benchmark's image."""
-    try:  # nearly every file is in this form
-        parts = [(_USUAL_ROLES[role], text) for role, text in entries if type(text) is str]
-        if len(parts) == len(entries):
-            return parts
-    except (KeyError, TypeError, ValueError):
-        pass
-    return list(_unusual_parts(entries))
-
-
-def _unusual_parts(entries: list[Any]) -> Iterator[tuple[str, Any]]:
+def _parts(entries: list[Any]) -> Iterator[tuple[str, Any]]:
     for number, entry in enumerate(entries, start=1):
         if isinstance(entry, dict):
             entry = [entry.get("role"), entry.get("content")]

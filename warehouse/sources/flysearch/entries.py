@@ -1,12 +1,10 @@
 """Reading episode folders into entries. This is the work that is handed to other processes."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing, suppress
-from typing import Any
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
-from msgspec import Raw, Struct
-from msgspec.structs import astuple
+from msgspec import Struct
 
 from warehouse.errors import InputError
 from warehouse.files.digest import digest
@@ -18,7 +16,13 @@ from warehouse.sources.flysearch.inference import infer_suite
 from warehouse.sources.flysearch.layout import PARAMETERS, Listing, episode_number, listing_of
 from warehouse.sources.flysearch.protocol import UNKNOWN
 from warehouse.sources.flysearch.records import EpisodeRecord, Record
-from warehouse.sources.protocol import Entry, EntryProblem, encode_json, encode_rows
+from warehouse.sources.protocol import (
+    Entry,
+    EntryProblem,
+    encode_json,
+    encode_lines,
+    encode_rows,
+)
 
 Opener = Callable[[str], Folder]
 
@@ -28,6 +32,28 @@ class FolderEntries(Struct):
 
     entries: list[Entry]
     shared: dict[str, dict[int, bytes]]
+
+
+class _Placement(Record):
+    """The columns of `episodes` that are not among its `Facts`."""
+
+    episode: int
+    repeat: int
+    is_whole: bool
+    flight_digest: int
+    content_digest: int
+
+
+class _FolderRow(Record):
+    folder: str
+    state: str
+    is_whole: bool
+    flight_digest: int
+    content_digest: int
+    stamp: int | None
+    scenario_id: int | None
+    image_count: int
+    inferred_suite: str | None = None
 
 
 def read_folders(open_folder: Opener, stamps: Iterable[tuple[str, int | None]]) -> FolderEntries:
@@ -55,7 +81,7 @@ class _FolderReader:
             folder = self._open_folder(name)
         except InputError as error:
             return self._unscored(name, None, error)
-        with closing(folder):
+        try:
             listing = listing_of(folder.names)
             if known_stamp is not None and folder.stamp(*listing.watched) == known_stamp:
                 return None
@@ -72,58 +98,40 @@ class _FolderReader:
             if isinstance(found, InputError):
                 return self._unscored(name, stamp, found, (folder, listing))
             return self._scored(name, stamp, found)
+        finally:
+            folder.close()
 
     def _scored(self, name: str, stamp: int | None, episode: EpisodeRecord) -> Entry:
-        facts, (number, repeat) = episode.facts, episode_number(name) or (0, 0)
-        self._share("scenarios", facts.scenario_id, episode.scenario)
-        self._share("scenario_parameters", facts.parameters_id, episode.parameters)
-        if episode.prompt:
-            self._share("prompts", episode.prompt.prompt_id, episode.prompt)
-        parts = {
-            "glimpses": _by_column(episode.glimpses),
-            "messages": _by_column(episode.messages),
-            "agent_state": _by_column(episode.state),
-            "extra_images": _by_column(episode.extra_images),
-        }
-        encoded_facts = encode_json(facts)
-        flight = items.flight_digest(episode)
-        content = digest(encoded_facts, parts, episode.problems)
-        both = {"is_whole": episode.is_whole, "flight_digest": flight, "content_digest": content}
-        placed = encode_json({"episode": number, "repeat": repeat, **both})
-        rows = {
-            **parts,
-            "episodes": Raw(b"%s,%s" % (placed[:-1], encoded_facts[1:])),
-            "episode_folders": {
-                "folder": name,
-                "state": "read",
-                "scenario_id": facts.scenario_id,
-                "image_count": episode.image_count,
-                "stamp": stamp,
-                **both,
-            },
-        }
-        item = items.flight_item(
-            items.episode_key(number, repeat),
-            flight,
-            content,
-            setup=(
-                *(facts.scenario_id, facts.parameters_id),
-                *(facts.box_min_x_cm, facts.box_min_y_cm, facts.box_min_z_cm),
-                *(facts.box_max_x_cm, facts.box_max_y_cm, facts.box_max_z_cm),
-            ),
-            layout=facts.layout,
-            termination=facts.termination,
-            has_prompt=episode.prompt is not None,
-            positions=[(each.glimpse, each.x_m, each.y_m, each.z_m) for each in episode.glimpses],
-            counts=(
-                len(episode.glimpses),
-                len(episode.messages),
-                len(episode.state),
-                len([each for each in episode.glimpses if each.image_file]),
-                len(episode.extra_images),
-            ),
+        facts, setup, prompt = episode.facts, episode.setup, episode.prompt
+        self.shared["scenarios"][facts.scenario_id] = setup.scenario_row
+        self.shared["scenario_parameters"][facts.parameters_id] = setup.parameters_row
+        if prompt and prompt.prompt_id not in self.shared["prompts"]:
+            self.shared["prompts"][prompt.prompt_id] = encode_json(prompt)
+        rows = {"episodes": encode_json(facts), "glimpses": encode_lines(episode.glimpses)}
+        if episode.messages:
+            rows["messages"] = encode_lines(episode.messages)
+        if episode.state or episode.extra_images:
+            rows |= encode_rows(agent_state=episode.state, extra_images=episode.extra_images)
+        number, repeat = episode_number(name) or (0, 0)
+        content, is_whole = digest(rows, episode.problems), episode.is_whole
+        flight, item = items.identify(episode, items.episode_key(number, repeat), content)
+        placement = encode_json(_Placement(number, repeat, is_whole, flight, content))
+        rows["episodes"] = b"%s,%s\n" % (rows["episodes"][:-1], placement[1:])
+        rows["episode_folders"] = encode_lines(
+            [
+                _FolderRow(
+                    name,
+                    "read",
+                    is_whole,
+                    flight,
+                    content,
+                    stamp,
+                    facts.scenario_id,
+                    episode.image_count,
+                )
+            ]
         )
-        return Entry(item, encode_rows(rows), name, stamp, tuple(episode.problems))
+        return Entry(item, rows, name, stamp, tuple(episode.problems))
 
     def _unscored(
         self,
@@ -140,30 +148,12 @@ class _FolderReader:
         template_id = scenario_id if opened and opened[1].is_template else None
         suite = infer_suite(setup, Conversation()) if setup else UNKNOWN
         if setup:
-            self._share("scenarios", setup.scenario.scenario_id, setup.scenario)
+            self.shared["scenarios"][setup.scenario.scenario_id] = setup.scenario_row
         flight = template_id or digest(str(error))
         item = items.unscored_item(key_of(name), flight, template_id)
         item.content = digest(flight, setup)
-        row = {
-            "folder": name,
-            "state": "unreadable" if template_id is None else "template",
-            "is_whole": template_id is not None,
-            "scenario_id": scenario_id,
-            "inferred_suite": None if suite == UNKNOWN else suite,
-            "image_count": 0,
-            "stamp": stamp,
-            "flight_digest": flight,
-            "content_digest": item.content,
-        }
+        state, is_whole = ("unreadable", False) if template_id is None else ("template", True)
+        row = _FolderRow(name, state, is_whole, flight, item.content, stamp, scenario_id, 0)
+        row.inferred_suite = None if suite == UNKNOWN else suite
         problem = EntryProblem(error.file, error.cause)
-        return Entry(item, encode_rows({"episode_folders": row}), name, stamp, (problem,))
-
-    def _share(self, table: str, key: int, row: Record) -> None:
-        self.shared[table][key] = self.shared[table].get(key) or encode_json(row)
-
-
-def _by_column(rows: Sequence[Record]) -> Raw | None:
-    if not rows:
-        return None
-    columns: Iterable[tuple[Any, ...]] = zip(*map(astuple, rows), strict=True)
-    return Raw(encode_json(dict(zip(rows[0].__struct_fields__, columns, strict=True))))
+        return Entry(item, encode_rows(episode_folders=[row]), name, stamp, (problem,))

@@ -5,22 +5,28 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
+from msgspec.structs import astuple
+
 from warehouse.errors import InputError
 from warehouse.files import limits
 from warehouse.files.decoding import decode_json, decode_text, excerpt
 from warehouse.files.folders import Folder
 from warehouse.sources.flysearch import agent_info, layout, positions, protocol
 from warehouse.sources.flysearch.base64_images import skip_images
-from warehouse.sources.flysearch.conversation import Conversation, parse_conversation
+from warehouse.sources.flysearch.conversation import (
+    Conversation,
+    parse_conversation,
+    read_conversation,
+)
 from warehouse.sources.flysearch.inference import infer_agent, infer_suite, infer_version
 from warehouse.sources.flysearch.layout import Listing, listing_of
-from warehouse.sources.flysearch.numbers import parse_box, parse_position
-from warehouse.sources.flysearch.parameters import Setup, parse_parameters
+from warehouse.sources.flysearch.numbers import parse_box, parse_position, plain_positions
+from warehouse.sources.flysearch.parameters import parse_parameters
 from warehouse.sources.flysearch.records import (
     EpisodeRecord,
-    ExtraImageRecord,
     Facts,
     GlimpseRecord,
+    Setup,
     StateEntry,
 )
 from warehouse.sources.protocol import EntryProblem
@@ -70,6 +76,19 @@ def _termination(data: bytes) -> str | None:
     )
 
 
+def _add_dialogue_facts(facts: Facts, talk: Conversation) -> None:
+    if talk.prompt:
+        facts.prompt_id, facts.inferred_version = talk.prompt.prompt_id, infer_version(talk)
+    if talk.has_benchmark_messages:
+        facts.collisions, facts.corrections = talk.collisions, talk.corrections
+        facts.last_corrections = talk.last_corrections
+    if reply := talk.last_reply:
+        facts.last_action, facts.last_says_found = reply.action, reply.says_found
+        facts.last_move_has_decimals = talk.last_move_has_decimals
+    if talk.messages:
+        facts.is_last_glimpse_answered = reply is talk.messages[-1]
+
+
 class _EpisodeReader:
     def __init__(self, folder: Folder, listing: Listing) -> None:
         self.folder = folder
@@ -89,10 +108,7 @@ class _EpisodeReader:
         if repeats_last_position := positions.repeats_last_position(glimpses, talk):
             glimpses.pop()
         suite = infer_suite(setup, talk)
-        extras = [
-            ExtraImageRecord(file.rpartition("_")[0], number, file)
-            for file, number in listing.extras.items()
-        ]
+        extras = listing.extra_images
         agent = agent_info.agent_by_state(info, {each.key for each in extras}) if info else None
         offset = self._frame_offset(talk, suite, glimpses[-1].glimpse) if listing.frames else 0
         if listing.frames:
@@ -100,7 +116,7 @@ class _EpisodeReader:
                 glimpse.image_file = listing.frames.get(glimpse.glimpse + offset)
         termination = self._termination()
         username = self._optional(layout.USER, _line)
-        end, reply = glimpses[-1], talk.last_reply
+        end = glimpses[-1]
         layout_name = self._layout(name, talk)
         # It moved, so it replied. In the current layout it would just be unfinished.
         has_lost_replies = not talk.messages and len(glimpses) > 1 and layout_name != "current"
@@ -112,50 +128,26 @@ class _EpisodeReader:
         if match.missing_positions:
             cause = "is missing, though the dialogue has a reply at that glimpse"
             self._note(InputError(cause, f"{end.glimpse + 1}_coords.txt"), is_damage=False)
-        has_counts = talk.has_benchmark_messages
+        saw_cheats = bool(info) and agent_info.saw_cheats(info)
+        is_abandoned = layout.ABANDONED in listing.flags
         facts = Facts(
-            scenario_id=setup.scenario.scenario_id,
-            parameters_id=setup.parameters.parameters_id,
-            prompt_id=talk.prompt.prompt_id if talk.prompt else None,
-            layout=layout_name,
-            inferred_suite=suite,
-            inferred_version=infer_version(talk),
-            inferred_agent=infer_agent(talk, agent),
-            saw_cheats=bool(info) and agent_info.saw_cheats(info),
-            username=username,
-            termination=termination,
-            is_abandoned=layout.ABANDONED in listing.flags,
-            is_damaged=self.is_damaged,
-            box_min_x_cm=box[0],
-            box_min_y_cm=box[1],
-            box_min_z_cm=box[2],
-            box_max_x_cm=box[3],
-            box_max_y_cm=box[4],
-            box_max_z_cm=box[5],
-            end_x_m=end.x_m,
-            end_y_m=end.y_m,
-            end_z_m=end.z_m,
-            glimpses=len(listing.coords) - repeats_last_position,
-            flown_glimpses=match.flown_glimpses,
-            stray_positions=match.stray_positions,
-            missing_positions=match.missing_positions,
-            is_y_negated=positions.is_y_negated(
-                glimpses, talk, setup.scenario.start_y_m, is_real=not setup.parameters.is_synthetic
-            ),
-            collisions=talk.collisions if has_counts else None,
-            corrections=talk.corrections if has_counts else None,
-            last_corrections=talk.last_corrections if has_counts else None,
-            last_action=reply.action if reply else None,
-            last_says_found=reply.says_found if reply else None,
-            last_move_has_decimals=talk.last_move_has_decimals if reply else None,
-            is_last_glimpse_answered=reply is talk.messages[-1] if talk.messages else None,
-            replies_file=replies_file,
-            example_image_file=listing.frames.get(0) if offset else None,
+            setup.scenario.scenario_id, setup.parameters.parameters_id, layout_name, suite,
+            *box, end.x_m, end.y_m, end.z_m, len(listing.coords) - repeats_last_position,
+            saw_cheats, is_abandoned, self.is_damaged,
+        )  # fmt: skip
+        facts.username, facts.termination = username, termination
+        facts.inferred_agent = infer_agent(talk, agent)
+        facts.flown_glimpses, facts.stray_positions, facts.missing_positions = astuple(match)
+        facts.is_y_negated = positions.is_y_negated(
+            glimpses, talk, setup.scenario.start_y_m, is_real=not setup.parameters.is_synthetic
         )
-        has_fuller_file = set(layout.CONVERSATIONS).issubset(listing.files)
+        facts.replies_file = replies_file
+        facts.example_image_file = listing.frames.get(0) if offset else None
+        _add_dialogue_facts(facts, talk)
+        has_fuller_file = listing.has_both_conversations
         image_count = len(listing.frames) or len(talk.embedded) or has_fuller_file * len(glimpses)
         return EpisodeRecord(
-            facts, setup.scenario, setup.parameters, talk.prompt, glimpses, talk.messages, state,
+            facts, setup, talk.prompt, glimpses, talk.messages, state,
             extras, self.problems, image_count, self.may_improve, repeats_last_position,
         )  # fmt: skip
 
@@ -174,12 +166,7 @@ class _EpisodeReader:
         return glimpses, talk, {n - offset: file for n, file in frames.items() if n >= offset}
 
     def _require_files(self) -> None:
-        missing = [
-            file for file in (layout.PARAMETERS, layout.BOX) if file not in self.listing.files
-        ]
-        if not self.listing.coords:
-            missing.append("0_coords.txt")
-        if missing:
+        if missing := self.listing.missing:
             ending = self._termination()
             why = f" (it ended with {excerpt(ending)})" if ending else ""
             raise InputError(f"has no {', no '.join(missing)}{why}")
@@ -208,10 +195,18 @@ class _EpisodeReader:
             return None
 
     def _glimpses(self) -> list[GlimpseRecord]:
-        coords = self.listing.coords
+        coords, read = self.listing.coords, self.folder.read
         last = max(coords)
-        glimpses = []
-        for number, file in coords.items():
+        try:
+            path = plain_positions(
+                [read(file, limits.SMALL_FILE_BYTES) for file in coords.values()]
+            )
+        except InputError:
+            path = None
+        glimpses = [
+            GlimpseRecord(n, x, y, z) for n, (x, y, z) in zip(coords, path or (), strict=False)
+        ]
+        for number, file in () if path else coords.items():  # one by one, to name what is wrong
             try:
                 x, y, z = parse_file(self.folder, file, parse_position)
                 glimpses.append(GlimpseRecord(number, x, y, z))
@@ -252,7 +247,7 @@ class _EpisodeReader:
         is_human = layout.USER in self.listing.files
 
         def parse(data: bytes) -> Conversation:
-            return parse_conversation(decode_json(skip_images(data)), is_human=is_human)
+            return read_conversation(data, is_human=is_human)
 
         talk = None
         for file in layout.CONVERSATIONS:
@@ -297,5 +292,5 @@ class _EpisodeReader:
     def _layout(self, name: str, talk: Conversation) -> str:
         if talk.is_human:
             return "human"
-        is_legacy = "_r" in name or any(file in self.listing.flags for file in layout.LEGACY_FILES)
+        is_legacy = "_r" in name or self.listing.has_legacy_files
         return "legacy" if is_legacy else "current"

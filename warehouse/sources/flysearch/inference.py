@@ -6,8 +6,8 @@ from itertools import filterfalse
 
 from warehouse.files.names import archive_stem
 from warehouse.sources.flysearch.conversation import Conversation
-from warehouse.sources.flysearch.parameters import Setup
 from warehouse.sources.flysearch.protocol import FS_1, FS_2, FS_ANOMALY_1, UNKNOWN, VERSION_1_1
+from warehouse.sources.flysearch.records import Setup
 
 _WORDS = r"city|forest|anomaly|fs[-_ ]?(?:[12](?![0-9])|anomaly)"
 # The word starts after a separator, or with a capital inside a name: not so in "Velocity-7B".

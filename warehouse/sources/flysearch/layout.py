@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+from warehouse.sources.flysearch.records import ExtraImageRecord
+
 PARAMETERS = "scenario_params.json"
 BOX = "object_bbox.txt"
 CONVERSATIONS = ("simple_conversation.json", "conversation.json")  # in order of preference
@@ -61,15 +63,13 @@ def is_text_or_picture(name: str) -> bool:
 class Listing:
     """An episode folder's files by purpose. Any other file plays no part."""
 
-    __slots__ = ("coords", "extras", "files", "flags", "frames", "replies", "watched")
-
     def __init__(self, names: Iterable[str]) -> None:
         self.files: list[str] = []
         self.flags: list[str] = []
         self.coords: dict[int, str] = {}
         self.replies: dict[int, str] = {}
         self.frames: dict[int, str] = {}
-        self.extras: dict[str, int] = {}
+        self.extra_images: list[ExtraImageRecord] = []
         for name in sorted(names):
             kind, number = _classify(name)
             if kind == "_coords.txt":
@@ -83,13 +83,19 @@ class Listing:
             elif kind == "flag":
                 self.flags.append(name)
             elif kind == "extra":
-                self.extras[name] = number
+                self.extra_images.append(ExtraImageRecord(name.rpartition("_")[0], number, name))
         self.coords = dict(sorted(self.coords.items()))
+        # The files that an episode needs to be scored, and lacks.
+        self.missing = [file for file in (PARAMETERS, BOX) if file not in self.files]
+        self.missing += [] if self.coords else ["0_coords.txt"]
+        self.has_both_conversations = all(file in self.files for file in CONVERSATIONS)
+        self.has_legacy_files = any(file in self.flags for file in LEGACY_FILES)
         # The files whose content can change the episode, and those that count by name alone.
         watched = [*self.files, *self.coords.values()]
         if not any(name in self.files for name in CONVERSATIONS):
             watched += self.replies.values()
-        self.watched = watched, [*self.flags, *self.frames.values(), *self.extras]
+        extras = (each.image_file for each in self.extra_images)
+        self.watched = watched, [*self.flags, *self.frames.values(), *extras]
 
     @property
     def is_template(self) -> bool:

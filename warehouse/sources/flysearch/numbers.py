@@ -2,12 +2,14 @@
 
 import re
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, cast
 
 import msgspec
 
 from warehouse.errors import InputError
 from warehouse.files.decoding import decode_text, excerpt
+
+Box = tuple[float, float, float, float, float, float]  # the least x, y and z, then the greatest
 
 _NUMPY = re.compile(r"\b(?:np|numpy)\.\w+|\barray|,\s*dtype=[\w.]+")
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)", re.I)
@@ -22,6 +24,7 @@ _LONGEST = 1000
 # The forms that the loggers write are JSON but for their brackets, and read fastest as that.
 _Number = Annotated[float, msgspec.Meta(gt=-_LARGEST, lt=_LARGEST)]
 _decode_numbers = msgspec.json.Decoder(tuple[_Number, ...]).decode
+_decode_positions = msgspec.json.Decoder(list[tuple[_Number, _Number, _Number]]).decode
 
 
 def parse_numbers(value: object, count: int) -> tuple[float, ...]:
@@ -65,8 +68,22 @@ def parse_position(data: bytes) -> tuple[float, ...]:
     return _plain(data, 3) or parse_numbers(decode_text(data), 3)
 
 
-def parse_box(data: bytes) -> tuple[float, ...]:
-    return _plain(data.replace(b" ", b","), 6) or parse_numbers(decode_text(data), 6)
+def plain_positions(files: list[bytes]) -> list[tuple[float, float, float]] | None:
+    """Read an episode's position files in one go, if all are as the loggers write them."""
+    data = b"\0".join(files)
+    if data[:1] != b"(" or data[-1:] != b")" or b"-0" in data or max(map(len, files)) >= _LONGEST:
+        return None
+    try:
+        positions: list[tuple[float, float, float]] = _decode_positions(
+            b"[[%s]]" % data[1:-1].replace(b")\0(", b"],[")
+        )
+    except msgspec.DecodeError:
+        return None
+    return positions if len(positions) == len(files) else None
+
+
+def parse_box(data: bytes) -> Box:
+    return cast(Box, _plain(data.replace(b" ", b","), 6) or parse_numbers(decode_text(data), 6))
 
 
 def parse_move(text: str) -> tuple[float, ...] | None:

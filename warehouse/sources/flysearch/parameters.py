@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from warehouse.errors import InputError
 from warehouse.files.decoding import decode_json, excerpt, storable
@@ -12,8 +12,8 @@ from warehouse.sources.flysearch.base64_images import without_images
 from warehouse.sources.flysearch.layout import PARAMETERS
 from warehouse.sources.flysearch.numbers import parse_numbers, parse_triple
 from warehouse.sources.flysearch.protocol import UNKNOWN
-from warehouse.sources.flysearch.records import ParametersRecord, ScenarioRecord
-from warehouse.sources.protocol import EntryProblem
+from warehouse.sources.flysearch.records import ParametersRecord, ScenarioRecord, Setup
+from warehouse.sources.protocol import EntryProblem, encode_json
 
 T = TypeVar("T")
 
@@ -28,12 +28,6 @@ _DECIMALS = (
     "forest_cliffs",
 )
 _NOWHERE = (None, None, None)
-
-
-class Setup(NamedTuple):
-    scenario: ScenarioRecord
-    parameters: ParametersRecord
-    problems: tuple[EntryProblem, ...]
 
 
 def parse_parameters(data: bytes) -> Setup:
@@ -87,7 +81,8 @@ def _parse(data: bytes) -> Setup:
     )
     for key in _DECIMALS:
         setattr(parameters, key, get(key, _decimal))
-    return Setup(scenario, parameters, tuple(EntryProblem(PARAMETERS, cause) for cause in causes))
+    problems = tuple(EntryProblem(PARAMETERS, cause) for cause in causes)
+    return Setup(scenario, parameters, problems, encode_json(scenario), encode_json(parameters))
 
 
 _parse_cached = lru_cache(maxsize=2048)(_parse)

@@ -85,21 +85,13 @@ class ExtraImageRecord(Record):
     image_file: str
 
 
-class Facts(Record, kw_only=True):
+class Facts(Record):
     """One episode in a single row: all that a verdict needs."""
 
     scenario_id: int
     parameters_id: int
-    prompt_id: int | None
     layout: str
     inferred_suite: str
-    inferred_version: str | None
-    inferred_agent: str | None
-    saw_cheats: bool
-    username: str | None
-    termination: str | None
-    is_abandoned: bool
-    is_damaged: bool
     box_min_x_cm: float
     box_min_y_cm: float
     box_min_z_cm: float
@@ -110,25 +102,42 @@ class Facts(Record, kw_only=True):
     end_y_m: float
     end_z_m: float
     glimpses: int
-    flown_glimpses: int | None
-    stray_positions: int | None
-    missing_positions: int | None
-    is_y_negated: bool | None
-    collisions: int | None
-    corrections: int | None
-    last_corrections: int | None
-    last_action: str | None
-    last_says_found: bool | None
-    last_move_has_decimals: bool | None
-    is_last_glimpse_answered: bool | None
-    replies_file: str | None
-    example_image_file: str | None
+    saw_cheats: bool
+    is_abandoned: bool
+    is_damaged: bool
+    prompt_id: int | None = None
+    inferred_version: str | None = None
+    inferred_agent: str | None = None
+    username: str | None = None
+    termination: str | None = None
+    flown_glimpses: int | None = None
+    stray_positions: int | None = None
+    missing_positions: int | None = None
+    is_y_negated: bool | None = None
+    collisions: int | None = None
+    corrections: int | None = None
+    last_corrections: int | None = None
+    last_action: str | None = None
+    last_says_found: bool | None = None
+    last_move_has_decimals: bool | None = None
+    is_last_glimpse_answered: bool | None = None
+    replies_file: str | None = None
+    example_image_file: str | None = None
+
+
+class Setup(Record):
+    """What `scenario_params.json` says. Many episodes share one, so its rows are encoded once."""
+
+    scenario: ScenarioRecord
+    parameters: ParametersRecord
+    problems: tuple[EntryProblem, ...]
+    scenario_row: bytes
+    parameters_row: bytes
 
 
 class EpisodeRecord(Record):
     facts: Facts
-    scenario: ScenarioRecord
-    parameters: ParametersRecord
+    setup: Setup
     prompt: PromptRecord | None
     glimpses: list[GlimpseRecord]
     messages: list[MessageRecord]

@@ -23,16 +23,9 @@ class FlySearchSource:
         if parameters_id is None:
             return items.unscored_item(key, flight, scenario_id)
         layout, termination, has_prompt, positions, counts = rest
+        setup, path = (scenario_id, parameters_id, *box), items.with_gaps(positions)
         return items.flight_item(
-            key,
-            flight,
-            content,
-            setup=(scenario_id, parameters_id, *box),
-            layout=layout,
-            termination=termination,
-            has_prompt=has_prompt,
-            positions=positions,
-            counts=counts,
+            key, flight, content, setup, layout, termination, has_prompt, path, counts
         )
 
     def infer_model(self, run_name: str, location: str) -> str:

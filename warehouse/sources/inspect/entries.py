@@ -92,11 +92,14 @@ class SampleEntries:
         content = digest(encode_json([row, scores]))
         row |= {"content_digest": content, "input": sample.input, "target": sample.target}
         scores["answer"] = [text_of(answer) or None for _, _, answer in named]
-        rows = {
-            "inspect_samples": row,
-            "inspect_scores": scores,
-            "inspect_entries": {"position": position, "log_id": self._log_id},
-        }
+        rows = encode_rows(
+            inspect_samples=[row],
+            inspect_scores=[
+                {column: values[index] for column, values in scores.items()}
+                for index in range(len(named))
+            ],
+            inspect_entries=[{"position": position, "log_id": self._log_id}],
+        )
         item = sample_item(
             row["name"],
             sample.epoch,
@@ -113,4 +116,4 @@ class SampleEntries:
             for name, value, _ in named
             if name == self._scorer and isinstance(value, str) and score_of(value) is None
         )
-        return Entry(item, self._spool.keep(encode_rows(rows)), problems=problems)
+        return Entry(item, self._spool.keep(rows), problems=problems)

@@ -74,7 +74,7 @@ class RowReader:
         )
         entry = Entry(
             row_item(key, row["row_digest"], row["success"], row["score"]),
-            self._spool.keep(encode_rows({"table_rows": row, "table_entries": {"line": number}})),
+            self._spool.keep(encode_rows(table_rows=[row], table_entries=[{"line": number}])),
         )
         if causes:
             entry.problems = tuple(

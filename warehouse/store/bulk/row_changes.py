@@ -1,15 +1,26 @@
 """Changes to the rows of one source's results. They are collected, and then made in bulk."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from warehouse.sources.protocol import ResultSource
-from warehouse.store.bulk.loading import NewRows, load_rows
+from warehouse.sources.protocol import ResultSource, Rows, with_columns
 from warehouse.store.bulk.spool import Spool
-from warehouse.store.bulk.tables import numbers, tables_of
+from warehouse.store.bulk.tables import tables_of
 from warehouse.store.layout import ProblemRow
+from warehouse.store.sql import integer_table
 from warehouse.store.writer import Writer
 
 _MOST_ENTRIES_A_LOAD = 5000
+
+
+class NewRows(NamedTuple):
+    """An entry's rows as the spool keeps them, with the ids that ingest gave out."""
+
+    kept: Rows | int
+    id: int
+    run_id: int
+    source_id: int  # 0 for a result that is stored directly, and so has no entry
+    with_item: bool
 
 
 class RowChanges:
@@ -90,7 +101,7 @@ class RowChanges:
 
     def delete_runs(self, run_ids: Iterable[int]) -> None:
         self.flush()
-        tables, chosen = self._tables, f"run_id in (select {numbers(run_ids)})"
+        tables, chosen = self._tables, f"run_id in {integer_table(id=run_ids)}"
         items = f"{tables.id} in (select {tables.id} from {tables.items} where {chosen})"
         sources = f"source_id in (select source_id from {tables.entries} where {chosen})"
         trials = " union ".join(
@@ -121,9 +132,25 @@ class RowChanges:
         for sql in self._statements():
             self._writer.execute(sql)
         if self._new:
-            load_rows(self._writer, self._tables, self._spool, self._new)
+            self._insert_new_rows()
         self._writer.insert("problems", self._problems)
         self._reset()
+
+    def _insert_new_rows(self) -> None:
+        insert, (items, entries, id_column, _, shared) = self._writer.insert_lines, self._tables
+        for table, lines in self._spool.take_shared(shared):
+            insert(table, lines)
+        id_name = id_column.encode()
+        for kept, id, run_id, source_id, with_item in self._new:
+            of_part = b'"%s":%d' % (id_name, id)
+            of_item = b'%s,"run_id":%d' % (of_part, run_id)
+            for table, lines in self._spool.rows_of(kept).items():
+                if table != entries:
+                    if with_item and lines:
+                        insert(table, with_columns(lines, of_item if table == items else of_part))
+                elif source_id:
+                    of_entry = b'%s,"source_id":%d,"is_present":true' % (of_item, source_id)
+                    insert(table, with_columns(lines, of_entry))
 
     def _statements(self) -> Iterator[str]:
         items, entries, id, parts, _ = self._tables
@@ -140,7 +167,7 @@ class RowChanges:
         if ids := self._deleted_items:
             bounds = f"{id} between {min(ids)} and {max(ids)}"  # they let DuckDB skip most rows
             for table in (items, *parts):
-                yield f"delete from {table} where {bounds} and {id} in (select {numbers(ids)})"
+                yield f"delete from {table} where {bounds} and {id} in {integer_table(id=ids)}"
         if self._deleted_entries:
             chosen = (
                 f"using {_rows(('source', 'id'), self._deleted_entries)} where source_id = source"
@@ -158,7 +185,7 @@ class RowChanges:
         yield (
             f"delete from notes_on_trials using {moves} where {is_moved} and (new_id, key) in "
             f"(select trial_id, key from notes_on_trials where {self._is_own_note} "
-            f"and trial_id not in (select {numbers(self._note_moves)}))"
+            f"and trial_id not in {integer_table(id=self._note_moves)})"
         )
         yield f"update notes_on_trials set trial_id = new_id from {moves} where {is_moved}"
 
@@ -166,5 +193,4 @@ class RowChanges:
 def _rows(columns: tuple[str, ...], rows: Iterable[tuple[int, ...]]) -> str:
     """Return a subquery with these rows of whole numbers."""
     lists = list(zip(*rows, strict=True)) or [()] * len(columns)
-    selected = (f"{numbers(each)} as {name}" for name, each in zip(columns, lists, strict=True))
-    return f"(select {', '.join(selected)})"
+    return integer_table(**dict(zip(columns, lists, strict=True)))

@@ -1,11 +1,11 @@
 """Which tables hold a source's results. All of it follows from the relations in the models."""
 
 import os
-from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
 from warehouse.sources.protocol import ResultSource
+from warehouse.sources.registry import SOURCES
 from warehouse.store import resources
 from warehouse.store.layout import KEYS, RELATIONS
 
@@ -15,9 +15,7 @@ class SourceTables(NamedTuple):
     entries: str
     id: str  # the column with an item's id, in these tables and in the parts
     parts: list[str]  # the tables with any number of rows for an item, such as its glimpses
-    shared: dict[
-        str, list[tuple[str, str]]
-    ]  # tables such as prompts, with the columns that use them
+    shared: dict[str, list[tuple[str, str]]]  # tables such as prompts, and what refers to them
 
 
 @cache
@@ -31,13 +29,11 @@ def tables_of(source: ResultSource) -> SourceTables:
     return SourceTables(items, entries, KEYS[items][0], parts, shared)
 
 
+SHARED_TABLES = {table for source in SOURCES for table in tables_of(source).shared}
+
+
 @cache
 def statement(source: ResultSource, purpose: str) -> str:
     path = os.path.join(resources.QUERIES, "ingest", f"{source.name}_{purpose}.sql")
     with open(path, encoding="utf-8") as file:
         return file.read()
-
-
-def numbers(values: Iterable[int]) -> str:
-    """Return a list of whole numbers as SQL. DuckDB parses text far quicker than a parameter."""
-    return f"unnest('{list(values)}'::bigint[])"
