@@ -1,6 +1,7 @@
 """The errors that are meant for people to read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class WarehouseError(Exception):
@@ -39,3 +40,13 @@ def raise_if_interrupted(error: BaseException | None) -> None:
         or isinstance(error.__cause__ or error.__context__, KeyboardInterrupt)
     ):
         raise KeyboardInterrupt from None
+
+
+@contextmanager
+def unmasked_interrupts() -> Iterator[None]:
+    """Let Ctrl-C leave the block as KeyboardInterrupt, whatever it was reported as."""
+    try:
+        yield
+    except (RuntimeError, ImportError) as error:
+        raise_if_interrupted(error)
+        raise

@@ -11,7 +11,7 @@ def test_under_a_root_earlier_labels_stay(wh, logs):
         wh.ingest(write_run(logs / name, [1], first_seed=seed), model=name.upper())
     write_run(logs / "c", [0])
     done = cli("ingest", logs, "--model", "Gemma", "--tag", "lab=ours")
-    assert "keep the labels or the name that they were given earlier: a, b" in done.stderr
+    assert "keep the labels or the name that they were given earlier: a and b" in done.stderr
     assert "`label`" in done.stderr
     assert [(r["model"], r["tags"]) for r in wh.runs()] == [
         (m, "lab=ours") for m in ("A", "B", "Gemma")
@@ -86,7 +86,7 @@ def test_under_a_root_labelled_and_named_runs_keep_their_names(wh, logs):
     wh.ingest(write_lines(logs / "a.jsonl", payload(1)), model="A")
     wh.ingest(write_lines(logs / "b.jsonl", payload(0)), run="chosen")
     write_lines(logs / "c.jsonl", payload(1, 1))
-    assert "earlier: a, chosen" in wh.ingest(logs, run="N").notes[0]
+    assert "earlier: a and chosen" in wh.ingest(logs, run="N").notes[0]
     assert [(row["run"], row["model"]) for row in wh.runs()] == [
         ("a", "A"),
         ("chosen", "chosen"),

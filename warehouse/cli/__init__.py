@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from warehouse.errors import UsageError, WarehouseError, raise_if_interrupted
+from warehouse.errors import UsageError, WarehouseError, unmasked_interrupts
 from warehouse.version import __version__
 
 # Each command's module and summary. Only the one that runs is imported.
@@ -62,7 +62,8 @@ class _Commands(click.Group):
         from warehouse.output.escape import terminal
 
         try:
-            result = super().invoke(ctx)
+            with unmasked_interrupts():
+                result = super().invoke(ctx)
             sys.stdout.flush()
             return result
         except UsageError as error:
@@ -75,9 +76,6 @@ class _Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # standard output may be what failed
             where = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(terminal(f"{where}{error.strerror or error}.")) from None
-        except (RuntimeError, ImportError) as error:
-            raise_if_interrupted(error)
-            raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

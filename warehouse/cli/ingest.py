@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from warehouse.cli import options
-from warehouse.errors import WarehouseError
+from warehouse.errors import WarehouseError, unmasked_interrupts
 from warehouse.output.escape import one_line
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ def _follow(
     wh: "Warehouse", passes: Iterator["IngestSummary"], format: str
 ) -> "IngestSummary | None":
     last = None
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), unmasked_interrupts():
         for summary in passes:
             has_news = summary.added or summary.updated or summary.removed
             if last is None or has_news or summary.problem_list != last.problem_list:

@@ -2,17 +2,17 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct, field
 
 from warehouse.ingest.identity import Holding, lookup_marks
 from warehouse.ingest.labels import LABEL_COLUMNS, TAG, Labels
-from warehouse.ingest.places import Address, own_name
+from warehouse.sources.found import Address, own_name
 from warehouse.sources.protocol import Item, ResultSource
 from warehouse.sources.registry import SOURCE_OF_KIND
-from warehouse.store.layout import RunRow, SourceFileRow, SourceRow
+from warehouse.store.layout import RunRow, RunTagRow, SourceFileRow, SourceRow
 
 ANY_FILE = "/"  # stands for the file name of results that were merged from another warehouse
 
@@ -41,11 +41,17 @@ class RunContents(Struct):
 class Catalog:
     """All runs and their places, and the contents of the few runs that are being compared."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        runs: list[RunRow],
+        sources: list[SourceRow],
+        tags: list[RunTagRow],
+        files: list[SourceFileRow],
+    ) -> None:
         self.runs: dict[int, RunRow] = {}
         self.sources: dict[int, SourceRow] = {}
         self.tags: dict[int, dict[str, str]] = defaultdict(dict)
-        self.files: dict[str, SourceFileRow] = {}
+        self.files = {file.path: file for file in files}
         self.contents: dict[int, RunContents] = {}
         self.gone: set[int] = set()  # the sources of those runs that are no longer on disk
         # A sweep leaves runs by the ten thousand, so no look-up may go through all of them.
@@ -55,12 +61,24 @@ class Catalog:
         self._archives: dict[int, set[int]] = defaultdict(set)
         self._marks: dict[int, tuple[HoldingKey, ...]] = {}
         self._unmarked: set[HoldingKey] = set()
+        for run in runs:
+            self.add_run(run)
+        for source in sources:
+            self.add_source(source)
+        for tag in tags:
+            self.tags[tag.run_id][tag.key] = tag.value
 
     def source_of(self, run_id: int) -> ResultSource:
         return SOURCE_OF_KIND[self.runs[run_id].kind]
 
     def source_at(self, address: Address) -> SourceRow | None:
         return self._at_path[address[0]].get(address)
+
+    def run_at(self, address: Address) -> int | None:
+        return source.run_id if (source := self.source_at(address)) else None
+
+    def name_of(self, source: SourceRow) -> str:
+        return source.part or own_name(self.source_of(source.run_id), source.path, source.member)
 
     def sources_at(self, path: str) -> list[SourceRow]:
         return list(self._at_path[path].values())
@@ -80,8 +98,10 @@ class Catalog:
         return [self.runs[each] for each in sorted(self._archives[run_id] & self.runs.keys())]
 
     def labels_of(self, run_id: int) -> Labels:
+        """Return the labels and tags that a run has been given."""
         labels = {name: getattr(self.runs[run_id], each) for name, each in LABEL_COLUMNS.items()}
-        return labels | {f"{TAG}{key}": value for key, value in self.tags[run_id].items()}
+        labels |= {f"{TAG}{key}": value for key, value in self.tags[run_id].items()}
+        return {name: value for name, value in labels.items() if value is not None}
 
     def has_moved(self, run_id: int) -> bool:
         sources = self._of_run[run_id]
@@ -136,13 +156,24 @@ class Catalog:
         is_one_holding = self.source_of(run_id).has_unique_keys
         self._unmarked.update((run_id, None if is_one_holding else each) for each in source_ids)
 
-    def keep_contents_of(self, run_ids: set[int]) -> None:
+    def set_gone(self, source: SourceRow, *, is_gone: bool) -> None:
+        if is_gone:
+            self.gone.add(source.source_id)
+            self.note_change(source.run_id, [source.source_id])
+        else:
+            self.gone.discard(source.source_id)
+
+    def add_contents(self, loaded: Mapping[int, RunContents]) -> None:
+        self.contents |= loaded
+        for run_id, contents in loaded.items():
+            self.note_change(run_id, [None, *contents.entries])
+
+    def keep_contents_of(self, run_ids: set[int | None]) -> None:
         """Forget the contents of all other runs, which bounds the memory of a long ingest."""
         if self.contents.keys() - run_ids:
-            self.contents = {id: each for id, each in self.contents.items() if id in run_ids}
-            self._marks.clear()
-            for run_id, contents in self.contents.items():
-                self.note_change(run_id, [None, *contents.entries])
+            kept = {id: each for id, each in self.contents.items() if id in run_ids}
+            self.contents, self._marks = {}, {}
+            self.add_contents(kept)
 
     def add_run(self, run: RunRow) -> None:
         self.runs[run.run_id] = run
@@ -159,15 +190,32 @@ class Catalog:
         self.tags.pop(run_id, None)
         self.contents.pop(run_id, None)
 
+    def join_run(self, run_id: int, into: int) -> None:
+        """Drop a run, and hand its places, labels and archives to another."""
+        for source in self.sources_of(run_id):
+            self.drop_source(source)
+            source.run_id = into
+            self.add_source(source)
+        for archive in self.archives_of(run_id):
+            archive.archived_from = into
+            self.add_run(archive)
+        self.set_labels(into, self.labels_of(run_id))
+        self.drop_run(run_id)
+        self.note_change(into, [None, *self.contents[into].entries])
+
     def add_source(self, source: SourceRow) -> None:
         self.sources[source.source_id] = self._of_run[source.run_id][source.source_id] = source
         self._at_path[source.path][source.path, source.member, source.part] = source
-        name = source.part or own_name(self.source_of(source.run_id), source.path, source.member)
-        self._called[name].add(source.run_id)
+        self._called[self.name_of(source)].add(source.run_id)
 
     def drop_source(self, source: SourceRow) -> None:
         del self.sources[source.source_id], self._of_run[source.run_id][source.source_id]
         self._at_path[source.path].pop((source.path, source.member, source.part), None)
+
+    def forget_source(self, source: SourceRow) -> None:
+        self.drop_source(source)
+        if source.source_id in self.gone and not self.sources_at(source.path):
+            self.files.pop(source.path, None)
 
     def set_labels(self, run_id: int, labels: Labels) -> None:
         for name, value in labels.items():

@@ -1,49 +1,48 @@
 """Changes that read no logs: labelling runs, removing them, and storing results directly."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.files.decoding import clean
 from warehouse.ingest.apply import Applier
 from warehouse.ingest.labels import labels_from
+from warehouse.ingest.naming import new_run
 from warehouse.ingest.options import RelabelOptions
 from warehouse.ingest.places import Place
 from warehouse.ingest.plan_items import plan_items
 from warehouse.ingest.plan_runs import run_given_by_name
-from warehouse.sources.automata.entries import PayloadIds, scored_entry, text_of
+from warehouse.ingest.stored import StoredCatalog, writing
+from warehouse.sources.automata.entries import result_entry
 from warehouse.sources.automata.payloads import AgentEvalResult
 from warehouse.sources.registry import AUTOMATA
-from warehouse.store.bulk.spool import Spool
-from warehouse.store.bulk.tables import tables_of
 from warehouse.store.layout import RunRow
 from warehouse.store.snapshot import open_snapshot
-from warehouse.store.writer import Writer
 
 _MOST_NAMES = 40
 
 
 @contextmanager
-def _editing(database: str, wait: float) -> Iterator[Applier]:
+def _editing(database: str, wait: float) -> Iterator[StoredCatalog]:
     open_snapshot(database, wait).close()  # an edit never creates a warehouse
-    with Writer(database, wait) as writer, closing(Spool()) as spool:
-        applier = Applier(writer, spool)
-        yield applier
-        applier.save()
-        writer.publish()
+    with writing(database, wait) as stored:
+        yield stored
+        stored.save()
+        stored.writer.publish()
 
 
-def _matching(applier: Applier, patterns: Sequence[str]) -> list[RunRow]:
+def _matching(stored: StoredCatalog, patterns: Sequence[str]) -> list[RunRow]:
     if not patterns:
         raise UsageError("Name at least one run, or a glob such as 'GPT4o-*'.")
-    runs = applier.catalog.runs
+    runs = stored.catalog.runs
     by_name: dict[str, list[int]] = {}
     for run in runs.values():
         by_name.setdefault(run.name, []).append(run.run_id)
     chosen: dict[int, RunRow] = {}
     for pattern in map(clean, patterns):
         ids = by_name.get(pattern) or [
-            id for (id,) in applier.stored.fetch("from runs_matching($1)", pattern)
+            id for (id,) in stored.fetch("from runs_matching($1)", [pattern])
         ]
         if not ids:
             names = ", ".join(sorted(by_name)[:_MOST_NAMES]) or "none"
@@ -62,12 +61,12 @@ def label(
             "Give a label: --model, --agent, --benchmark-version, --suite, --ablation, --tag, "
             "--name, --archive or --no-archive."
         )
-    with _editing(database, wait) as applier:
-        runs = _matching(applier, patterns)
+    with _editing(database, wait) as stored:
+        runs = _matching(stored, patterns)
         if name is not None:
-            _rename(applier, runs, clean(name))
+            _rename(stored, runs, clean(name))
         for run in runs:
-            applier.catalog.set_labels(run.run_id, labels)
+            stored.catalog.set_labels(run.run_id, labels)
             if archive is not None:
                 run.is_archived, run.is_pruned = archive, False
             if archive is False:
@@ -75,14 +74,14 @@ def label(
     return [run.name for run in runs]
 
 
-def _rename(applier: Applier, runs: list[RunRow], name: str) -> None:
+def _rename(stored: StoredCatalog, runs: list[RunRow], name: str) -> None:
     if not name.strip():
         raise UsageError("--name needs a name.")
     if runs[1:]:
         names = ", ".join(run.name for run in runs[:_MOST_NAMES])
         raise UsageError(f"--name renames one run at a time, and these match: {names}.")
     [run] = runs
-    if any(other.name == name and other is not run for other in applier.catalog.runs.values()):
+    if any(other.name == name and other is not run for other in stored.catalog.runs.values()):
         raise WarehouseError(
             f"There is a run called {name!r} already. It may be archived: see `runs --archived`."
         )
@@ -93,30 +92,25 @@ def remove(
     database: str, wait: float, patterns: Sequence[str], confirm: Callable[[list[str]], bool]
 ) -> list[tuple[str, int]]:
     """Delete the runs that match, and return each one's name and number of episodes or results."""
-    with _editing(database, wait) as applier:
-        chosen = _matching(applier, patterns)
+    with _editing(database, wait) as stored:
+        chosen = _matching(stored, patterns)
     if not confirm([run.name for run in chosen]):  # a person may take long, so no lock is held
         return []
-    with _editing(database, wait) as applier:
-        catalog = applier.catalog
+    with _editing(database, wait) as stored:
+        catalog = stored.catalog
         runs = [run for run in chosen if run.run_id in catalog.runs]
         sizes: dict[int, int] = {}
-        for source, rows in applier.rows.items():
+        for source, changes in stored.changes.items():
             if ids := [run.run_id for run in runs if run.kind in source.run_kinds]:
-                sizes |= dict(
-                    applier.stored.fetch(
-                        f"select run_id, count(*) from {tables_of(source).items} group by run_id"
-                    )
-                )
-                rows.delete_runs(ids)
-                rows.delete_orphans()
+                sizes |= stored.rows(source).run_sizes()
+                changes.delete_runs(ids)
         paths = {each.path for run in runs for each in catalog.sources_of(run.run_id)}
         for run in runs:
             catalog.drop_run(run.run_id)
         for path in paths:  # so that the next ingest reads the file again
             catalog.files.pop(path, None)
         unused = [path for path in paths if not catalog.sources_at(path)]
-        applier.writer.execute(
+        stored.writer.execute(
             "delete from problems where origin in (select unnest($1::text[]))", [unused]
         )
     return [(run.name, sizes.get(run.run_id, 0)) for run in runs]
@@ -126,24 +120,18 @@ def store_results(
     database: str, wait: float, results: Iterable[AgentEvalResult], run: str | None
 ) -> int:
     """Add results, each as a new one, and count them."""
-    with closing(Spool()) as spool:
-        places: dict[str, Place] = {}
-        for result in [results] if isinstance(results, AgentEvalResult) else results:
-            checked = AgentEvalResult.from_payload(result.to_payload())
-            if not (name := clean(checked.run_id or run or "")):
+    # The results may come from the user's own code, which must not run while the lock is held.
+    listed = [results] if isinstance(results, AgentEvalResult) else list(results)
+    with writing(database, wait) as stored:
+        applier, places = Applier(stored), dict[str, Place]()
+        for result in listed:
+            run_id, entry = result_entry(result, stored.spool)
+            if not (name := clean(run_id or run or "")):
                 raise UsageError("A result without a run_id needs the argument run=.")
-            ids = PayloadIds(text_of(checked.session_id), None, text_of(checked.run_id or None))
-            place = places.setdefault(
-                name, Place(source=AUTOMATA, path="", given_name=name, missing=[])
-            )
-            place.entries.append(scored_entry(checked, ids, 0, spool, is_synthetic=False))
-        with Writer(database, wait) as writer:
-            applier = Applier(writer, spool)
-            for name, place in places.items():
-                run_id = run_given_by_name(applier.catalog, place) or applier.add_run(
-                    AUTOMATA, name, is_named=True
-                )
-                plan = plan_items(applier.catalog, place, run_id, None)
-                applier.counts += applier.apply_items(place, run_id, None, plan)
-            applier.publish([], is_complete=True)
-    return applier.counts["added"]
+            place = Place(source=AUTOMATA, path="", given_name=name, missing=[])
+            places.setdefault(name, place).entries.append(entry)
+        for place in places.values():
+            id = run_given_by_name(stored.catalog, place) or applier.add_run(new_run(place))
+            applier.apply_items(place, id, 0, plan_items(stored.catalog, place, id, 0))
+        stored.publish([], Counter(added=len(listed)), is_complete=True)
+    return len(listed)

@@ -47,7 +47,6 @@ class PathPattern:
     """A pattern such as `seed{seed}-step{step}`, which reads labels from the end of a path."""
 
     def __init__(self, text: str, given: Labels) -> None:
-        self.text = text
         pieces = re.split(r"\{([^{}/]+)\}", text.rstrip("/"))
         literals = pieces[::2]
         self._names = [name if name == "model" else f"{TAG}{name}" for name in pieces[1::2]]
@@ -62,7 +61,7 @@ class PathPattern:
         escaped = (re.escape(literal).replace(r"\*", "[^/]*") for literal in literals)
         self._pattern = re.compile("([^/]+)".join(escaped) + r"\Z")
 
-    def labels_of(self, path: str) -> Labels | None:
-        """Return the labels in a path, or None if it does not end like the pattern."""
+    def labels_of(self, path: str) -> Labels:
+        """Return the labels in a path. It has none if it does not end like the pattern."""
         match = self._pattern.search(path)
-        return dict(zip(self._names, match.groups(), strict=True)) if match else None
+        return dict(zip(self._names, match.groups(), strict=True)) if match else {}

@@ -1,8 +1,9 @@
 """What becomes of the items of a run. These functions are pure, and never plan to lose an item."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Sequence
-from enum import Enum, auto
+from enum import Enum
 from typing import NamedTuple
 
 from warehouse.ingest.catalog import ANY_FILE, Catalog, RunContents
@@ -12,14 +13,14 @@ from warehouse.sources.protocol import Item
 
 
 class Fate(Enum):
-    """What happens to an item that was found."""
+    """What happens to an item that was found. The first word is what the summary counts it as."""
 
-    ADD = auto()  # there is no stored result for it
-    UPDATE = auto()  # it is a fuller version of the stored item, and takes its place
-    REPLACE = auto()  # it is a different finished item, so the stored one is archived
-    SAME = auto()  # it is stored as it is
-    KEEP_STORED = auto()  # it holds less than the stored item, or is not finished
-    UNSCORED = auto()  # neither it nor anything stored in its place can be scored
+    ADD = "added", "there is no stored result for it"
+    UPDATE = "updated", "it is a fuller version of the stored item, and takes its place"
+    REPLACE = "updated", "it is a different finished item, so the stored one is archived"
+    SAME = "unchanged", "it is stored as it is"
+    KEEP_STORED = "unchanged", "it holds less than the stored item, or is not finished"
+    UNSCORED = "unscored", "neither it nor anything stored in its place can be scored"
 
 
 class ItemPlan(NamedTuple):
@@ -27,6 +28,13 @@ class ItemPlan(NamedTuple):
     stored_ids: dict[int, int]  # the run's item that an entry stands for, by the entry's index
     restored: dict[int, tuple[int, int]]  # for an entry that was pruned, its archive and id there
     vanished: list[int]  # the ids of the entries that the place no longer has
+
+    def counts(self) -> Counter[str]:
+        """Count the entries that are added, updated and unchanged."""
+        fates = (
+            Fate.ADD if index in self.restored else fate for index, fate in enumerate(self.fates)
+        )
+        return Counter(fate.value[0] for fate in fates)
 
 
 class PrunePlan(NamedTuple):
@@ -54,7 +62,7 @@ def fate_of(found: Item, stored: Item | None) -> Fate:
     return Fate.REPLACE if is_another else Fate.KEEP_STORED
 
 
-def plan_items(catalog: Catalog, place: Place, run_id: int, source_id: int | None) -> ItemPlan:
+def plan_items(catalog: Catalog, place: Place, run_id: int, source_id: int) -> ItemPlan:
     contents = catalog.contents.get(run_id, RunContents())
     ids = pair_with_run(catalog, place, run_id, source_id)
     stored = {index: contents.items[id] for index, id in ids.items()}
@@ -69,14 +77,12 @@ def plan_items(catalog: Catalog, place: Place, run_id: int, source_id: int | Non
                 if id in pruned:
                     restored[index], stored[index] = (archive.run_id, id), pruned[id]
     fates = [fate_of(entry.item, stored.get(index)) for index, entry in enumerate(place.entries)]
-    held = contents.present(source_id or 0)
+    held = contents.present(source_id)
     vanished = held.keys() - ids.values() if place.missing is None else place.missing
     return ItemPlan(fates, ids, restored, sorted(vanished))
 
 
-def pair_with_run(
-    catalog: Catalog, place: Place, run_id: int, source_id: int | None
-) -> dict[int, int]:
+def pair_with_run(catalog: Catalog, place: Place, run_id: int, source_id: int) -> dict[int, int]:
     """Return the id of the run's item that each entry stands for, by the entry's index."""
     contents = catalog.contents.get(run_id)
     if not contents or not contents.items:
@@ -85,12 +91,12 @@ def pair_with_run(
     if place.source.has_unique_keys:
         return pair_by_key(found, contents)
     # Entries that were appended to a file are compared together with those before them.
-    earlier = contents.present(source_id or 0) if place.missing is not None else {}
+    earlier = contents.present(source_id) if place.missing is not None else {}
     pairing = Pairing([*earlier.values(), *found], has_unique_keys=False)
     pairing.ids = dict(enumerate(earlier))
     pair_with_files(catalog, pairing, run_id, source_id, file_name_of(place) or "")
     if place.missing is None:
-        own = {id: contents.items[id] for id in contents.entries.get(source_id or 0, ())}
+        own = {id: contents.items[id] for id in contents.entries.get(source_id, ())}
         pairing.pair_by(own, lambda item: item.facts)
         pairing.pair_by(own, lambda item: item.digest, are_equal)
         pairing.pair_by(own, lambda item: item.task if item.key is None else item.key, _has_a_slot)

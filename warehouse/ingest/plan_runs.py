@@ -10,7 +10,7 @@ from warehouse.ingest.identity import Holding, Pairing, contradict, is_shared
 from warehouse.ingest.labels import Labels, conflicts
 from warehouse.ingest.places import MergedRun, Place
 from warehouse.ingest.plan_items import file_name_of, pair_with_run
-from warehouse.sources.discovery import location_of
+from warehouse.sources.found import location_of
 from warehouse.sources.protocol import Item
 from warehouse.store.layout import RunRow, SourceRow
 
@@ -279,7 +279,7 @@ def can_join(catalog: Catalog, run_ids: Iterable[int], labels: Labels) -> bool:
         own = catalog.labels_of(run.run_id)
         if conflicts(own, labels):
             return False
-        labels = {**labels, **{name: value for name, value in own.items() if value is not None}}
+        labels = {**labels, **own}
         if catalog.source_of(run.run_id).has_unique_keys:
             finished = (
                 item for item in catalog.contents[run.run_id].items.values() if item.is_finished

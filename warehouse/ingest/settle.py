@@ -5,14 +5,17 @@ from collections.abc import Callable, Collection, Sequence
 
 from msgspec.structs import replace
 
-from warehouse.ingest import notes, plan_runs
+from warehouse.ingest import merging, plan_runs
 from warehouse.ingest.apply import Applier
 from warehouse.ingest.candidates import load_candidates
 from warehouse.ingest.labels import conflicts
-from warehouse.ingest.places import STDIN, Address, MergedRun, Place
+from warehouse.ingest.naming import new_run
+from warehouse.ingest.notes import IngestNotes
+from warehouse.ingest.places import STDIN, MergedRun, Place
 from warehouse.ingest.plan_items import Fate, plan_items, plan_join, plan_prune
-from warehouse.ingest.warehouses import merging
+from warehouse.ingest.stored import StoredCatalog
 from warehouse.sources.discovery import is_within
+from warehouse.sources.found import Address
 from warehouse.store.layout import SourceRow
 
 _MOST_ENTRIES_AT_ONCE = 10_000
@@ -21,37 +24,37 @@ _MOST_ENTRIES_AT_ONCE = 10_000
 class Settler:
     """Asks the pure planning functions what each place means, and has that applied."""
 
-    def __init__(self, applier: Applier, read_whole: Callable[[Place], Place]) -> None:
-        self._applier = applier
-        self._catalog = applier.catalog
-        self._read_whole = read_whole
-        self.notes = notes.IngestNotes(self._catalog)
+    def __init__(self, stored: StoredCatalog, read_whole: Callable[[Place], Place]) -> None:
+        self._stored, self._catalog, self._read_whole = stored, stored.catalog, read_whole
+        self.applier = Applier(stored)
+        self.notes = IngestNotes(stored)
+        self.counts: Counter[str] = Counter()
         self.visited: dict[int, SourceRow] = {}
         self.grown_runs: set[int] = set()
         self._vacated: set[Address] = {(STDIN, None, None)}
 
     def must_wait(self, places: Sequence[Place]) -> bool:
         """Return whether a known place has lost items, which may turn up in a later place."""
-        known = [
-            place
-            for place in places
-            if (source := self._catalog.source_at(place.address))
-            if self._catalog.source_of(source.run_id) is place.source
-        ]
-        load_candidates(self._applier, known)
+        known = [place for place in places if self._is_known(place)]
+        load_candidates(self._stored, known)
         return any(plan_runs.lost_items(self._catalog, place) for place in known)
+
+    def _is_known(self, place: Place) -> bool:
+        """A pipe is never the same place again, nor is a file that has another kind of results."""
+        run_id = self._catalog.run_at(place.address)
+        return (
+            place.path != STDIN
+            and bool(run_id)
+            and self._catalog.source_of(run_id or 0) is place.source
+        )
 
     def settle(self, places: Sequence[Place]) -> None:
         """Settle known places first, then new ones, and last those that their run has left."""
-        applier, catalog = self._applier, self._catalog
-        if any(place.path == STDIN for place in places):  # a pipe is never the same place again
-            for source in catalog.sources_at(STDIN):
+        applier, catalog = self.applier, self._catalog
+        for place in places:
+            if (source := catalog.source_at(place.address)) and not self._is_known(place):
                 applier.vacate(source)
-        for place in places:  # nor is a file that now holds another kind of results
-            known = catalog.source_at(place.address)
-            if known and catalog.source_of(known.run_id) is not place.source:
-                applier.vacate(known)
-        load_candidates(applier, places)
+        load_candidates(self._stored, places)
         departures = plan_runs.plan_departures(catalog, places)
         for departure in departures:
             applier.vacate(departure.source)
@@ -60,15 +63,15 @@ class Settler:
         staying = [place for place in places if place.address not in left]
         self._settle_each(sorted(staying, key=lambda place: not catalog.source_at(place.address)))
         arrivals = [self._read_whole(each.place) for each in departures if each.place.has_entries]
-        load_candidates(applier, arrivals)
+        load_candidates(self._stored, arrivals)
         self._settle_each(arrivals)
         for place, old, lies_at in departures:
             new = catalog.source_at(place.address)
             if new and new.run_id != old.run_id and old.run_id in catalog.runs:
                 why = f"lie at {lies_at}" if lies_at else "have another name or label"
-                self.notes.add(notes.SPLIT, new.run_id, old.run_id, path=place.location, why=why)
+                self.notes.add("split", new.run_id, old.run_id, path=place.location, why=why)
             if lies_at and catalog.sources.get(old.source_id) is old:
-                applier.load([old.run_id])
+                self._stored.load([old.run_id])
                 plan = plan_prune(catalog.contents[old.run_id], [old.source_id], ())
                 if not plan.item_ids:  # other places have all that this one had
                     applier.prune(old.run_id, plan)
@@ -80,7 +83,7 @@ class Settler:
             is_large = len(place.entries) > _MOST_ENTRIES_AT_ONCE
             if is_large and not known and not self._catalog.contents[source.run_id].items:
                 counts = self._store_in_slices(place, source)
-                load_candidates(self._applier, places[index + 1 :])
+                load_candidates(self._stored, places[index + 1 :])
             else:
                 counts = self._store(place, source, was_read_before=known is not None)
             if counts["added"] or counts["updated"]:
@@ -96,7 +99,7 @@ class Settler:
                 self._take_labels(place, source.run_id)
                 if source.merged_as != "archived":
                     self._leave_archive(source.run_id, counts)
-            self._applier.counts += counts
+            self.counts += counts
 
     def _store(
         self, place: Place, source: SourceRow, *, was_read_before: bool = False
@@ -106,10 +109,11 @@ class Settler:
         run_id = source.run_id
         plan = plan_items(self._catalog, place, run_id, source.source_id)
         if Fate.KEEP_STORED in plan.fates and was_read_before and place.source.has_unique_keys:
-            self.notes.add_run(notes.KEPT_STORED, run_id)
+            self.notes.add_run("kept_stored", run_id)
         if plan.vanished and self._catalog.is_only_holder(source, plan.vanished):
-            self.notes.add_run(notes.VANISHED, run_id)
-        return self._applier.apply_items(place, run_id, source.source_id, plan)
+            self.notes.add_run("vanished", run_id)
+        self.applier.apply_items(place, run_id, source.source_id, plan)
+        return plan.counts() + Counter(unchanged=place.unchanged)
 
     def _store_in_slices(self, place: Place, source: SourceRow) -> Counter[str]:
         """Store a large new run, and let go of its entries on the way to keep memory small."""
@@ -123,24 +127,20 @@ class Settler:
     def _place_anew(self, place: Place) -> SourceRow:
         found = plan_runs.plan_membership(self._catalog, place, place.items)
         if found.unjoinable:
-            self.notes.add(notes.UNJOINABLE, *found.unjoinable, path=place.location)
-        if not found.run_ids and place.merged:
-            run = merging.run_for(self._catalog, place, place.merged)
-            return self._applier.add_source(place, self._applier.add_merged_run(run), [])
+            self.notes.add("unjoinable", *found.unjoinable, path=place.location)
         if not found.run_ids:
-            run_id = self._applier.add_run(
-                place.source, place.name, is_named=bool(place.given_name)
-            )
-            return self._applier.add_source(place, run_id, [])
+            merged = place.merged and merging.run_for(self._catalog, place, place.merged)
+            run_id = self.applier.add_run(merged or new_run(place), has_final_name=bool(merged))
+            return self.applier.add_source(place, run_id)
         run_id = found.run_ids[0]
         if not place.given_name and run_id not in plan_runs.namesakes_of(self._catalog, place):
-            self.notes.add(notes.KEPT_NAME, run_id, path=place.location)
+            self.notes.add("kept_name", run_id, path=place.location)
         elif found.moved_sources and place.address not in self._vacated:
-            self.notes.add_run(notes.MOVED, run_id)
+            self.notes.add_run("moved", run_id)
         elif not found.moved_sources and not place.given_name:
-            self.notes.add_run(notes.COPIED, run_id)
+            self.notes.add_run("copied", run_id)
         self._join(place, found.run_ids)
-        return self._applier.add_source(place, run_id, found.moved_sources)
+        return self.applier.add_source(place, run_id, found.moved_sources)
 
     def _try_again(self, place: Place, source: SourceRow) -> None:
         """Try rule 3 again for a run that has changed, since it may have been half a copy.
@@ -153,8 +153,7 @@ class Settler:
             return
         items = list(catalog.contents[run_id].present(source.source_id).values())
         others = plan_runs.plan_membership(catalog, place, items, besides=run_id).run_ids
-        labels = catalog.labels_of(run_id)
-        if any(value is not None for value in labels.values()):
+        if labels := catalog.labels_of(run_id):
             others = [id for id in others if catalog.labels_of(id) == labels]
         if others and plan_runs.can_join(catalog, [*others, run_id], place.labels):
             self._join(place, plan_runs.in_joining_order(catalog, [*others, run_id]))
@@ -163,92 +162,89 @@ class Settler:
         """A run that was only called after its file takes the first name that it is given."""
         run = self._catalog.runs[run_id]
         if run.is_named and place.given_name not in (None, place.part, run.name, run.base_name):
-            self.notes.add_run(notes.KEPT_LABELS, run_id)
+            self.notes.add_run("kept_labels", run_id)
         if run.is_named or not place.given_name:
             return
         named = plan_runs.run_given_by_name(self._catalog, place)
         has_labels = any(self._catalog.labels_of(run_id).values())
         if named != run_id and has_labels and not place.is_named_alone:
-            self.notes.add_run(notes.KEPT_LABELS, run_id)
+            self.notes.add_run("kept_labels", run_id)
             return
         if named and named != run_id:
-            self._applier.load([named, run_id])
+            self._stored.load([named, run_id])
             if plan_runs.can_join(self._catalog, [named, run_id], {}):
                 self._join(place, [named, run_id])
                 return
         if run.name != place.given_name:
-            self.notes.add(notes.NAMED, run_id, old=run.name)
-        self._applier.name_run(run_id, place.given_name)
+            self.notes.add("named", run_id, old=run.name)
+        self.applier.name_run(run, place.given_name)
 
     def _join(self, place: Place, run_ids: list[int]) -> None:
         into, *others = run_ids
         if others:
-            self.notes.add(notes.JOINED, *run_ids, path=place.location)
+            self.notes.add("joined", *run_ids, path=place.location)
         for run_id in others:
-            self._applier.join(run_id, into, plan_join(self._catalog, run_id, into))
+            self.applier.join(run_id, into, plan_join(self._catalog, run_id, into))
 
     def _take_labels(self, place: Place, run_id: int) -> None:
         """Under a root, the labels that a run was given earlier stay."""
-        earlier = {} if place.is_named_alone else self._catalog.labels_of(run_id)
+        earlier = self._catalog.labels_of(run_id)
         taken = {
             name: value
             for name, value in place.labels.items()
-            if earlier.get(name) in (None, value)
+            if place.is_named_alone or earlier.get(name, value) == value
         }
-        for name in (
-            conflicts(taken, self._catalog.labels_of(run_id)) if run_id in self.grown_runs else ()
-        ):
-            old = repr(self._catalog.labels_of(run_id)[name])
-            self.notes.add(notes.RELABELLED, run_id, name=name, old=old)
+        for name in conflicts(taken, earlier) if run_id in self.grown_runs else ():
+            self.notes.add("relabelled", run_id, name=name, old=repr(earlier[name]))
         self._catalog.set_labels(run_id, taken)
         if taken != place.labels:
-            self.notes.add_run(notes.KEPT_LABELS, run_id)
+            self.notes.add_run("kept_labels", run_id)
         if not place.fits_pattern:
-            self.notes.add_run(notes.UNMATCHED, run_id)
+            self.notes.add_run("unmatched", run_id)
 
     def _take_merged_labels(self, place: Place, merged: MergedRun, source: SourceRow) -> None:
         source.merged_as = "archived" if merged.run.is_archived else "live"
-        if differences := merging.take_labels(self._catalog, source.run_id, merged):
-            self.notes.add(
-                notes.LABEL_CONFLICT, source.run_id, path=place.path, what="; ".join(differences)
-            )
+        ours, theirs = self._catalog.labels_of(source.run_id), merged.labels
+        self._catalog.set_labels(source.run_id, {**theirs, **ours})
+        if names := conflicts(theirs, ours):
+            what = (f"{name} is {ours[name]!r} here and {theirs[name]!r} there" for name in names)
+            self.notes.add("label_conflict", source.run_id, path=place.path, what="; ".join(what))
 
     def _leave_archive(self, run_id: int, counts: Counter[str]) -> None:
         run = self._catalog.runs[run_id]
         if run.is_pruned:
             run.is_archived = run.is_pruned = False
-            self.notes.add_run(notes.RETURNED, run_id)
+            self.notes.add_run("returned", run_id)
         elif run.is_archived:
-            self.notes.add_run(notes.STAYS_ARCHIVED, run_id)
-        if run_id in self.notes.runs_in(notes.RETURNED):
+            self.notes.add_run("stays_archived", run_id)
+        if run_id in self.notes.runs_by_kind["returned"]:
             counts["added"] += counts.pop("unchanged", 0)
 
     def prune(self, roots: Collection[str]) -> None:
         """Archive what has vanished from under the roots, and what a returning run still lacks."""
-        applier, catalog = self._applier, self._catalog
-        applier.flush()
-        returned = self.notes.runs_in(notes.RETURNED)
+        applier, catalog = self.applier, self._catalog
+        returned = self.notes.runs_by_kind["returned"]
         sources = {
             id: source
             for id, source in catalog.sources.items()
             if source.run_id in returned or any(is_within(source.path, root) for root in roots)
             if not catalog.runs[source.run_id].is_archived
         }
-        applier.stored.look_for(sources.values())
+        self._stored.look_for(sources.values())
         gone = sources.keys() & catalog.gone
         shrunk = sources.keys() & {
             id
             for kind in {catalog.source_of(source.run_id) for source in sources.values()}
-            for id, counts in applier.stored.entry_counts(kind).items()
+            for id, counts in self._stored.rows(kind).entry_counts().items()
             # What is missing from a file with an unreadable payload may be that very payload.
             if counts["vanished"] and (kind.has_unique_keys or not counts["unscored"])
         }
         run_ids = sorted({sources[id].run_id for id in gone | shrunk})
-        applier.load(run_ids)
+        self._stored.load(run_ids)
         for run_id in run_ids:
             plan = plan_prune(catalog.contents[run_id], gone, shrunk)
             count = applier.prune(run_id, plan)
-            applier.counts["removed"] += 0 if run_id in returned else count
-            self.notes.runs_in(notes.VANISHED).discard(run_id)
+            self.counts["removed"] += 0 if run_id in returned else count
+            self.notes.runs_by_kind["vanished"].discard(run_id)
             if plan.is_whole_run:
-                self.notes.add_run(notes.PRUNED, run_id)
+                self.notes.add_run("pruned", run_id)

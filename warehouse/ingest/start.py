@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from warehouse.errors import UsageError
-from warehouse.ingest.executors.local import Executor, Inline, Workers, usual_jobs
+from warehouse.ingest.executors.local import Executor, Workers, usual_jobs
 from warehouse.ingest.options import IngestOptions
 from warehouse.sources.inventory import holds_at_least, require
 
@@ -43,4 +43,4 @@ def _executor(folders: list[str], options: IngestOptions, wait: float) -> Execut
         return Cluster(scheduler, list(map(os.path.realpath, folders)), wait)
     jobs = options.get("jobs") or usual_jobs()
     is_worth_it = jobs > 1 and holds_at_least(folders, _FEWEST_FOLDERS_FOR_WORKERS)
-    return Workers(jobs) if is_worth_it else Inline()
+    return Workers(jobs) if is_worth_it else Executor()

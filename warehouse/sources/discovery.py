@@ -11,6 +11,7 @@ from warehouse.files.decoding import clean
 from warehouse.files.folders import unreadable
 from warehouse.files.names import REPORT_MARKER, archive_stem, is_litter
 from warehouse.sources.flysearch.layout import episode_number, holds_episode
+from warehouse.sources.found import location_of
 
 if TYPE_CHECKING:
     from warehouse.files.archives import Archive
@@ -49,10 +50,6 @@ class Survey:
     files: list[str] = field(default_factory=list)
     problem: str | None = None
     is_readable: bool = True
-
-
-def location_of(path: str, member: str | None) -> str:
-    return f"{path}/{member}" if member else path
 
 
 def _list_disk(path: str) -> tuple[list[str], list[str]]:

@@ -75,6 +75,7 @@ class ResultSource(Hashable, Protocol):
     entry_table: ClassVar[str]  # has one row for each entry
     has_unique_keys: ClassVar[bool]  # whether a run has room for only one item with a given key
     has_run_folders: ClassVar[bool]  # whether a run is a folder, rather than (a part of) a file
+    are_parts_names: ClassVar[bool]  # whether equal parts of different files are the same run
 
     def item_id(self, run_id: int, key: int | None) -> int | None:
         """Return the id that an item must have in a run, or None if any unused id will do."""
@@ -121,7 +122,6 @@ class FileSource(ResultSource, Protocol):
     """A source whose runs are files, or parts of files."""
 
     is_found_under_roots: ClassVar[bool]  # False if a file is read only once it has been named
-    are_parts_names: ClassVar[bool]  # whether equal parts of different files are the same run
 
     def has_fitting_name(self, name: str) -> bool:
         """Return whether files of this source usually have a name like this one."""

@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 import duckdb
 
-from warehouse.store.bulk.tables import SHARED_TABLES
 from warehouse.store.layout import COLUMN_TYPES
+from warehouse.store.source_tables import SHARED_TABLES
 from warehouse.store.sql import literal
 
 _LEAST_LINE_LIMIT = 256 * 1024  # DuckDB sizes its buffers by the limit, and small ones are faster

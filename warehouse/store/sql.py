@@ -2,9 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
+
+
+class Fetch(Protocol):
+    """Runs a query and returns its rows."""
+
+    def __call__(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]: ...
 
 
 def literal(text: str) -> str:

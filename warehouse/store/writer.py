@@ -39,13 +39,13 @@ class Writer:
         self,
         path: str,
         wait: float = DEFAULT_WAIT_S,
-        notify: Callable[[str], object] = lambda text: None,
+        notify: Callable[[str], object] | None = None,
     ) -> None:
         self._given = path
-        self._path = os.path.realpath(path)
-        self._wait = wait
-        self._notify = notify
-        folder, name = os.path.split(self._path)
+        self.path = os.path.realpath(path)
+        self.wait = wait
+        self._notify = notify or (lambda text: None)
+        folder, name = os.path.split(self.path)
         self._lock_file = os.path.join(folder, f".{name}.lock")
         self._work_stem = os.path.join(folder, f".{name}.work")
         self._work = work_folders.new_name(self._work_stem)
@@ -63,18 +63,18 @@ class Writer:
         return self._state == "empty"
 
     def __enter__(self) -> Self:
-        if "?" in self._path:
-            raise WarehouseError(f"DuckDB cannot write to {self._path}: the path has a ? in it.")
+        if "?" in self.path:
+            raise WarehouseError(f"DuckDB cannot write to {self.path}: the path has a ? in it.")
         try:
             self._require_replaceable()
-            os.makedirs(os.path.dirname(self._path), exist_ok=True)
+            os.makedirs(os.path.dirname(self.path), exist_ok=True)
             waiting = f"Waiting for another writer of {self._given} to finish."
             self._cleanup.enter_context(
                 locks.exclusive(self._lock_file, lambda: self._notify(waiting))
             )
             self._cleanup.callback(self._release)
             work_folders.delete_all(self._work_stem)  # writers that were killed leave them
-            if not is_absent(self._path):
+            if not is_absent(self.path):
                 self._open_published()
         except BaseException as error:
             self.__exit__(type(error), error, None)
@@ -93,12 +93,12 @@ class Writer:
             ) from error
 
     def fetch(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
-        """Run a query that sees all changes made so far, published or not."""
+        """Run a query that sees all changes so far, published or not. No tables means no rows."""
         if self.is_new:
-            self.begin()
+            return []
         self.flush()
         if self._connection is None:
-            self._connection, _ = attach(self._path, self._wait)
+            self._connection, _ = attach(self.path, self.wait)
         return self._connection.execute(sql, parameters).fetchall()
 
     def execute(self, sql: str, parameters: Parameters = None) -> list[tuple[Any, ...]]:
@@ -166,40 +166,40 @@ class Writer:
         self.is_writing = False
         self._require_replaceable()
         with suppress(FileNotFoundError):
-            permissions.copy_permissions(os.stat(self._path), ready)
+            permissions.copy_permissions(os.stat(self.path), ready)
         descriptor = locks.hold_shared(ready, 0)
         previous, self._held = self._held, descriptor
         try:
             os.fsync(descriptor)
-            os.replace(ready, self._path)
+            os.replace(ready, self.path)
         finally:
             if previous is not None:
                 os.close(previous)
-        _sync_folder(os.path.dirname(self._path))
+        _sync_folder(os.path.dirname(self.path))
         shutil.rmtree(self._work, ignore_errors=True)
 
     def _require_replaceable(self) -> None:
-        reason = permissions.why_not_replaceable(self._path)
-        is_swapped = self._held is not None and not locks.is_at(self._held, self._path)
-        if is_swapped and os.path.exists(self._path):
+        reason = permissions.why_not_replaceable(self.path)
+        is_swapped = self._held is not None and not locks.is_at(self._held, self.path)
+        if is_swapped and os.path.exists(self.path):
             reason = "another program replaced it during this write. Try again"
         if reason:
             raise WarehouseError(f"{self._given} cannot be written: {reason}.")
 
     def _open_published(self) -> None:
-        self._held = locks.hold_shared(self._path, self._wait)
-        self._connection, self._state = attach(self._given, self._wait)
-        if os.path.exists(f"{self._path}.wal"):
+        self._held = locks.hold_shared(self.path, self.wait)
+        self._connection, self._state = attach(self._given, self.wait)
+        if os.path.exists(f"{self.path}.wal"):
             # A read-write client died. Its log holds committed rows that the file does not.
             self._release()
-            when_free(self._checkpoint_in_place, self._given, self._wait)
-            self._held = locks.hold_shared(self._path, self._wait)
+            when_free(self._checkpoint_in_place, self._given, self.wait)
+            self._held = locks.hold_shared(self.path, self.wait)
         if self._state in ("old_tables", "old_views"):
             self.begin()
 
     def _checkpoint_in_place(self) -> None:
         with duckdb.connect() as connection:
-            connection.execute(f"attach {literal(self._path)} as published; checkpoint published")
+            connection.execute(f"attach {literal(self.path)} as published; checkpoint published")
 
     def _modernise(self, connection: duckdb.DuckDBPyConnection) -> None:
         try:

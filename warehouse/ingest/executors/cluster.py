@@ -4,19 +4,17 @@ import logging
 import os
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from warehouse.errors import WarehouseError
+from warehouse.ingest.executors.local import A, Executor, T
 from warehouse.version import __version__
-
-A = TypeVar("A")
-T = TypeVar("T")
 
 _CONNECT_S = 10
 _POLL_S = 1
 
 
-class Cluster:
+class Cluster(Executor):
     def __init__(self, address: str, paths: Sequence[str], wait: float) -> None:
         try:
             import distributed

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from warehouse.errors import WarehouseError
 
@@ -21,23 +21,26 @@ T = TypeVar("T")
 _MOST_WORKERS_BY_DEFAULT = 8  # one loading process cannot keep up with more
 
 
-class Executor(Protocol):
-    window: int  # how many results may wait to be loaded
+class Executor:
+    """Runs tasks in this process. Its subclasses run them elsewhere."""
+
+    window = 1  # how many results may wait to be loaded
 
     def submit(self, function: Callable[[A], T], argument: A) -> Callable[[], T]:
         """Start a call, and return a function that waits for its result."""
+        return partial(function, argument)
 
-    def close(self) -> None: ...
-
-
-def run_all(executor: Executor, function: Callable[[A], T], arguments: Iterable[A]) -> Iterator[T]:
-    pending: deque[Callable[[], T]] = deque()
-    for argument in arguments:
-        pending.append(executor.submit(function, argument))
-        if len(pending) >= executor.window:
+    def map(self, function: Callable[[A], T], arguments: Iterable[A]) -> Iterator[T]:
+        pending: deque[Callable[[], T]] = deque()
+        for argument in arguments:
+            pending.append(self.submit(function, argument))
+            if len(pending) >= self.window:
+                yield pending.popleft()()
+        while pending:
             yield pending.popleft()()
-    while pending:
-        yield pending.popleft()()
+
+    def close(self) -> None:
+        """Stop whatever was started."""
 
 
 def usual_jobs() -> int:
@@ -45,17 +48,7 @@ def usual_jobs() -> int:
     return min(cores or 1, _MOST_WORKERS_BY_DEFAULT)
 
 
-class Inline:
-    window = 1
-
-    def submit(self, function: Callable[[A], T], argument: A) -> Callable[[], T]:
-        return partial(function, argument)
-
-    def close(self) -> None:
-        """There is nothing to stop."""
-
-
-class Workers:
+class Workers(Executor):
     """Worker processes, each a fresh interpreter that is given its tasks through a pipe.
 
     Unlike `multiprocessing`'s, they do not import the caller's script again or inherit its
@@ -86,7 +79,7 @@ class Workers:
             self._own.process = self._unclaimed.pop()
         process = self._own.process
         try:
-            pickle.dump((function, (argument,)), process.stdin, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((function, argument), process.stdin, pickle.HIGHEST_PROTOCOL)
             process.stdin.flush()
             is_result, answer = pickle.load(process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):

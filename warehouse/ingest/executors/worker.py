@@ -10,13 +10,13 @@ from importlib import import_module
 def serve() -> None:
     gc.set_threshold(100_000)  # parsing makes many small objects and no cycles
     os.nice(5)  # workers can wait; the one loading process is what the ingest waits for
-    import_module("warehouse.ingest.executors.tasks")  # now, while the parent is still starting too
+    import_module("warehouse.sources.flysearch.runs")  # now, while the parent is still starting too
     calls, answers = sys.stdin.buffer, sys.stdout.buffer
     try:
         while True:
-            function, arguments = pickle.load(calls)
+            function, argument = pickle.load(calls)
             try:
-                answer = (True, function(*arguments))
+                answer = (True, function(argument))
             except Exception as error:
                 answer = (False, error)
             pickle.dump(answer, answers, pickle.HIGHEST_PROTOCOL)

@@ -73,6 +73,13 @@ def scored_entry(
     return Entry(payload_item(payload_digest, task_id, ids), spool.keep(rows))
 
 
+def result_entry(result: AgentEvalResult, spool: RowSpool) -> tuple[str | None, Entry]:
+    """Check a result that was made in Python, and return its run id and its entry."""
+    checked = AgentEvalResult.from_payload(result.to_payload())
+    ids = PayloadIds(text_of(checked.session_id), None, text_of(checked.run_id or None))
+    return ids.run_id, scored_entry(checked, ids, 0, spool, is_synthetic=False)
+
+
 def unscored_entry(
     value: Any, cause: str, ids: PayloadIds, position: int, spool: RowSpool
 ) -> Entry:

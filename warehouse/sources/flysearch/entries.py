@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from typing import cast
 
 from msgspec import Struct
 
@@ -19,6 +20,8 @@ from warehouse.sources.flysearch.records import EpisodeRecord, Record
 from warehouse.sources.protocol import (
     Entry,
     EntryProblem,
+    Rows,
+    RowSpool,
     encode_json,
     encode_lines,
     encode_rows,
@@ -32,6 +35,15 @@ class FolderEntries(Struct):
 
     entries: list[Entry]
     shared: dict[str, dict[int, bytes]]
+
+    def kept_in(self, spool: RowSpool) -> list[Entry]:
+        """Hand all rows to the spool, and return the entries."""
+        for table, rows in self.shared.items():
+            for key, row in rows.items():
+                spool.share(table, key, row)
+        for entry in self.entries:
+            entry.rows = spool.keep(cast(Rows, entry.rows))
+        return self.entries
 
 
 class _Placement(Record):

@@ -14,6 +14,7 @@ class FlySearchSource:
     entry_table: ClassVar[str] = "episode_folders"
     has_unique_keys: ClassVar[bool] = True
     has_run_folders: ClassVar[bool] = True
+    are_parts_names: ClassVar[bool] = False
 
     def item_id(self, run_id: int, key: int | None) -> int:
         return items.episode_id(run_id, key or 0)

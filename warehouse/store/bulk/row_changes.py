@@ -1,62 +1,84 @@
 """Changes to the rows of one source's results. They are collected, and then made in bulk."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
-from warehouse.sources.protocol import ResultSource, Rows, with_columns
+from warehouse.sources.protocol import Entry, Item, ResultSource, Rows, with_columns
+from warehouse.store.bulk import trial_notes
+from warehouse.store.bulk.reading import StoredRows
 from warehouse.store.bulk.spool import Spool
-from warehouse.store.bulk.tables import tables_of
 from warehouse.store.layout import ProblemRow
+from warehouse.store.source_tables import tables_of
 from warehouse.store.sql import integer_table
 from warehouse.store.writer import Writer
 
 _MOST_ENTRIES_A_LOAD = 5000
 
 
-class NewRows(NamedTuple):
-    """An entry's rows as the spool keeps them, with the ids that ingest gave out."""
-
-    kept: Rows | int
-    id: int
-    run_id: int
-    source_id: int  # 0 for a result that is stored directly, and so has no entry
-    with_item: bool
-
-
 class RowChanges:
     def __init__(self, writer: Writer, source: ResultSource, spool: Spool) -> None:
-        self._writer = writer
+        self._writer, self._source, self._spool = writer, source, spool
         self._tables = tables_of(source)
-        self._is_own_note = f"source = '{source.name}'"
-        self._spool = spool
-        self.may_leave_orphans = False
+        self._highest_id: int | None = None
+        self._may_leave_orphans = False
+        self.note_conflicts: list[str] = []  # where a note that was added differs from ours
         self._reset()
 
     def _reset(self) -> None:
         self._moves: list[tuple[int, int, int]] = []
         self._note_moves: dict[int, int] = {}
         self._ids_given_notes: set[int] = set()
-        self._deleted_items: list[int] = []
+        self._new_notes: dict[int, Mapping[str, str]] = {}
+        self._deleted_items: set[int] = set()
         self._deleted_entries: list[tuple[int, int]] = []
         self._vanished: list[tuple[int, int]] = []
         self._problems: list[ProblemRow] = []
-        self._new: list[NewRows] = []
+        self._new: list[tuple[Rows | int, int, int, int, bool]] = []
         self._unsettled_ids: set[int] = set()  # of items whose rows are not in place yet
 
-    def insert(self, new: NewRows) -> None:
-        self._new.append(new)
-        if new.with_item:
-            self._unsettled_ids.add(new.id)
+    def new_id(self, run_id: int, item: Item) -> int:
+        if id := self._source.item_id(run_id, item.key):
+            return id
+        if self._highest_id is None:
+            self._highest_id = StoredRows(self._writer.fetch, self._source).highest_id()
+        self._highest_id += 1
+        return self._highest_id
+
+    def insert(
+        self, entry: Entry, id: int, run_id: int, source_id: int, *, with_item: bool
+    ) -> None:
+        """Insert an entry's row, unless `source_id` is 0, and perhaps the rows of its item."""
+        self._new.append((entry.rows, id, run_id, source_id, with_item))
+        if with_item:
+            self._unsettled_ids.add(id)
         else:
-            self.may_leave_orphans = True
+            self._may_leave_orphans = True
         if len(self._new) >= _MOST_ENTRIES_A_LOAD:
             self.flush()
 
-    def add_problem(self, problem: ProblemRow) -> None:
-        self._problems.append(problem)
+    def add_problems(
+        self, entry: Entry, id: int, source_id: int, location: str, *, is_kept: bool
+    ) -> None:
+        """Insert an entry's problems. `is_kept` means that the stored item stays."""
+        consequence = self._source.consequence(entry, is_kept=is_kept)
+        self._problems += (
+            ProblemRow(
+                origin=location,
+                source_id=source_id,
+                episode_id=id,
+                path="/".join(filter(None, (location, entry.name, problem.file))),
+                severity="error" if problem.is_error or not entry.item.is_scored else "warning",
+                message=f"{problem.cause}. {consequence}",
+            )
+            for problem in entry.problems
+        )
+
+    def add_notes(self, id: int, notes: Mapping[str, str]) -> None:
+        if id in self._new_notes:
+            self.flush()
+        self._new_notes[id] = notes
 
     def move_item(self, id: int, new_id: int, run_id: int) -> None:
-        if id in self._unsettled_ids:
+        if id in self._unsettled_ids or new_id in self._deleted_items:
             self.flush()
         self._moves.append((id, new_id, run_id))
         self._unsettled_ids.add(new_id)
@@ -64,7 +86,7 @@ class RowChanges:
 
     def move_notes(self, id: int, new_id: int) -> None:
         """Hand an item's notes to another, unless they already go elsewhere with the item."""
-        if id in self._ids_given_notes:
+        if id in self._ids_given_notes or id in self._new_notes:
             self.flush()
         if id != new_id:
             self._ids_given_notes.add(self._note_moves.setdefault(id, new_id))
@@ -73,8 +95,8 @@ class RowChanges:
         """Delete an item's rows. Its notes stay, for the version that takes its place."""
         if id in self._unsettled_ids:
             self.flush()
-        self._deleted_items.append(id)
-        self.may_leave_orphans = True
+        self._deleted_items.add(id)
+        self._may_leave_orphans = True
 
     def delete_entries(self, source_id: int, ids: Iterable[int]) -> None:
         """Delete entries and their problems. They must not be newer than the last flush."""
@@ -110,18 +132,19 @@ class RowChanges:
         )
         conditions = dict.fromkeys(tables.parts, items) | {
             "problems": sources,
-            "notes_on_trials": f"{self._is_own_note} and trial_id in ({trials})",
+            "notes_on_trials": f"source = '{self._source.name}' and trial_id in ({trials})",
         }
         for table, condition in (
             conditions | {tables.items: chosen, tables.entries: chosen}
         ).items():
             self._writer.execute(f"delete from {table} where {condition}")
-        self.may_leave_orphans = True
+        self._may_leave_orphans = True
+        self.delete_orphans()
 
     def delete_orphans(self) -> None:
         """Delete the shared rows, such as prompts, that nothing refers to any more."""
         self.flush()
-        for table, users in self._tables.shared.items() if self.may_leave_orphans else ():
+        for table, users in self._tables.shared.items() if self._may_leave_orphans else ():
             used = " union all ".join(
                 f"select {column} from {user} where {column} is not null" for user, column in users
             )
@@ -129,11 +152,15 @@ class RowChanges:
 
     def flush(self) -> None:
         """Make the changes. Items move first and new rows come last, so ids can be used again."""
+        if self._note_moves:
+            trial_notes.move(self._writer, self._source.name, self._note_moves)
         for sql in self._statements():
             self._writer.execute(sql)
         if self._new:
             self._insert_new_rows()
         self._writer.insert("problems", self._problems)
+        if self._new_notes:
+            self.note_conflicts += trial_notes.add(self._writer, self._source.name, self._new_notes)
         self._reset()
 
     def _insert_new_rows(self) -> None:
@@ -162,8 +189,6 @@ class RowChanges:
             yield from (
                 f"update {part} set {id} = new_id {moves} and new_id != old_id" for part in parts
             )
-        if self._note_moves:
-            yield from self._note_statements()
         if ids := self._deleted_items:
             bounds = f"{id} between {min(ids)} and {max(ids)}"  # they let DuckDB skip most rows
             for table in (items, *parts):
@@ -177,17 +202,6 @@ class RowChanges:
         if self._vanished:
             chosen = f"from {_rows(('source', 'id'), self._vanished)} where source_id = source"
             yield f"update {entries} set is_present = false {chosen} and {id} = id"
-
-    def _note_statements(self) -> Iterator[str]:
-        """Move notes. Where both items have a note with the same key, the survivor's stays."""
-        moves = _rows(("old_id", "new_id"), self._note_moves.items())
-        is_moved = f"{self._is_own_note} and trial_id = old_id"
-        yield (
-            f"delete from notes_on_trials using {moves} where {is_moved} and (new_id, key) in "
-            f"(select trial_id, key from notes_on_trials where {self._is_own_note} "
-            f"and trial_id not in {integer_table(id=self._note_moves)})"
-        )
-        yield f"update notes_on_trials set trial_id = new_id from {moves} where {is_moved}"
 
 
 def _rows(columns: tuple[str, ...], rows: Iterable[tuple[int, ...]]) -> str:

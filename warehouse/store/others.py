@@ -13,6 +13,7 @@ import duckdb
 
 from warehouse.errors import InputError, WarehouseError
 from warehouse.files import limits
+from warehouse.files.names import split_ending
 from warehouse.store import resources
 from warehouse.store.opening import attach
 from warehouse.store.snapshot import Snapshot, open_snapshot
@@ -25,6 +26,12 @@ def file_of(path: str) -> str:
     """Return the manifest if the path is the folder of an export, and else the path itself."""
     manifest = os.path.join(path, MANIFEST)
     return manifest if read_manifest(manifest) else path
+
+
+def name_of(path: str) -> str:
+    """Return the name of a warehouse file without its ending, or that of an export's folder."""
+    folder, file = os.path.split(path)
+    return os.path.basename(folder) if file == MANIFEST else split_ending(file)[0]
 
 
 def can_be_merged(path: str) -> bool:
@@ -48,8 +55,10 @@ def read_manifest(path: str) -> dict[str, Any] | None:
 
 
 @contextmanager
-def open_other(path: str, wait: float) -> Iterator[Snapshot]:
+def open_other(path: str, own_path: str, wait: float) -> Iterator[Snapshot]:
     """Open a warehouse file, or an export by its manifest. An older one is upgraded in a copy."""
+    if os.path.exists(own_path) and os.path.samefile(path, own_path):
+        raise InputError("is the warehouse that is being written")
     with tempfile.TemporaryDirectory() as scratch:
         copy = os.path.join(scratch, os.path.basename(path))
         try:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from msgspec.json import decode
 
@@ -13,9 +14,10 @@ from warehouse.sources.protocol import (
     RowSpool,
     encode_lines,
 )
-from warehouse.store.bulk.tables import SourceTables, statement, tables_of
+from warehouse.store.bulk.reading import StoredRows
 from warehouse.store.layout import COLUMN_TYPES, KEYS
 from warehouse.store.snapshot import Snapshot
+from warehouse.store.source_tables import SourceTables, tables_of
 from warehouse.store.sql import identifier, integer_table
 
 _ITEMS_PER_QUERY = 2000
@@ -29,9 +31,8 @@ def read_entries(
 ) -> Iterator[tuple[int, Entry]]:
     """Yield every result of these runs as an entry, after the id of its run."""
     tables = tables_of(source)
-    found = other.fetch(statement(source, "items"), [str(list(run_ids))])
-    for start in range(0, len(found), _ITEMS_PER_QUERY):
-        some = found[start : start + _ITEMS_PER_QUERY]
+    found, start = StoredRows(other.fetch, source).items(run_ids), 0
+    while some := list(islice(found, _ITEMS_PER_QUERY)):
         ids = [row[1] for row in some]
         chosen = f"between {min(ids)} and {max(ids)} and {{0}} in {integer_table(id=ids)}"
         rows, problems = _rows_by_id(other, tables, chosen), _problems_by_id(other, tables, chosen)
@@ -43,12 +44,13 @@ def read_entries(
                 "group by all"
             )
         )
-        for position, (run_id, id, *columns) in enumerate(some, start):
+        for position, (run_id, id, item) in enumerate(some, start):
             entry = decode(rows[id].get(tables.entries) or rows[id][tables.items])
             entry = _ENTRY_WITHOUT_FILES | entry | _NOT_FROM_FILES | {"position": position}
             kept = spool.keep(rows[id] | {tables.entries: encode_lines([entry])})
-            item, name = source.stored_item(*columns), entry.get("folder") or None
+            name = entry.get("folder") or None
             yield run_id, Entry(item, kept, name, None, tuple(problems[id]), notes.get(id))
+        start += len(some)
 
 
 def _rows_by_id(other: Snapshot, tables: SourceTables, chosen: str) -> dict[int, Rows]:

@@ -1,0 +1,122 @@
+"""Finding the places under the paths of an ingest, each with what the user has said about it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from warehouse.errors import WarehouseError
+from warehouse.files.decoding import clean
+from warehouse.ingest import notes
+from warehouse.ingest.discover_files import FileDiscovery
+from warehouse.ingest.discover_folders import places_in_folders
+from warehouse.ingest.executors.local import Executor
+from warehouse.ingest.labels import PathPattern, labels_from
+from warehouse.ingest.options import IngestOptions
+from warehouse.ingest.places import STDIN, Place
+from warehouse.ingest.remarks import Remarks
+from warehouse.ingest.stored import StoredCatalog
+from warehouse.sources.discovery import is_within, survey
+from warehouse.sources.found import FileProblem
+from warehouse.sources.inventory import take_inventory
+from warehouse.sources.reading import is_read_only_if_named
+from warehouse.sources.registry import file_settings
+from warehouse.store.others import file_of
+
+
+class Discovery:
+    def __init__(
+        self,
+        stored: StoredCatalog,
+        paths: Sequence[str],
+        options: IngestOptions,
+        executor: Executor,
+    ) -> None:
+        self._catalog, self._paths, self._run_name = stored.catalog, paths, options.get("run")
+        self._labels = labels_from(options)
+        self._pattern = (
+            PathPattern(text, self._labels) if (text := options.get("tags_from")) else None
+        )
+        survey_all = partial((executor if options.get("scheduler") else Executor()).map, survey)
+        self.inventory = take_inventory(
+            [file_of(each) for each in paths if each != "-"], survey_all
+        )
+        self.remarks = Remarks(options.get("on_progress", lambda done, total: None))
+        for path, message in self.inventory.problems.items():
+            self.remarks.add_problems(path, [FileProblem(path, message)])
+        self.files = FileDiscovery(stored, self.remarks, file_settings(options))
+        self._in_folders = partial(places_in_folders, stored, self.remarks, executor)
+        self.paths_with_results: set[str] = set()
+        self.has_file_results = False
+
+    def places(self) -> Iterator[list[Place]]:
+        """Yield the places of each folder or file. Those that were ingested before come first."""
+        runs, files = self.inventory.runs, self.inventory.files
+        known = {path for path in (*runs, *files) if self._catalog.sources_at(clean(path))}
+        for is_known in (True, False):
+            folders = [each for path, each in runs.items() if (path in known) == is_known]
+            yield from (self._labelled([place]) for place in self._in_folders(folders))
+            for path in (each for each in files if (each in known) == is_known):
+                was_named = path in self.inventory.roots
+                yield from map(self._labelled, self.files.places(path, was_named=was_named))
+        if "-" in self._paths:
+            yield from map(self._labelled, self.files.places_on_stdin())
+
+    def read_whole(self, place: Place) -> Place:
+        """Return a place with all its entries, also those that have not changed."""
+        for whole in self._in_folders(
+            [place.folder] if place.folder else [], skips_unchanged=False
+        ):
+            place = replace(place, entries=whole.entries, missing=whole.missing, unchanged=0)
+        return place
+
+    def was_looked_at(self, origin: str) -> bool:
+        is_read = origin in self.paths_with_results or origin in self.remarks.problems
+        return is_read or any(is_within(origin, clean(root)) for root in self.inventory.roots)
+
+    def nothing_found(self) -> WarehouseError:
+        problems = (row for rows in self.remarks.problems.values() for row in rows)
+        lines = sorted(f"{row.path}: {row.message}" for row in problems)
+        what = "Could take no {} from" if lines else "Found no {} in"
+        lines += notes.about_files(self.remarks.paths_by_note)
+        unnamed = (path for path in self.inventory.files if path not in self.inventory.roots)
+        for path in filter(is_read_only_if_named, unnamed):
+            lines.append(f"{clean(path)} may be a table of results. To read it, name it.")
+        first = f"{what.format('episodes and no other results')} {', '.join(self._paths)}."
+        return WarehouseError("\n".join([first, *lines[:20]]))
+
+    def _labelled(self, places: list[Place]) -> list[Place]:
+        """Add what the user has said about the places of one folder or file."""
+        for place in places:
+            is_given = (
+                place.path in self.inventory.roots
+                or place.path == STDIN
+                or bool(place.folder and place.folder.only)
+            )
+            place.is_named_alone = is_given and len(places) == 1 and not place.merged
+            labels = dict(self._labels)
+            if self._pattern:
+                path = os.path.join(os.path.dirname(place.location), place.own_name)
+                labels |= (in_path := self._pattern.labels_of(path))
+                place.fits_pattern = bool(in_path)
+            for name in place.stated_labels:
+                if labels.pop(name, None):
+                    self.remarks.paths_by_note[notes.STATED.format(name)].append(place.location)
+            place.labels = labels
+            if not (place.source.has_run_folders or place.merged):
+                self.has_file_results = True
+                place.given_name = self._given_name(place, is_alone=len(places) == 1)
+            if place.has_entries:
+                self.paths_with_results.add(place.path)
+        return places
+
+    def _given_name(self, place: Place, *, is_alone: bool) -> str | None:
+        """Return the name that the file, or else the user, gives to a run in a file."""
+        if place.part and place.source.are_parts_names:
+            return clean(place.part)
+        name = self._run_name or (place.own_name if place.path == STDIN else None)
+        if name and place.part and not is_alone:  # the file's runs stay apart under the name
+            is_known = place.path != STDIN and self._catalog.source_at(place.address)
+            name = None if is_known else f"{name}/{place.part}"
+        return clean(name) if name else None

@@ -1,0 +1,71 @@
+"""Merging another warehouse, or an export of one. Its runs are places like any others."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from warehouse.files.decoding import clean
+from warehouse.ingest.catalog import Catalog
+from warehouse.ingest.places import MergedRun, Place, in_groups
+from warehouse.ingest.stored import CatalogTables, StoredCatalog
+from warehouse.store.bulk.copying import read_entries
+from warehouse.store.bulk.reading import StoredRows
+from warehouse.store.layout import RunRow
+from warehouse.store.others import name_of, open_other
+
+_TRIALS_AT_ONCE = 2500
+
+
+def merged_places(path: str, ours: StoredCatalog) -> Iterator[list[Place]]:
+    """First yield all of a warehouse's runs without entries, and then a few at a time with them."""
+    with open_other(path, ours.writer.path, ours.writer.wait) as other:
+        theirs = CatalogTables(other.fetch).catalog
+        places = _places_of(theirs, clean(path))
+        yield list(places.values())
+        sources = set(map(theirs.source_of, places))
+        sizes = Counter(
+            {
+                id: size
+                for each in sources
+                for id, size in StoredRows(other.fetch, each).run_sizes().items()
+            }
+        )
+        for source, run_ids in groupby(list(places), theirs.source_of):
+            for group in in_groups(run_ids, sizes.__getitem__, _TRIALS_AT_ONCE):
+                for run_id, entry in read_entries(other, source, group, ours.spool):
+                    places[run_id].entries.append(entry)
+                yield [place for place in map(places.pop, group) if place.entries]
+
+
+def _places_of(theirs: Catalog, path: str) -> dict[int, Place]:
+    """Return the places by their run's id. An archive comes after the run that it was made from."""
+    runs = sorted(theirs.runs.values(), key=lambda run: (bool(run.archived_from), run.run_id))
+    names = Counter(run.name for run in runs)
+    fingerprints = Counter(run.fingerprint for run in runs if not run.archived_from)
+    places: dict[int, Place] = {}
+    for run in runs:
+        parent = places.get(run.archived_from or 0)
+        folders = map(theirs.name_of, theirs.sources_of(run.run_id))
+        place = places[run.run_id] = Place(source=theirs.source_of(run.run_id), path=path)
+        place.member, place.preferred_name = run.name, run.base_name
+        place.part = run.kind if names[run.name] > 1 else None  # two sources can share a name
+        place.merged = MergedRun(
+            run=run,
+            labels=theirs.labels_of(run.run_id),
+            names=frozenset({run.name, run.base_name, *folders}),
+            archived_from=parent.address if parent else None,
+            has_twin=run.fingerprint is not None and fingerprints[run.fingerprint] > 1,
+        )
+    return places
+
+
+def run_for(catalog: Catalog, place: Place, merged: MergedRun) -> RunRow:
+    """Return a copy of the other's run. It keeps its name, unless one of ours has that."""
+    parent = catalog.run_at(merged.archived_from) if merged.archived_from else None
+    name = merged.run.name
+    while catalog.has_run_named(name, place.source):
+        name = f"{name_of(place.path)}/{name}"
+    is_pruned = bool(merged.run.is_pruned) and not merged.run.archived_from
+    return replace(merged.run, name=name, archived_from=parent, is_pruned=is_pruned)

@@ -1,1 +1,0 @@
-"""Merging another warehouse, or an export of one. Its runs are places like any others."""

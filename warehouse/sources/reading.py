@@ -1,0 +1,141 @@
+"""Reading a file with the source that knows it. An archive may hold results of several sources."""
+
+import os
+import tempfile
+from collections.abc import Callable, Collection, Mapping
+
+from msgspec.structs import asdict, replace
+
+from warehouse.errors import InputError
+from warehouse.files import limits, names
+from warehouse.files.archives import Archive
+from warehouse.files.compression import read_head
+from warehouse.files.digest import digest
+from warehouse.files.folders import file_stamp
+from warehouse.sources.discovery import walk_archive
+from warehouse.sources.flysearch.layout import is_text_file
+from warehouse.sources.flysearch.runs import episode_names, read_in_archive
+from warehouse.sources.found import FileProblem, FoundRun, location_of
+from warehouse.sources.protocol import FileRequest, ResultSource, RowSpool
+from warehouse.sources.registry import FILE_SOURCES, FLYSEARCH
+
+_MOST_SKIPPED_MEMBERS_NAMED = 100
+
+
+class FileReader:
+    """Collects what one file holds. `path` is what runs and problems call the file."""
+
+    def __init__(self, path: str, spool: RowSpool) -> None:
+        self._path = path
+        self._spool = spool
+        self.runs: list[FoundRun] = []
+        self.problems: list[FileProblem] = []
+        self.notes: list[tuple[str, str]] = []  # each a sentence, and the file that it is about
+        self.bookmark: str | None = None
+        self.is_continuation = False
+
+    def read(
+        self,
+        request: FileRequest,
+        earlier: Collection[ResultSource] = (),
+        member: str | None = None,
+    ) -> None:
+        """Read a file that is no archive. `earlier` are the sources that it had results of."""
+        location, head = location_of(self._path, member), read_head(request.path, limits.HEAD_BYTES)
+        if names.is_unsupported_archive(request.name):
+            cause = "is a kind of archive that cannot be read. If it holds results, unpack it."
+            return self._warn(member, cause)
+        for source in FILE_SOURCES:
+            is_wanted = request.was_named or source in earlier
+            may_fit = is_wanted or source.is_found_under_roots
+            if not (may_fit and source.recognises(request.name, head)):
+                continue
+            own_request = request if source in earlier else replace(request, bookmark=None)
+            if not (contents := source.read_file(own_request, self._spool)):
+                continue
+            if not (is_wanted or source.has_fitting_name(request.name)):
+                cause = "seems to hold results, but its name does not say so. To read it, name it."
+                return self._warn(member, cause)
+            if member is None:
+                self.bookmark, self.is_continuation = contents.bookmark, contents.is_continuation
+            self.problems += (FileProblem(location, problem) for problem in contents.problems)
+            self.notes += ((note, location) for note in contents.notes)
+            self.runs += (
+                FoundRun(source=source, path=self._path, member=member, part=part, **asdict(run))
+                for part, run in contents.runs.items()
+            )
+            return
+        if request.was_named and not earlier:
+            self.problems.append(
+                FileProblem(location, "holds no results in a form that can be read.")
+            )
+
+    def read_archive(
+        self, path: str, settings: Mapping[str, str], on_progress: Callable[[int, int], object]
+    ) -> None:
+        """`on_progress` is told how many more episodes have been read, and how many more found."""
+        with Archive(path, lambda name: is_text_file(name) or _may_hold_results(name)) as archive:
+            for folder in walk_archive(archive):
+                if folder.problem:
+                    self.problems.append(
+                        FileProblem(location_of(path, folder.path), folder.problem)
+                    )
+                if folder.episodes:
+                    run = FoundRun(source=FLYSEARCH, path=self._path, member=folder.path)
+                    episodes, problems = episode_names(run.location, folder.episodes)
+                    on_progress(0, len(episodes))
+                    for found in read_in_archive(archive, folder.path, list(episodes.values())):
+                        run.entries += found.kept_in(self._spool)
+                        on_progress(len(found.entries), 0)
+                    self.runs.append(run)
+                    self.problems += problems
+                for member in folder.files:
+                    self._read_member(archive, member, settings)
+            for cause in archive.skipped[:_MOST_SKIPPED_MEMBERS_NAMED] if self.runs else ():
+                self._warn(None, f"{cause}.")
+
+    def _read_member(self, archive: Archive, member: str, settings: Mapping[str, str]) -> None:
+        parent, name = os.path.split(member)
+        if names.archive_stem(name) is not None:
+            cause = "is an archive inside an archive, which is not read. Unpack the outer one."
+            self._warn(member, cause)
+        elif _may_hold_results(name):
+            try:
+                with tempfile.NamedTemporaryFile() as copy:
+                    copy.write(archive.folder(parent).read(name, limits.LARGE_FILE_BYTES))
+                    copy.flush()
+                    self.read(FileRequest(copy.name, name, settings, None, False), member=member)
+            except InputError as error:
+                message = f"{error.cause}. It is not read."
+                self.problems.append(FileProblem(location_of(self._path, member), message))
+
+    def _warn(self, member: str | None, message: str) -> None:
+        self.problems.append(FileProblem(location_of(self._path, member), message, "warning"))
+
+
+def is_worth_reading(name: str) -> bool:
+    """Return whether a file under a root is looked at, though the user did not name it."""
+    return names.archive_stem(name) is not None or _may_hold_results(name)
+
+
+def is_read_only_if_named(name: str) -> bool:
+    return any(
+        not each.is_found_under_roots and each.has_fitting_name(name) for each in FILE_SOURCES
+    )
+
+
+def _may_hold_results(name: str) -> bool:
+    is_expected = any(
+        each.is_found_under_roots and each.has_fitting_name(name) for each in FILE_SOURCES
+    )
+    return is_expected or names.may_hide_results(name) or names.is_unsupported_archive(name)
+
+
+def stamp_of(path: str) -> int | None:
+    """Return the stamp of a file together with those that belong to it, such as DuckDB's log."""
+    companions = [
+        f"{path}.wal",
+        *(each for source in FILE_SOURCES for each in source.companions(path)),
+    ]
+    stamps = [file_stamp(each) for each in (path, *filter(os.path.exists, companions))]
+    return None if None in stamps else digest(stamps)
