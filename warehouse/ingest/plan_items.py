@@ -31,10 +31,11 @@ class ItemPlan(NamedTuple):
 
     def counts(self) -> Counter[str]:
         """Count the entries that are added, updated and unchanged."""
-        fates = (
-            Fate.ADD if index in self.restored else fate for index, fate in enumerate(self.fates)
-        )
-        return Counter(fate.value[0] for fate in fates)
+        counts = Counter(added=len(self.restored))
+        fates = [fate for index, fate in enumerate(self.fates) if index not in self.restored]
+        for fate in Fate:
+            counts[fate.value[0]] += fates.count(fate)
+        return counts
 
 
 class PrunePlan(NamedTuple):

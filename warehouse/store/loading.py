@@ -31,8 +31,6 @@ class Staging:
 
     def load(self, connection: duckdb.DuckDBPyConnection) -> None:
         line_limit = _LEAST_LINE_LIMIT + self._longest
-        # A file this small is read by one thread anyway, and more cost a quarter in handing over.
-        connection.execute("set threads = 1")
         for table, file in self._files.items():
             file.close()
             columns = COLUMN_TYPES[table]
@@ -44,7 +42,6 @@ class Staging:
                 f"maximum_object_size = {line_limit})"
             )
             os.unlink(file.name)
-        connection.execute("reset threads")
         self.discard()
 
     def discard(self) -> None:

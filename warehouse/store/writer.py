@@ -148,6 +148,8 @@ class Writer:
         self._connection.execute(f"attach {literal(self._draft)} as draft ({_PRIVATE}); use draft")
         if self._state != "current":
             self._modernise(self._connection)
+        # Each load is small, and handing it to other threads would cost a quarter more.
+        self._connection.execute("set threads = 1")
         self._connection.begin()
         self.is_writing = True
 
@@ -159,6 +161,7 @@ class Writer:
         if not self.is_writing or self._connection is None:
             return
         self.flush()
+        self._connection.execute("reset threads")
         self._connection.commit()
         self._connection.execute("checkpoint")  # `close` would hide a failure of this
         ready = (_compacted(self._connection, self._work) if is_last else None) or self._draft

@@ -5,7 +5,6 @@ import os
 import pickle
 import subprocess
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +18,10 @@ A = TypeVar("A")
 T = TypeVar("T")
 
 _MOST_WORKERS_BY_DEFAULT = 8  # one loading process cannot keep up with more
+_PROGRAM = (
+    "import sys; sys.path[:] = sys.argv[1:]; "
+    "from warehouse.ingest.executors.worker import serve; serve()"
+)
 
 
 class Executor:
@@ -56,53 +59,57 @@ class Workers(Executor):
     """
 
     def __init__(self, jobs: int) -> None:
-        self.window = max(24, 3 * jobs)  # enough to stay busy while the parent creates the tables
-        self._threads = ThreadPoolExecutor(jobs)
-        self._own = threading.local()
-        self._processes = [self._start() for _ in range(jobs)]
-        self._unclaimed = list(self._processes)
+        self.window = max(32, 4 * jobs)  # enough to stay busy while the parent loads rows
+        self._workers = [_Worker() for _ in range(jobs)]
 
     def submit(self, function: Callable[[A], T], argument: A) -> Callable[[], T]:
-        return self._threads.submit(self._call, function, argument).result
+        return min(self._workers, key=lambda each: each.asked - each.answered).ask(
+            function, argument
+        )
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        for process in self._processes:
-            process.kill()
-        self._threads.shutdown()
-        for process in self._processes:
-            with suppress(BrokenPipeError), process:
-                pass  # closes its pipes, and waits for it
+        for worker in self._workers:
+            worker.stop()
 
-    def _call(self, function: Callable[[A], T], argument: A) -> Any:
-        if not hasattr(self._own, "process"):
-            self._own.process = self._unclaimed.pop()
-        process = self._own.process
-        try:
-            pickle.dump((function, argument), process.stdin, pickle.HIGHEST_PROTOCOL)
-            process.stdin.flush()
-            is_result, answer = pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            raise WarehouseError(
-                f"A parse worker died (exit status {process.wait()}). Ingest again to go on; "
-                "--jobs 1 uses no workers."
-            ) from None
-        if not is_result:
-            raise answer
-        return answer
 
-    def _start(self) -> "subprocess.Popen[bytes]":
-        program = (
-            "import sys; sys.path[:] = sys.argv[1:]; "
-            "from warehouse.ingest.executors.worker import serve; serve()"
-        )
-        process = subprocess.Popen(
-            [sys.executable, "-c", program, *sys.path],
+class _Worker:
+    """One process. Its next tasks wait in its pipe, and a thread collects its answers in order."""
+
+    def __init__(self) -> None:
+        self._process: Any = subprocess.Popen(
+            [sys.executable, "-c", _PROGRAM, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             process_group=0,  # Ctrl-C is for the parent to handle
         )
-        if sys.platform == "linux" and process.stdout:
+        self._collector = ThreadPoolExecutor(1)
+        self.asked = self.answered = 0
+        if sys.platform == "linux" and self._process.stdout:
             with suppress(OSError):
-                fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 1024 * 1024)
-        return process
+                fcntl.fcntl(self._process.stdout, fcntl.F_SETPIPE_SZ, 1024 * 1024)
+
+    def ask(self, function: Callable[[A], T], argument: A) -> Callable[[], T]:
+        self.asked += 1
+        with suppress(BrokenPipeError):  # waiting for the answer will tell that it has died
+            pickle.dump((function, argument), self._process.stdin, pickle.HIGHEST_PROTOCOL)
+            self._process.stdin.flush()
+        return self._collector.submit(self._next_answer).result
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._collector.shutdown(cancel_futures=True)
+        with suppress(BrokenPipeError), self._process:
+            pass  # closes its pipes, and waits for it
+
+    def _next_answer(self) -> Any:
+        try:
+            is_result, answer = pickle.load(self._process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise WarehouseError(
+                f"A parse worker died (exit status {self._process.wait()}). Ingest again to go on; "
+                "--jobs 1 uses no workers."
+            ) from None
+        self.answered += 1
+        if not is_result:
+            raise answer
+        return answer

@@ -15,7 +15,7 @@ from warehouse.version import __version__
 if TYPE_CHECKING:
     from warehouse.files.archives import Archive
 
-_FOLDERS_PER_TASK = 200
+_FOLDERS_PER_TASK = 100
 
 decode_answer = msgspec.msgpack.Decoder(FolderEntries).decode
 
