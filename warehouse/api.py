@@ -6,7 +6,7 @@ Each method imports what it needs when it is called, so that a simple query star
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TextIO, Unpack
 
@@ -65,6 +65,14 @@ class Warehouse:
         from warehouse.store.snapshot import open_snapshot
 
         return open_snapshot(self.path, self.wait)
+
+    @contextmanager
+    def _snapshot_for_statistics(self) -> Iterator["Snapshot"]:
+        from warehouse.results.libraries import importing_libraries
+        from warehouse.store.snapshot import open_snapshot
+
+        with importing_libraries(), open_snapshot(self.path, self.wait) as snapshot:
+            yield snapshot
 
     # Changing the warehouse
 
@@ -171,7 +179,7 @@ class Warehouse:
         from warehouse.results.success import DEFAULT_KEYS, success
 
         selection, keys = Selection.of(**options), DEFAULT_KEYS if by is None else by
-        with self._snapshot() as snapshot:
+        with self._snapshot_for_statistics() as snapshot:
             return success(
                 snapshot, selection, keys, pivot=pivot, pass_at=pass_at, pass_all=pass_all
             )
@@ -201,7 +209,7 @@ class Warehouse:
         """Return the match rates of agent evaluations, by run, model or action_type."""
         from warehouse.results.evaluations import evals
 
-        with self._snapshot() as snapshot:
+        with self._snapshot_for_statistics() as snapshot:
             return evals(snapshot, Selection.of(**options), by)
 
     def eval_actions(self, status: str, limit: int = 10, **options: Unpack[Options]) -> Table:
@@ -238,7 +246,7 @@ class Warehouse:
         """
         from warehouse.results.compare import compare
 
-        with self._snapshot() as snapshot:
+        with self._snapshot_for_statistics() as snapshot:
             return compare(
                 snapshot, Selection.of(**options), a, b, by, replicate=replicate, margin=margin
             )
@@ -258,14 +266,14 @@ class Warehouse:
         """
         from warehouse.results.learning_curve import curve
 
-        with self._snapshot() as snapshot:
+        with self._snapshot_for_statistics() as snapshot:
             return curve(snapshot, Selection.of(**options), x, replicate, baseline)
 
     def discordant(self, a: str, b: str, **options: Unpack[Options]) -> Table:
         """List the tasks that one side solved and the other did not."""
         from warehouse.results.compare import discordant
 
-        with self._snapshot() as snapshot:
+        with self._snapshot_for_statistics() as snapshot:
             return discordant(snapshot, Selection.of(**options), a, b)
 
     def leaderboard(
@@ -286,7 +294,7 @@ class Warehouse:
         """
         from warehouse.results.leaderboard import leaderboard
 
-        with self._snapshot() as snapshot:
+        with self._snapshot_for_statistics() as snapshot:
             return leaderboard(
                 snapshot, Selection.of(**options), everything, by, uncertainty, published
             )
@@ -297,7 +305,7 @@ class Warehouse:
         """Compare every model with every other, in each suite and environment, or `by` suite."""
         from warehouse.results.pairwise import pairwise
 
-        with self._snapshot() as snapshot:
+        with self._snapshot_for_statistics() as snapshot:
             return pairwise(snapshot, Selection.of(**options), everything, by)
 
     def versions(
@@ -311,7 +319,7 @@ class Warehouse:
         from warehouse.results.versions import versions
 
         answer = version_scenarios if scenarios else versions
-        with self._snapshot() as snapshot:
+        with self._snapshot_for_statistics() as snapshot:
             return answer(snapshot, Selection.of(**options), everything)
 
     def failures(self, by: GroupBy | None = None, **options: Unpack[Options]) -> Table:
@@ -326,7 +334,7 @@ class Warehouse:
         failures apart."""
         from warehouse.results.behaviour import DEFAULT_KEYS, behaviour
 
-        with self._snapshot() as snapshot:
+        with self._snapshot_for_statistics() as snapshot:
             return behaviour(snapshot, Selection.of(**options), DEFAULT_KEYS if by is None else by)
 
     def factors(self, terms: GroupBy | None = None, **options: Unpack[Options]) -> Table:
@@ -336,7 +344,7 @@ class Warehouse:
         """
         from warehouse.results.factors import factors
 
-        with self._snapshot() as snapshot:
+        with self._snapshot_for_statistics() as snapshot:
             return factors(snapshot, Selection.of(**options), terms)
 
     def plot(

@@ -69,22 +69,21 @@ def unequal_run_notes(
 
     `keys` are the SQL that makes the groups, and only the groups in `names` are tested.
     """
-    from warehouse.stats.replicates import runs_differ_p_value  # NumPy is slow to import
-
     named = "".join(f"{key} as key_{n}, " for n, key in enumerate(keys))
     runs = defaultdict(list)
     for *group, _, lead, variance in trials.snapshot.fetch(
-        f"with task_means as (select {named}run_id, {task} as task_id, "
+        f"with run_means as (select {named}run_id, hash({', '.join([*keys, task])}) as task_key, "
         f"avg(success::int) as mean from {relation or trials.relation} "
-        "where success is not null and is_unfinished is not true group by all) "
-        "select * exclude (task_id, mean, lead, variance), sum(lead), sum(variance) from ("
-        "select *, mean - avg(mean) over task as lead, var_pop(mean) over task as variance "
-        "from task_means window task as "
-        f"(partition by {''.join(f'key_{n}, ' for n in range(len(keys)))}task_id)"
-        ") where variance > 0 group by all"
+        "where success is not null and is_unfinished is not true group by all), "
+        "task_means as (select task_key, avg(mean) as task_mean, var_pop(mean) as variance "
+        "from run_means group by task_key having variance > 0) "
+        "select * exclude (task_key, mean, task_mean, variance), sum(mean - task_mean), "
+        "sum(variance) from run_means inner join task_means using (task_key) group by all"
     ):
         if tuple(group) in names:
             runs[tuple(group)].append((lead, variance))
+    from warehouse.stats.replicates import runs_differ_p_value  # NumPy is slow to import
+
     adjusted = holm(map(runs_differ_p_value, runs.values()))
     alpha = 1 - trials.selection.confidence
     if found := natural_sorted(

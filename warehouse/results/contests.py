@@ -39,7 +39,7 @@ class Contest:
         version: str | None,
         leaders: int,
     ) -> None:
-        # NumPy and SciPy are slow to import. By now they have loaded alongside the first query.
+        # NumPy and SciPy are slow to import. By now they have loaded alongside the first queries.
         from warehouse.stats.all_pairs import CellPairs, rank_ranges, total_differences
 
         self.standings, self.column, self.version = standings, column, version

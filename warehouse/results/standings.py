@@ -58,6 +58,7 @@ class Standings:
         if not self.trials.is_flights:  # for flights, the clusters are the tasks
             clustered = tally_selected(self.trials, SLOT_SQL)
         self.tallies = {slot: clustered[group] for slot, group in self.groups.items()}
+        repeat_notes = list(self._repeat_notes())  # its query runs while SciPy is still loading
         self.rates = {slot: its.rate(selection) for slot, its in self.tallies.items()}
         self._scored = {slot for slot, its in self.tallies.items() if its.tasks}
         self.cells = sorted({slot.cell for slot in self._scored}, key=cell_order)
@@ -66,7 +67,7 @@ class Standings:
         self.results = {column: self._results(its) for column, its in self.weights.items()}
         self.entries = self._in_order()
         left_out = {slot.entry for slot in found - shown}
-        self.notes = [*self.trials.notes, *joined_notes, *self._cautions(left_out)]
+        self.notes = [*self.trials.notes, *joined_notes, *self._cautions(left_out, repeat_notes)]
 
     def slot(self, group: Group) -> Slot | None:
         """Return where a group that starts with the values of `SLOT_SQL` is shown, if it is."""
@@ -166,7 +167,15 @@ class Standings:
 
         return sorted(self.names, key=order)
 
-    def _cautions(self, left_out: set[BoardEntry]) -> Iterator[Note]:
+    def _repeat_notes(self) -> Iterator[Note]:
+        if any(its.has_repeats for its in self.tallies.values()):
+            yield self.trials.clustered_note()
+            names = {
+                group: f"{self.names[s.entry]} in {s.cell}" for s, group in self.groups.items()
+            }
+            yield from unequal_run_notes(self.trials, SLOT_SQL, names)
+
+    def _cautions(self, left_out: set[BoardEntry], repeat_notes: list[Note]) -> Iterator[Note]:
         for section in SECTIONS:
             if models := natural_sorted({e.model for e in left_out if e.section == section}):
                 statement = f"Left out: the {section} runs of {listed(models)}."
@@ -183,12 +192,7 @@ class Standings:
         if lost and (self.trials.is_flights or len(self.cells) > 1):
             statement = f"Some {self.trials.trial_word}s of {listed(lost)} fit no suite."
             yield Note("unknown_suite", statement, "`label --suite` can set it.", entries=lost)
-        if any(its.has_repeats for its in self.tallies.values()):
-            yield self.trials.clustered_note()
-            names = {
-                group: f"{self.names[s.entry]} in {s.cell}" for s, group in self.groups.items()
-            }
-            yield from unequal_run_notes(self.trials, SLOT_SQL, names)
+        yield from repeat_notes
         yield from retried_notes(self.trials, self.tallies.values())
         yield from replaced_notes(self.trials)
         if unfinished := sum(its.unfinished for its in self.tallies.values()):

@@ -50,7 +50,7 @@ def success(
     trials = select_trials(snapshot, selection)
     keys = split_keys([*split_keys(by), pivot or ""])
     task = None if k is None else "task_id"
-    tallies = tally_selected(trials, trials.key_expressions(keys), task=task)
+    tallies = tally_selected(trials, trials.key_expressions(keys), task=task, keeps_tasks=False)
     if not tallies.scored and (not tallies or selection.where):
         raise trials.nothing_matches()
     if k is None:

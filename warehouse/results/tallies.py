@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from warehouse.results.grouping import Group
 from warehouse.results.selection import Selection
@@ -62,17 +63,20 @@ class Tallies(dict[Group, Tally]):
     def __init__(self, snapshot: Snapshot, task_counts: str, key_columns: Sequence[str]) -> None:
         self._snapshot, self._task_counts = snapshot, task_counts
         self._group_ids: dict[Group, int] = {}
-        for row in snapshot.table(f"from task_histogram('{task_counts}')"):
-            group = tuple(row[column] for column in key_columns)
-            self._group_ids[group] = row["group_id"]
-            its = self.setdefault(group, Tally())
-            its.unscored += row["unscored"]
-            its.unfinished += row["unfinished"]
-            its.retried += row["retried"]
-            if row["n"]:
-                its.tasks[row["successes"], row["n"]] += row["tasks"]
+        columns = ", ".join([*key_columns, "group_id", "tasks", *_COUNTS])
+        for *keys, id, tasks, n, successes, unscored, unfinished, retried in snapshot.fetch(
+            f"select {columns} from task_histogram('{task_counts}')"
+        ):
+            if (group := tuple(keys)) not in self:
+                self[group], self._group_ids[group] = Tally(), id
+            its = self[group]
+            its.unscored += unscored
+            its.unfinished += unfinished
+            its.retried += retried
+            if n:
+                its.tasks[successes, n] += tasks
             else:
-                its.unscored_tasks += row["unscored"]
+                its.unscored_tasks += unscored
 
     def __missing__(self, group: Group) -> Tally:
         return Tally()
@@ -95,19 +99,29 @@ class Tallies(dict[Group, Tally]):
 
         The tallies must come from `tally_selected`, so that every trial has a task.
         """
+        import numpy as np
+
         from warehouse.stats.all_pairs import TaskResults
 
-        chosen = integer_table(
-            model=range(len(groups)), group_id=(self._group_ids[group] for group in groups)
+        group_ids, *columns = self._task_columns
+        wanted = [self._group_ids[group] for group in groups]
+        starts, ends = group_ids.searchsorted(wanted), group_ids.searchsorted(wanted, "right")
+        rows = np.concatenate([np.arange(0), *map(np.arange, starts, ends)])
+        return TaskResults(
+            np.arange(len(groups)).repeat(ends - starts), *(c[rows] for c in columns)
         )
+
+    @cached_property
+    def _task_columns(self) -> list[Any]:
+        """The group, number, successes and trials of every scored task, as sorted NumPy arrays."""
         query = (
-            "select model, (hash(task_id) >> 1)::bigint as task, successes, "
-            f"n as size from {self._task_counts} inner join {chosen} using (group_id) where n > 0 "
-            "order by model, task"
+            "select group_id, (hash(task_id) >> 1)::bigint as task, successes, n "
+            f"from {self._task_counts} where n > 0 order by group_id, task"
         )
         connection = self._snapshot.connection
-        arrays = self._snapshot.interruptibly(lambda: connection.execute(query).fetchnumpy())
-        return TaskResults(**arrays)
+        return [
+            *self._snapshot.interruptibly(lambda: connection.execute(query).fetchnumpy()).values()
+        ]
 
     def paired(self, pairs: Sequence[tuple[Group, Group]]) -> list[PairedTally]:
         """Line up the two groups of each pair by task. Both groups must have trials."""
@@ -137,6 +151,7 @@ def tally(
     success: str = "success",
     model: str | None = None,
     unscored: str = "skip",
+    keeps_tasks: bool = True,
 ) -> Tallies:
     """Count the trials of a relation by group and task, in a single pass.
 
@@ -144,6 +159,7 @@ def tally(
     task are repeats, and a trial whose success is NULL is unscored. With `unscored="fail"` it
     counts as a failure too. A killed trial is left out if its group has a finished one of the
     same task. Where a group can hold several models, `model` is the SQL that tells them apart.
+    `keeps_tasks=False` saves time and memory if the groups will not be lined up by task.
     """
     columns = [f"key_{n}" for n in range(len(keys))]
     named = "".join(f"{key} as {column}, " for key, column in zip(keys, columns, strict=True))
@@ -158,6 +174,7 @@ def tally(
         f"is_unfinished from {relation}) "
         f"select * replace (n{' + unscored' if unscored == 'fail' else ''} as n), "
         f"(hash({', '.join(['0', *columns])}) >> 1)::bigint as group_id {counts}",
+        "table" if keeps_tasks else "view",
     )
     return Tallies(snapshot, task_counts, columns)
 
@@ -169,6 +186,7 @@ def tally_selected(
     task: str | None = None,
     success: str = "success",
     relation: str | None = None,
+    keeps_tasks: bool = True,
 ) -> Tallies:
     """Tally the trials that a question answers for, as its selection asks.
 
@@ -184,6 +202,7 @@ def tally_selected(
         success=success,
         model=None if has_one_model else "model",
         unscored=trials.selection.unscored,
+        keeps_tasks=keeps_tasks,
     )
 
 
