@@ -27,7 +27,7 @@ class Applier:
         self._highest_source_id = max(self._catalog.sources, default=0)
 
     def add_run(self, run: RunRow, *, has_final_name: bool = False) -> int:
-        run.run_id = self._stored.highest_run_id = self._stored.highest_run_id + 1
+        run.run_id = self._stored.log.new_run_id()
         self._catalog.add_run(run)
         self._catalog.contents[run.run_id] = RunContents()
         if not has_final_name:
@@ -56,13 +56,13 @@ class Applier:
                 self._changes(run_id).move_entries(moved, source_id, run_id, same_ids)
                 entries[source_id] |= entries.pop(moved)
             catalog.forget_source(catalog.sources[moved])
+        is_default = place.part is None and not place.source.has_run_folders
         source = SourceRow(
-            source_id=source_id, run_id=run_id, path=place.path, is_default_run=False
+            source_id=source_id, run_id=run_id, path=place.path, is_default_run=is_default
         )
         source.member, source.part = place.member, place.part
-        source.is_default_run = place.part is None and not place.source.has_run_folders
         catalog.add_source(source)
-        self._stored.set_gone(source, is_gone=False)
+        catalog.set_gone(source, is_gone=False)
         return source
 
     def vacate(self, source: SourceRow) -> None:
@@ -71,7 +71,7 @@ class Applier:
         parent, name = os.path.split(source.path)
         source.path = os.path.join(parent, f"replaced-{source.source_id}", name)
         self._catalog.add_source(source)
-        self._stored.set_gone(source, is_gone=True)
+        self._catalog.set_gone(source, is_gone=True)
 
     def apply_items(self, place: Place, run_id: int, source_id: int, plan: ItemPlan) -> None:
         """Store what a place holds. Results that are stored from Python have the `source_id` 0."""
@@ -87,11 +87,9 @@ class Applier:
                 contents.items[id] = item
             if entry.notes and are_equal(item, contents.items[id]):
                 changes.add_notes(id, entry.notes)
-            seen = (
-                StoredEntry(True, entry.name, entry.stamp, item.content)
-                if entry.name
-                else _PLAIN_ENTRY
-            )
+            seen = _PLAIN_ENTRY  # one for all payloads, which saves memory
+            if entry.name:
+                seen = StoredEntry(True, entry.name, entry.stamp, item.content)
             # All entries of a place that was read whole are written, since their order counts.
             if is_stored or place.missing is None or entries.get(id) != seen:
                 if old_id is not None:
@@ -100,9 +98,8 @@ class Applier:
                 entries[id] = seen
                 changes.insert(entry, id, run_id, source_id, with_item=is_stored)
                 if entry.problems:
-                    changes.add_problems(
-                        entry, id, source_id, place.location, is_kept=fate is Fate.KEEP_STORED
-                    )
+                    is_kept = fate is Fate.KEEP_STORED
+                    changes.add_problems(entry, id, source_id, place.location, is_kept=is_kept)
                 self._stored.changed_runs.add(run_id)
         for archive_id in {archive_id for archive_id, _ in plan.restored.values()}:
             if not self._catalog.contents[archive_id].items:
@@ -137,11 +134,11 @@ class Applier:
             changes.move_notes(id, new_id)  # those that did not go with the item go to its twin
         for source in catalog.sources_of(run_id):
             entries = contents.entries.get(source.source_id, {})
-            changes.move_entries(
-                source.source_id, source.source_id, into, {id: new_ids[id] for id in entries}
-            )
+            moves = {id: new_ids[id] for id in entries}
+            changes.move_entries(source.source_id, source.source_id, into, moves)
             target.entries[source.source_id] = {new_ids[id]: entry for id, entry in entries.items()}
         catalog.join_run(run_id, into)
+        catalog.note_change(into, [None, *target.entries])
         self._stored.changed_runs.add(into)
 
     def prune(self, run_id: int, plan: PrunePlan) -> int:

@@ -12,7 +12,7 @@ def load_candidates(stored: StoredCatalog, places: Sequence[Place]) -> None:
     """Load the contents of every run that one of these places is, or could be."""
     for place in places:
         if known := stored.catalog.source_at(place.address):
-            stored.set_gone(known, is_gone=not place.has_entries)
+            stored.catalog.set_gone(known, is_gone=not place.has_entries)
     for source in {place.source for place in places if place.has_changed}:
         _load_for(stored, [each for each in places if each.source is source and each.has_changed])
 
@@ -33,7 +33,7 @@ def _load_for(stored: StoredCatalog, places: Sequence[Place]) -> None:
         for id, run in catalog.runs.items()
         if run.kind in source.run_kinds and (wants_archives or not run.archived_from)
         if may_fit(id)
-        or any(each.source_id not in stored.looked_for for each in catalog.sources_of(id))
+        or any(each.source_id not in catalog.looked_for for each in catalog.sources_of(id))
     }
     if source.has_run_folders and rivals - catalog.contents.keys():
         items = [item for place in places for item in place.items]

@@ -1,18 +1,16 @@
 """What the warehouse holds, as values in memory. Planning reads them, and applying sets them."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct, field
 
 from warehouse.ingest.identity import Holding, lookup_marks
-from warehouse.ingest.labels import LABEL_COLUMNS, TAG, Labels
-from warehouse.sources.found import Address, own_name
-from warehouse.sources.protocol import Item, ResultSource
-from warehouse.sources.registry import SOURCE_OF_KIND
-from warehouse.store.layout import RunRow, RunTagRow, SourceFileRow, SourceRow
+from warehouse.sources.protocol import Item
+from warehouse.store.layout import SourceRow
+from warehouse.store.run_catalog import RunCatalog
+from warehouse.store.sql import Fetch
 
 ANY_FILE = "/"  # stands for the file name of results that were merged from another warehouse
 
@@ -38,70 +36,16 @@ class RunContents(Struct):
         return {id: self.items[id] for id, entry in entries.items() if entry.is_present}
 
 
-class Catalog:
+class Catalog(RunCatalog):
     """All runs and their places, and the contents of the few runs that are being compared."""
 
-    def __init__(
-        self,
-        runs: list[RunRow],
-        sources: list[SourceRow],
-        tags: list[RunTagRow],
-        files: list[SourceFileRow],
-    ) -> None:
-        self.runs: dict[int, RunRow] = {}
-        self.sources: dict[int, SourceRow] = {}
-        self.tags: dict[int, dict[str, str]] = defaultdict(dict)
-        self.files = {file.path: file for file in files}
+    def __init__(self, fetch: Fetch) -> None:
+        super().__init__(fetch)
         self.contents: dict[int, RunContents] = {}
-        self.gone: set[int] = set()  # the sources of those runs that are no longer on disk
-        # A sweep leaves runs by the ten thousand, so no look-up may go through all of them.
-        self._at_path: dict[str, dict[Address, SourceRow]] = defaultdict(dict)
-        self._of_run: dict[int, dict[int, SourceRow]] = defaultdict(dict)
-        self._called: dict[str, set[int]] = defaultdict(set)
-        self._archives: dict[int, set[int]] = defaultdict(set)
-        self._marks: dict[int, tuple[HoldingKey, ...]] = {}
+        self.gone: set[int] = set()  # the sources that are no longer on disk
+        self.looked_for: set[int] = set()  # the sources that are known to be there, or to be gone
+        self._marks: dict[int, tuple[HoldingKey, ...]] = {}  # by what `lookup_marks` gives
         self._unmarked: set[HoldingKey] = set()
-        for run in runs:
-            self.add_run(run)
-        for source in sources:
-            self.add_source(source)
-        for tag in tags:
-            self.tags[tag.run_id][tag.key] = tag.value
-
-    def source_of(self, run_id: int) -> ResultSource:
-        return SOURCE_OF_KIND[self.runs[run_id].kind]
-
-    def source_at(self, address: Address) -> SourceRow | None:
-        return self._at_path[address[0]].get(address)
-
-    def run_at(self, address: Address) -> int | None:
-        return source.run_id if (source := self.source_at(address)) else None
-
-    def name_of(self, source: SourceRow) -> str:
-        return source.part or own_name(self.source_of(source.run_id), source.path, source.member)
-
-    def sources_at(self, path: str) -> list[SourceRow]:
-        return list(self._at_path[path].values())
-
-    def sources_of(self, run_id: int) -> list[SourceRow]:
-        return list(self._of_run[run_id].values())
-
-    def runs_called(self, name: str) -> set[int]:
-        """Return the runs that have this name, or came from a folder or file that has it."""
-        return self._called[name]
-
-    def has_run_named(self, name: str, source: ResultSource) -> bool:
-        runs = (self.runs.get(id) for id in self._called[name])
-        return any(run and run.name == name and run.kind in source.run_kinds for run in runs)
-
-    def archives_of(self, run_id: int) -> list[RunRow]:
-        return [self.runs[each] for each in sorted(self._archives[run_id] & self.runs.keys())]
-
-    def labels_of(self, run_id: int) -> Labels:
-        """Return the labels and tags that a run has been given."""
-        labels = {name: getattr(self.runs[run_id], each) for name, each in LABEL_COLUMNS.items()}
-        labels |= {f"{TAG}{key}": value for key, value in self.tags[run_id].items()}
-        return {name: value for name, value in labels.items() if value is not None}
 
     def has_moved(self, run_id: int) -> bool:
         sources = self._of_run[run_id]
@@ -122,9 +66,8 @@ class Catalog:
             yield Holding(contents.items)
         elif source_id is None:
             placed = {id for entries in contents.entries.values() for id in entries}
-            yield Holding(
-                {id: item for id, item in contents.items.items() if id not in placed}, True
-            )
+            loose = {id: item for id, item in contents.items.items() if id not in placed}
+            yield Holding(loose, is_gone=True)
         elif source_id in contents.entries:
             present = contents.present(source_id)
             is_gone = source_id in self.gone or file_name == ANY_FILE
@@ -139,7 +82,7 @@ class Catalog:
             return {(id, source_id) for id, each in loaded for source_id in (None, *each.entries)}
         self._update_marks()
         marks = lookup_marks(items, file_name, is_anywhere=True) if self._marks else ()
-        found = {key for mark in marks for key in self._marks.get(mark, ())}
+        found = set().union(*(self._marks.get(mark, ()) for mark in marks))
         return {key for key in found if key[0] in self.contents}
 
     def _update_marks(self) -> None:
@@ -157,6 +100,7 @@ class Catalog:
         self._unmarked.update((run_id, None if is_one_holding else each) for each in source_ids)
 
     def set_gone(self, source: SourceRow, *, is_gone: bool) -> None:
+        self.looked_for.add(source.source_id)
         if is_gone:
             self.gone.add(source.source_id)
             self.note_change(source.run_id, [source.source_id])
@@ -175,56 +119,14 @@ class Catalog:
             self.contents, self._marks = {}, {}
             self.add_contents(kept)
 
-    def add_run(self, run: RunRow) -> None:
-        self.runs[run.run_id] = run
-        if run.archived_from:
-            self._archives[run.archived_from].add(run.run_id)
-        else:
-            self._called[run.base_name].add(run.run_id)
-        self._called[run.name].add(run.run_id)
-
     def drop_run(self, run_id: int) -> None:
-        for source in self.sources_of(run_id):
-            self.drop_source(source)
-        del self.runs[run_id]
-        self.tags.pop(run_id, None)
+        super().drop_run(run_id)
         self.contents.pop(run_id, None)
-
-    def join_run(self, run_id: int, into: int) -> None:
-        """Drop a run, and hand its places, labels and archives to another."""
-        for source in self.sources_of(run_id):
-            self.drop_source(source)
-            source.run_id = into
-            self.add_source(source)
-        for archive in self.archives_of(run_id):
-            archive.archived_from = into
-            self.add_run(archive)
-        self.set_labels(into, self.labels_of(run_id))
-        self.drop_run(run_id)
-        self.note_change(into, [None, *self.contents[into].entries])
-
-    def add_source(self, source: SourceRow) -> None:
-        self.sources[source.source_id] = self._of_run[source.run_id][source.source_id] = source
-        self._at_path[source.path][source.path, source.member, source.part] = source
-        self._called[self.name_of(source)].add(source.run_id)
-
-    def drop_source(self, source: SourceRow) -> None:
-        del self.sources[source.source_id], self._of_run[source.run_id][source.source_id]
-        self._at_path[source.path].pop((source.path, source.member, source.part), None)
 
     def forget_source(self, source: SourceRow) -> None:
         self.drop_source(source)
         if source.source_id in self.gone and not self.sources_at(source.path):
             self.files.pop(source.path, None)
-
-    def set_labels(self, run_id: int, labels: Labels) -> None:
-        for name, value in labels.items():
-            if name in LABEL_COLUMNS:
-                setattr(self.runs[run_id], LABEL_COLUMNS[name], value)
-            elif value is None:
-                self.tags[run_id].pop(name.removeprefix(TAG), None)
-            else:
-                self.tags[run_id][name.removeprefix(TAG)] = str(value)
 
     def _file_name(self, key: HoldingKey) -> str | None:
         if self.source_of(key[0]).has_unique_keys:

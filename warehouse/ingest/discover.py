@@ -35,13 +35,11 @@ class Discovery:
     ) -> None:
         self._catalog, self._paths, self._run_name = stored.catalog, paths, options.get("run")
         self._labels = labels_from(options)
-        self._pattern = (
-            PathPattern(text, self._labels) if (text := options.get("tags_from")) else None
-        )
+        pattern = options.get("tags_from")
+        self._pattern = PathPattern(pattern, self._labels) if pattern else None
         survey_all = partial((executor if options.get("scheduler") else Executor()).map, survey)
-        self.inventory = take_inventory(
-            [file_of(each) for each in paths if each != "-"], survey_all
-        )
+        on_disk = [file_of(each) for each in paths if each != "-"]
+        self.inventory = take_inventory(on_disk, survey_all)
         self.remarks = Remarks(options.get("on_progress", lambda done, total: None))
         for path, message in self.inventory.problems.items():
             self.remarks.add_problems(path, [FileProblem(path, message)])
@@ -65,9 +63,7 @@ class Discovery:
 
     def read_whole(self, place: Place) -> Place:
         """Return a place with all its entries, also those that have not changed."""
-        for whole in self._in_folders(
-            [place.folder] if place.folder else [], skips_unchanged=False
-        ):
+        for whole in self._in_folders([place.folder] if place.folder else [], uses_stamps=False):
             place = replace(place, entries=whole.entries, missing=whole.missing, unchanged=0)
         return place
 
@@ -89,11 +85,8 @@ class Discovery:
     def _labelled(self, places: list[Place]) -> list[Place]:
         """Add what the user has said about the places of one folder or file."""
         for place in places:
-            is_given = (
-                place.path in self.inventory.roots
-                or place.path == STDIN
-                or bool(place.folder and place.folder.only)
-            )
+            is_episode = bool(place.folder and place.folder.only)
+            is_given = place.path in self.inventory.roots or place.path == STDIN or is_episode
             place.is_named_alone = is_given and len(places) == 1 and not place.merged
             labels = dict(self._labels)
             if self._pattern:

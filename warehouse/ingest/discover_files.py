@@ -2,9 +2,7 @@
 
 import json
 import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
@@ -38,16 +36,16 @@ class FileDiscovery:
     def places(self, path: str, *, was_named: bool) -> Iterator[list[Place]]:
         """Yield the places in a file, with an empty one for each that it has lost."""
         row = SourceFileRow(path=clean(path))
+        name = os.path.basename(row.path)
         known, sources = self._catalog.files.get(row.path, row), self._catalog.sources_at(row.path)
-        is_wanted = sources or is_worth_reading(os.path.basename(path))
+        is_wanted = sources or is_worth_reading(name)
         if not was_named and (not is_wanted or any(source.merged_as for source in sources)):
             return
-        settings = {**json.loads(known.settings or "{}"), **self._settings}
-        settings = {key: value for key, value in settings.items() if value}
+        settings = self._settings_after(known.settings)
         row.settings = json.dumps(settings, sort_keys=True)
-        held = list(self._unchanged_places(row.path))
+        held, has_same_settings = list(self._held(row.path)), known.settings == row.settings
         try:
-            if (stamp := stamp_of(path)) and (known.stamp, known.settings) == (stamp, row.settings):
+            if (stamp := stamp_of(path)) and stamp == known.stamp and has_same_settings:
                 self._remarks.not_read_again.add(row.path)
                 yield held
                 return
@@ -58,17 +56,12 @@ class FileDiscovery:
                 yield from groups
                 self.files_read[row.path] = row
                 return
-            reader, has_same_settings = (
-                FileReader(row.path, self._stored.spool),
-                known.settings == row.settings,
-            )
+            reader = FileReader(row.path, self._stored.spool)
             if is_archive := archive_stem(path) is not None:
                 reader.read_archive(path, settings, self._remarks.add_progress)
             else:
                 bookmark = known.bookmark if has_same_settings else None
-                request = FileRequest(
-                    path, os.path.basename(row.path), settings, bookmark, was_named
-                )
+                request = FileRequest(path, name, settings, bookmark, was_named)
                 reader.read(request, {self._catalog.source_of(each.run_id) for each in sources})
         except (InputError, OSError) as error:
             return self._refuse(path, error)
@@ -85,15 +78,15 @@ class FileDiscovery:
 
     def places_on_stdin(self) -> Iterator[list[Place]]:
         reader = FileReader(STDIN, self._stored.spool)
-        settings = {key: value for key, value in self._settings.items() if value}
-        with tempfile.NamedTemporaryFile() as copy:
-            shutil.copyfileobj(sys.stdin.buffer, copy)
-            copy.flush()
-            try:
-                reader.read(FileRequest(copy.name, STDIN, settings, None, True))
-            except InputError as error:
-                return self._refuse(STDIN, error)
+        try:
+            reader.read_stream(sys.stdin.buffer, self._settings_after(None))
+        except InputError as error:
+            return self._refuse(STDIN, error)
         yield self._take(STDIN, reader)
+
+    def _settings_after(self, remembered: str | None) -> dict[str, str]:
+        settings = {**json.loads(remembered or "{}"), **self._settings}
+        return {key: value for key, value in settings.items() if value}
 
     def _take(self, path: str, reader: FileReader) -> list[Place]:
         self._remarks.add_problems(path, reader.problems)
@@ -105,25 +98,21 @@ class FileDiscovery:
         cause = unreadable(error) if isinstance(error, OSError) else error
         self._remarks.add_problems(path, [FileProblem(path, f"{cause}. Nothing is taken from it.")])
 
-    def _unchanged_places(self, path: str) -> Iterator[Place]:
+    def _held(self, path: str) -> Iterator[Place]:
         """Yield the places that a file had when it was last read."""
         for row in self._catalog.sources_at(path):
             source = self._catalog.source_of(row.run_id)
             counts = self._entry_counts(source)[row.source_id]
             if counts["scored"] or counts["unscored"]:
-                place = Place(
-                    source=source, path=path, member=row.member, part=row.part, missing=[]
-                )
+                place = Place(source=source, path=path, member=row.member, part=row.part)
                 place.stated_labels = tuple((row.stated_labels or "").split())
-                place.unchanged = counts["scored"]
+                place.missing, place.unchanged = [], counts["scored"]
                 yield place
 
 
 def _lost(held: list[Place], found: Iterable[Place]) -> list[Place]:
-    addresses = {place.address for place in found}
-    return [
-        replace(each, missing=None, unchanged=0) for each in held if each.address not in addresses
-    ]
+    there = {place.address for place in found}
+    return [replace(each, missing=None, unchanged=0) for each in held if each.address not in there]
 
 
 def _continued(held: list[Place], appended: list[Place]) -> list[Place]:

@@ -1,9 +1,7 @@
 """Discovering what has changed in folders of episodes. Workers do the reading."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import tee
-from typing import Any
 
 from warehouse.files.decoding import clean
 from warehouse.ingest.executors.local import Executor
@@ -23,14 +21,14 @@ def places_in_folders(
     executor: Executor,
     folders: Sequence[RunFolder],
     *,
-    skips_unchanged: bool = True,
+    uses_stamps: bool = True,
 ) -> Iterator[Place]:
     """Yield each folder as a place, while the workers go on with the next ones."""
     remarks.add_progress(0, sum(len(folder.only or folder.episodes) for folder in folders))
     planned, ahead = tee(
         each
         for group in in_groups(folders, lambda folder: len(folder.episodes), _FOLDERS_PER_QUERY)
-        for each in _tasks(stored, remarks, group, skips_unchanged)
+        for each in _tasks(stored, remarks, group, uses_stamps)
     )
     answers = executor.map(runs.read_task, (task for task, *_ in ahead))
     for answer, (task, place, stored_names) in zip(answers, planned, strict=True):
@@ -42,20 +40,13 @@ def places_in_folders(
 
 
 def _tasks(
-    stored: StoredCatalog, remarks: Remarks, folders: list[RunFolder], skips_unchanged: bool
+    stored: StoredCatalog, remarks: Remarks, folders: list[RunFolder], uses_stamps: bool
 ) -> Iterator[tuple[runs.ReadingTask, Place, set[str]]]:
     """Yield each task with its place, and the names of that place's episodes that are stored."""
     places = [Place(source=FLYSEARCH, path=clean(each.path), folder=each) for each in folders]
-    sources = [
-        stored.catalog.source_at(each.address) if skips_unchanged else None for each in places
-    ]
-    last_seen: dict[int, dict[int, tuple[Any, ...]]] = defaultdict(dict)
-    if known := [source.source_id for source in sources if source]:
-        for source_id, id, is_stored, is_present, name, stamp, _ in stored.rows(FLYSEARCH).entries(
-            known
-        ):
-            if is_present:
-                last_seen[source_id][id] = (is_stored, name, stamp)
+    sources = [stored.catalog.source_at(each.address) if uses_stamps else None for each in places]
+    known = [source.source_id for source in sources if source]
+    last_seen = stored.rows(FLYSEARCH).stamps(known) if known else {}
     for place, folder, source in zip(places, folders, sources, strict=True):
         names, problems = runs.episode_names(folder.location, folder.episodes)
         remarks.add_problems(folder.path, problems)

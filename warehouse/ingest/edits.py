@@ -35,19 +35,15 @@ def _editing(database: str, wait: float) -> Iterator[StoredCatalog]:
 def _matching(stored: StoredCatalog, patterns: Sequence[str]) -> list[RunRow]:
     if not patterns:
         raise UsageError("Name at least one run, or a glob such as 'GPT4o-*'.")
-    runs = stored.catalog.runs
-    by_name: dict[str, list[int]] = {}
-    for run in runs.values():
-        by_name.setdefault(run.name, []).append(run.run_id)
-    chosen: dict[int, RunRow] = {}
+    catalog, chosen = stored.catalog, dict[int, RunRow]()
     for pattern in map(clean, patterns):
-        ids = by_name.get(pattern) or [
-            id for (id,) in stored.fetch("from runs_matching($1)", [pattern])
+        runs = catalog.runs_named(pattern) or [
+            catalog.runs[id] for (id,) in stored.fetch("from runs_matching($1)", [pattern])
         ]
-        if not ids:
-            names = ", ".join(sorted(by_name)[:_MOST_NAMES]) or "none"
-            raise WarehouseError(f"No run matches {pattern!r}. The runs are: {names}.")
-        chosen |= {id: runs[id] for id in sorted(ids, key=lambda id: runs[id].name)}
+        if not runs:
+            names = ", ".join(sorted(run.name for run in catalog.runs.values())[:_MOST_NAMES])
+            raise WarehouseError(f"No run matches {pattern!r}. The runs are: {names or 'none'}.")
+        chosen |= {run.run_id: run for run in sorted(runs, key=lambda run: run.name)}
     return list(chosen.values())
 
 
@@ -81,7 +77,7 @@ def _rename(stored: StoredCatalog, runs: list[RunRow], name: str) -> None:
         names = ", ".join(run.name for run in runs[:_MOST_NAMES])
         raise UsageError(f"--name renames one run at a time, and these match: {names}.")
     [run] = runs
-    if any(other.name == name and other is not run for other in stored.catalog.runs.values()):
+    if any(other is not run for other in stored.catalog.runs_named(name)):
         raise WarehouseError(
             f"There is a run called {name!r} already. It may be archived: see `runs --archived`."
         )
@@ -133,5 +129,5 @@ def store_results(
         for place in places.values():
             id = run_given_by_name(stored.catalog, place) or applier.add_run(new_run(place))
             applier.apply_items(place, id, 0, plan_items(stored.catalog, place, id, 0))
-        stored.publish([], Counter(added=len(listed)), is_complete=True)
+        stored.publish(Counter(added=len(listed)), is_complete=True)
     return len(listed)

@@ -15,9 +15,10 @@ from warehouse.sources.protocol import Item
 
 def are_equal(one: Item, other: Item) -> bool:
     """Return whether everything that both have logged is equal."""
-    return one.facts == other.facts or all(
-        a == b or a is None or b is None for a, b in zip(one.facts, other.facts, strict=False)
-    )
+    for a, b in zip(one.facts, other.facts, strict=False) if one.facts != other.facts else ():
+        if a != b and a is not None and b is not None:
+            return False
+    return True
 
 
 def is_as_full(one: Item, other: Item) -> bool:
@@ -85,9 +86,7 @@ class Pairing:
     def accept(self, pairs: Mapping[int, int]) -> bool:
         """Keep the pairs of which neither side is paired yet, and return whether there were any."""
         taken = set(self.ids.values())
-        new = {
-            index: id for index, id in pairs.items() if index not in self.ids and id not in taken
-        }
+        new = {at: id for at, id in pairs.items() if at not in self.ids and id not in taken}
         self.ids |= new
         return bool(new)
 

@@ -1,20 +1,12 @@
 """What the user says about a run, which counts for more than what is inferred."""
 
 import re
-from collections.abc import Mapping
 
 from warehouse.errors import UsageError
 from warehouse.files.decoding import clean
 from warehouse.ingest.options import LabelOptions
 from warehouse.sources.flysearch.protocol import SUITES
-
-# Values by the name of their option: "model", "ablation", "tag.seed". None removes a label.
-Labels = Mapping[str, str | bool | None]
-
-TAG = "tag."
-LABEL_COLUMNS = {
-    name: f"{name}_label" for name in sorted(LabelOptions.__optional_keys__ - {"tags"})
-}
+from warehouse.store.run_catalog import LABEL_COLUMNS, TAG, Labels
 
 
 def labels_from(options: LabelOptions) -> Labels:

@@ -7,13 +7,13 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from warehouse.files.decoding import clean
-from warehouse.ingest.catalog import Catalog
 from warehouse.ingest.places import MergedRun, Place, in_groups
-from warehouse.ingest.stored import CatalogTables, StoredCatalog
+from warehouse.ingest.stored import StoredCatalog
 from warehouse.store.bulk.copying import read_entries
 from warehouse.store.bulk.reading import StoredRows
 from warehouse.store.layout import RunRow
 from warehouse.store.others import name_of, open_other
+from warehouse.store.run_catalog import RunCatalog
 
 _TRIALS_AT_ONCE = 2500
 
@@ -21,25 +21,18 @@ _TRIALS_AT_ONCE = 2500
 def merged_places(path: str, ours: StoredCatalog) -> Iterator[list[Place]]:
     """First yield all of a warehouse's runs without entries, and then a few at a time with them."""
     with open_other(path, ours.writer.path, ours.writer.wait) as other:
-        theirs = CatalogTables(other.fetch).catalog
+        theirs = RunCatalog(other.fetch)
         places = _places_of(theirs, clean(path))
         yield list(places.values())
-        sources = set(map(theirs.source_of, places))
-        sizes = Counter(
-            {
-                id: size
-                for each in sources
-                for id, size in StoredRows(other.fetch, each).run_sizes().items()
-            }
-        )
         for source, run_ids in groupby(list(places), theirs.source_of):
+            sizes = Counter(StoredRows(other.fetch, source).run_sizes())
             for group in in_groups(run_ids, sizes.__getitem__, _TRIALS_AT_ONCE):
                 for run_id, entry in read_entries(other, source, group, ours.spool):
                     places[run_id].entries.append(entry)
                 yield [place for place in map(places.pop, group) if place.entries]
 
 
-def _places_of(theirs: Catalog, path: str) -> dict[int, Place]:
+def _places_of(theirs: RunCatalog, path: str) -> dict[int, Place]:
     """Return the places by their run's id. An archive comes after the run that it was made from."""
     runs = sorted(theirs.runs.values(), key=lambda run: (bool(run.archived_from), run.run_id))
     names = Counter(run.name for run in runs)
@@ -61,11 +54,11 @@ def _places_of(theirs: Catalog, path: str) -> dict[int, Place]:
     return places
 
 
-def run_for(catalog: Catalog, place: Place, merged: MergedRun) -> RunRow:
+def run_for(catalog: RunCatalog, place: Place, merged: MergedRun) -> RunRow:
     """Return a copy of the other's run. It keeps its name, unless one of ours has that."""
     parent = catalog.run_at(merged.archived_from) if merged.archived_from else None
     name = merged.run.name
-    while catalog.has_run_named(name, place.source):
+    while any(run.kind in place.source.run_kinds for run in catalog.runs_named(name)):
         name = f"{name_of(place.path)}/{name}"
     is_pruned = bool(merged.run.is_pruned) and not merged.run.archived_from
     return replace(merged.run, name=name, archived_from=parent, is_pruned=is_pruned)

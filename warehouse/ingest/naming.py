@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from warehouse.ingest.catalog import Catalog
 from warehouse.ingest.places import Place
 from warehouse.sources.found import location_of, own_name
 from warehouse.sources.protocol import ResultSource
 from warehouse.store.layout import RunRow
+from warehouse.store.run_catalog import RunCatalog
 
 
 def new_run(place: Place) -> RunRow:
@@ -20,7 +20,7 @@ def new_run(place: Place) -> RunRow:
     return RunRow(run_id=0, kind=place.source.run_kinds[0], **columns)
 
 
-def name_new_runs(catalog: Catalog, new_ids: Collection[int], ingest_id: int) -> None:
+def name_new_runs(catalog: RunCatalog, new_ids: Collection[int], ingest_id: int) -> None:
     """Give each new run as much of its path as tells it from the other runs of its source."""
     taken: dict[ResultSource, set[str]] = defaultdict(set)
     namesakes: dict[tuple[ResultSource, str], list[RunRow]] = defaultdict(list)
@@ -33,10 +33,9 @@ def name_new_runs(catalog: Catalog, new_ids: Collection[int], ingest_id: int) ->
         new = [run for run in runs if run.run_id in new_ids]
         names = _telling_names(catalog, runs, new, taken[source]) if new else []
         for run, name in zip(new, names, strict=True):
-            places = (
-                location_of(each.path, each.member) for each in catalog.sources_of(run.run_id)
-            )
-            run.inferred_model = source.infer_model(run.base_name, next(places, "")) or name
+            places = catalog.sources_of(run.run_id)
+            location = location_of(places[0].path, places[0].member) if places else ""
+            run.inferred_model = source.infer_model(run.base_name, location) or name
             run.name = name
             taken[source].add(name)
     for run in (catalog.runs[id] for id in new_ids if id in catalog.runs):
@@ -45,7 +44,7 @@ def name_new_runs(catalog: Catalog, new_ids: Collection[int], ingest_id: int) ->
 
 
 def _telling_names(
-    catalog: Catalog, runs: list[RunRow], new: list[RunRow], taken: set[str]
+    catalog: RunCatalog, runs: list[RunRow], new: list[RunRow], taken: set[str]
 ) -> list[str]:
     """Return names for the new ones among runs that have the same short name."""
     paths = {run.run_id: _path_names(catalog, run) for run in runs}
@@ -58,7 +57,7 @@ def _telling_names(
     return [f"{run.base_name}#{run.run_id}" for run in new]
 
 
-def _path_names(catalog: Catalog, run: RunRow) -> tuple[str, ...]:
+def _path_names(catalog: RunCatalog, run: RunRow) -> tuple[str, ...]:
     """Return the folders above a run, then its name. A file that names its runs counts as one."""
     for source in catalog.sources_of(run.run_id)[:1]:
         location = location_of(source.path, source.member)

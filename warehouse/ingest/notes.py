@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 from warehouse.ingest.stored import StoredCatalog
 from warehouse.output.notes import Note, listed
@@ -74,6 +75,9 @@ class IngestNotes:
 
     def finish(self, archived: Mapping[int, Counter[str]], grown: set[int]) -> Iterator[Note]:
         """Yield the notes, and then those about archives and about copies among the grown runs."""
+        changes = self._stored.changes.values()
+        if conflicts := [text for each in changes for text in each.note_conflicts]:
+            self.add("note_conflict", what=listed(conflicts, _MOST_NAMES))
         for id in archived.keys() & self._runs.keys():
             noun = self._stored.catalog.source_of(id).noun
             parts = (f"{n} {cause} {noun}{'s' * (n != 1)}" for cause, n in archived[id].items())
@@ -87,19 +91,18 @@ class IngestNotes:
 
     def _add_copies(self, grown: set[int]) -> None:
         """Warn of duplicates, towards which the identity rule errs."""
-        names, fetch = {self._runs[id].name for id in grown}, self._stored.fetch
-        query = "select original_run, is_identical, list(run_id order by run_id) from run_copies"
-        for original, is_identical, ids in (
-            fetch(f"{query} group by all order by all") if grown else ()
-        ):
-            if original in names or not grown.isdisjoint(ids):
-                look = "look like copies" if ids[1:] else "looks like a copy"
-                every = "every" if is_identical else "nearly every"
-                self.add("copy", *ids, look=look, original=original, every=every)
-        if len(self._runs) > 1 and not all(
-            self._stored.catalog.source_of(id).has_unique_keys for id in grown
-        ):
-            query = "select containing_run, list(run_id order by run) from contained_eval_runs"
-            for whole, ids in fetch(f"{query} group by all order by all"):
-                if whole in names or not grown.isdisjoint(ids):
-                    self.add("contained", *ids, whole=whole)
+        catalog, names = self._stored.catalog, {self._runs[id].name for id in grown}
+
+        def groups(query: str) -> Iterator[tuple[Any, ...]]:
+            rows = self._stored.fetch(f"select {query} group by all order by all") if grown else []
+            return (row for row in rows if row[0] in names or not grown.isdisjoint(row[-1]))
+
+        copies = "original_run, is_identical, list(run_id order by run_id) from run_copies"
+        for original, is_identical, ids in groups(copies):
+            look = "look like copies" if ids[1:] else "looks like a copy"
+            every = "every" if is_identical else "nearly every"
+            self.add("copy", *ids, look=look, original=original, every=every)
+        if len(self._runs) > 1 and not all(catalog.source_of(id).has_unique_keys for id in grown):
+            contained = "containing_run, list(run_id order by run) from contained_eval_runs"
+            for whole, ids in groups(contained):
+                self.add("contained", *ids, whole=whole)

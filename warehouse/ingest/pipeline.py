@@ -3,7 +3,7 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from warehouse.files.decoding import clean
 from warehouse.ingest import notes
@@ -13,10 +13,10 @@ from warehouse.ingest.options import IngestOptions
 from warehouse.ingest.places import Place
 from warehouse.ingest.settle import Settler
 from warehouse.ingest.stored import StoredCatalog, writing
-from warehouse.ingest.summary import COUNTS, IngestProblem, IngestSummary
-from warehouse.output.notes import listed
+from warehouse.ingest.summary import IngestProblem, IngestSummary
 from warehouse.sources.discovery import is_within
 from warehouse.sources.found import location_of
+from warehouse.store.ingest_log import COUNTS
 from warehouse.store.layout import ProblemRow
 from warehouse.store.small_tables import SmallTable
 
@@ -34,16 +34,11 @@ def run_ingest(
     *,
     allow_empty: bool,
 ) -> IngestSummary:
-    with writing(database, wait, options.get("on_note")) as stored:
+    given = [clean(path if path == "-" else os.path.abspath(path)) for path in paths]
+    with writing(database, wait, given, options.get("on_note")) as stored:
         discovery = Discovery(stored, paths, options, executor)
         settler = Settler(stored, discovery.read_whole)
-        given = [clean(path if path == "-" else os.path.abspath(path)) for path in paths]
-        _settle_in_batches(
-            stored,
-            discovery,
-            settler,
-            lambda: stored.publish(given, settler.counts, is_complete=False),
-        )
+        _settle_in_batches(stored, discovery, settler)
         if not discovery.paths_with_results and not allow_empty:
             raise discovery.nothing_found()
         # What a file held under its earlier options would otherwise count beside what it holds now.
@@ -56,20 +51,14 @@ def run_ingest(
         if options.get("run") and not discovery.has_file_results:
             settler.notes.add("unused_name")
         settler.prune(to_prune)
-        if differences := [
-            text for each in stored.changes.values() for text in each.note_conflicts
-        ]:
-            settler.notes.add("note_conflict", what=listed(differences, 20))
         _save_problems(stored, discovery)
         stored.save()
         summary = _summary(stored, discovery, settler)
-        stored.publish(given, settler.counts, is_complete=True)
+        stored.publish(settler.counts, is_complete=True)
         return summary
 
 
-def _settle_in_batches(
-    stored: StoredCatalog, discovery: Discovery, settler: Settler, publish: Callable[[], None]
-) -> None:
+def _settle_in_batches(stored: StoredCatalog, discovery: Discovery, settler: Settler) -> None:
     """Settle places as they come, which bounds memory and overlaps loading with reading."""
     catalog, batch = stored.catalog, list[Place]()
     names_to_come = Counter(folder.name for folder in discovery.inventory.runs.values())
@@ -83,10 +72,8 @@ def _settle_in_batches(
         # More folders of the same name, or more files of the same run, may follow.
         names_to_come.subtract(place.own_name for place in batch if place.folder)
         needed = {id for id in catalog.contents if names_to_come[catalog.runs[id].base_name] > 0}
-        in_files = {
-            catalog.run_at(each.address) for each in batch if not (each.folder or each.merged)
-        }
-        catalog.keep_contents_of(needed | in_files)
+        in_files = (each.address for each in batch if not (each.folder or each.merged))
+        catalog.keep_contents_of({*needed, *map(catalog.run_at, in_files)})
         batch.clear()
 
     size, must_wait, publish_at = 0, False, time.monotonic() + _PUBLISH_EVERY_S
@@ -98,7 +85,7 @@ def _settle_in_batches(
         settle()
         size = 0
         if (started := time.monotonic()) >= publish_at:
-            publish()
+            stored.publish(settler.counts, is_complete=False)
             took = time.monotonic() - started
             publish_at = started + max(_PUBLISH_EVERY_S, _WORK_PER_PUBLISH * took)
     settle()
@@ -107,11 +94,8 @@ def _settle_in_batches(
 def _save_problems(stored: StoredCatalog, discovery: Discovery) -> None:
     """Replace the stored problems of every folder or file that this ingest read."""
     table = SmallTable(stored.fetch, "problems", ProblemRow, "source_id is null")
-    standing = (
-        row
-        for row in table.rows
-        if row.origin in discovery.remarks.not_read_again or not discovery.was_looked_at(row.origin)
-    )
+    unread, was_looked_at = discovery.remarks.not_read_again, discovery.was_looked_at
+    standing = (row for row in table.rows if row.origin in unread or not was_looked_at(row.origin))
     new = (row for rows in discovery.remarks.problems.values() for row in rows)
     table.save(stored.writer, [*standing, *new])
 
@@ -135,7 +119,5 @@ def _summary(stored: StoredCatalog, discovery: Discovery, settler: Settler) -> I
     about_runs = settler.notes.finish(settler.applier.archived, settler.grown_runs)
     sentences = (*notes.about_files(discovery.remarks.paths_by_note), *about_runs)
     names = tuple(sorted(run.name for run in runs if not run.is_archived))
-    added, updated, unchanged, removed = (settler.counts[name] for name in COUNTS)
-    return IngestSummary(
-        added, updated, unchanged, removed, len(problems), problems, sentences, names
-    )
+    counts = {name: settler.counts[name] for name in COUNTS} | {"problems": len(problems)}
+    return IngestSummary(**counts, problem_list=problems, notes=sentences, runs=names)

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from msgspec import Struct, field
 
-from warehouse.ingest.labels import Labels
 from warehouse.sources.discovery import RunFolder
 from warehouse.sources.found import Address, FoundRun
 from warehouse.store.layout import RunRow
+from warehouse.store.run_catalog import Labels
 
 T = TypeVar("T")
 

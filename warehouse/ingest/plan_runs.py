@@ -3,16 +3,18 @@
 import os
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from warehouse.ingest.catalog import Catalog, HoldingKey
 from warehouse.ingest.identity import Holding, Pairing, contradict, is_shared
-from warehouse.ingest.labels import Labels, conflicts
-from warehouse.ingest.places import MergedRun, Place
+from warehouse.ingest.labels import conflicts
+from warehouse.ingest.places import Place
 from warehouse.ingest.plan_items import file_name_of, pair_with_run
 from warehouse.sources.found import location_of
 from warehouse.sources.protocol import Item
-from warehouse.store.layout import RunRow, SourceRow
+from warehouse.store.layout import SourceRow
+from warehouse.store.run_catalog import Labels
 
 
 class Departure(NamedTuple):
@@ -31,66 +33,67 @@ class Membership(NamedTuple):
     unjoinable: tuple[int, ...] = ()  # set if it holds the items of runs that must stay apart
 
 
-def lost_items(catalog: Catalog, place: Place) -> set[int]:
-    """Return the run's finished items that a known place no longer has, or contradicts."""
+class Loss(NamedTuple):
+    ids: set[int]  # the run's finished items that a known place no longer has, or contradicts
+    has_contradiction: bool = False
+
+
+def loss_at(catalog: Catalog, place: Place) -> Loss:
     source = catalog.source_at(place.address)
     if not source or source.run_id not in catalog.contents or not place.has_changed:
-        return set()
-    contents = catalog.contents[source.run_id]
-    held = contents.present(source.source_id)
-    lost = set(held if place.missing is None else place.missing)
-    for index, id in pair_with_run(catalog, place, source.run_id, source.source_id).items():
-        found, stored = place.entries[index].item, contents.items[id]
-        if is_shared(found, stored):
-            lost.discard(id)
-        elif id in held or contradict(found, stored):
-            lost.add(id)
-    return {id for id in lost if contents.items[id].is_finished}
+        return Loss(set())
+    items = catalog.contents[source.run_id].items
+    held = catalog.contents[source.run_id].present(source.source_id)
+    ids = pair_with_run(catalog, place, source.run_id, source.source_id)
+    pairs = [(id, place.entries[index].item) for index, id in ids.items()]
+    contradicted = {id for id, found in pairs if contradict(found, items[id])}
+    lost = {*(held if place.missing is None else place.missing), *(held.keys() & ids.values())}
+    lost -= {id for id, found in pairs if is_shared(found, items[id])}
+    return Loss({id for id in lost if items[id].is_finished} | contradicted, bool(contradicted))
 
 
 def plan_departures(catalog: Catalog, places: Sequence[Place]) -> list[Departure]:
     """Apply rules 1 and 2 to the places that were ingested before."""
     known = [(place, source) for place in places if (source := catalog.source_at(place.address))]
-    losses = {source.source_id: lost_items(catalog, place) for place, source in known}
+    losses = {source.source_id: loss_at(catalog, place) for place, source in known}
     holders: dict[HoldingKey, list[Place]] = {}
-    for place in places if any(losses.values()) else ():
+    for place in places if any(loss.ids for loss in losses.values()) else ():
         for key in catalog.holdings_like(place.items, file_name_of(place)):
             holders.setdefault(key, []).append(place)
     departures = []
     for place, source in known:
-        lost = losses[source.source_id]
-        if _is_told_apart(catalog, place, source, lost):
+        if _is_told_apart(catalog, place, source, loss := losses[source.source_id]):
             departures.append(Departure(place, source, None))
-        elif lost and (
+        elif loss.ids and (
             other := _known_copy(catalog, source, losses) or _new_copy(catalog, source, holders)
         ):
             departures.append(Departure(place, source, other))
     return departures
 
 
-def _is_told_apart(catalog: Catalog, place: Place, source: SourceRow, lost: set[int]) -> bool:
+def _is_told_apart(catalog: Catalog, place: Place, source: SourceRow, loss: Loss) -> bool:
     """Return whether a known place has another name now, or other items and another label."""
     run = catalog.runs[source.run_id]
     has_other_name = place.given_name not in (None, run.name, run.base_name, source.part)
     if has_other_name and run.is_named and place.is_named_alone:
         return True
-    if not lost or not (has_other_name or conflicts(place.labels, catalog.labels_of(run.run_id))):
+    if not (
+        loss.ids and (has_other_name or conflicts(place.labels, catalog.labels_of(run.run_id)))
+    ):
         return False
-    contents = catalog.contents[run.run_id]
-    held = {id for id, item in contents.present(source.source_id).items() if item.is_finished}
-    pairs = pair_with_run(catalog, place, run.run_id, source.source_id)
-    return held <= lost or any(
-        contradict(place.entries[index].item, contents.items[id]) for index, id in pairs.items()
-    )
+    held = catalog.contents[run.run_id].present(source.source_id)
+    return loss.has_contradiction or all(id in loss.ids for id in held if held[id].is_finished)
 
 
-def _known_copy(catalog: Catalog, source: SourceRow, losses: dict[int, set[int]]) -> str | None:
+def _known_copy(catalog: Catalog, source: SourceRow, losses: dict[int, Loss]) -> str | None:
     """Return another place of the run that still has an item that this one has lost."""
     contents = catalog.contents[source.run_id]
     for other in catalog.sources_of(source.run_id):
         if other.source_id not in catalog.gone and not other.merged_as:
             entries = contents.entries.get(other.source_id, {})
-            still_there = losses[source.source_id] - losses.get(other.source_id, set())
+            still_there = (
+                losses[source.source_id].ids - losses.get(other.source_id, Loss(set())).ids
+            )
             if any(id in entries and entries[id].is_present for id in still_there):
                 return location_of(other.path, other.member)
     return None
@@ -118,51 +121,36 @@ def namesakes_of(catalog: Catalog, place: Place) -> set[int]:
 
 def is_known_by_any_name(catalog: Catalog, run_id: int) -> bool:
     """Return whether a run has moved, or lies at the top of an archive, which gives it no name."""
-    return catalog.has_moved(run_id) or any(
-        each.member == "" for each in catalog.sources_of(run_id)
-    )
+    members = (each.member for each in catalog.sources_of(run_id))
+    return catalog.has_moved(run_id) or "" in members
 
 
 def _may_be(catalog: Catalog, place: Place, run_id: int) -> bool:
     """Return whether rule 1 lets a place be this run."""
     run = catalog.runs[run_id]
-    if place.merged:
-        return run.kind in place.source.run_kinds and _may_merge(catalog, place, place.merged, run)
-    return (
-        run.kind in place.source.run_kinds
-        and not run.archived_from
-        and not (
-            run.is_named
-            and place.given_name
-            and run_id not in catalog.runs_called(place.given_name)
+    if run.kind not in place.source.run_kinds:
+        return False
+    if merged := place.merged:
+        # Two people may label one run differently. But runs that the other keeps apart stay apart.
+        sources = (each for each in catalog.sources_of(run_id) if each.path == place.path)
+        return (
+            bool(run.archived_from) == bool(merged.run.archived_from)
+            and all(each.source_id in catalog.gone for each in sources)
+            and not (merged.has_twin and conflicts(merged.labels, catalog.labels_of(run_id)))
         )
-        and not conflicts(place.labels, catalog.labels_of(run_id))
-    )
-
-
-def _may_merge(catalog: Catalog, place: Place, merged: MergedRun, run: RunRow) -> bool:
-    """Two people may label one run differently. But runs that the other keeps apart stay apart."""
-    sources = (
-        each for each in catalog.sources_of(run.run_id) if each.source_id not in catalog.gone
-    )
-    return (
-        bool(run.archived_from) == bool(merged.run.archived_from)
-        and all(each.path != place.path for each in sources)
-        and not (merged.has_twin and conflicts(merged.labels, catalog.labels_of(run.run_id)))
-    )
+    name = place.given_name
+    if run.archived_from or (run.is_named and name and run_id not in catalog.runs_called(name)):
+        return False
+    return not conflicts(place.labels, catalog.labels_of(run_id))
 
 
 def run_given_by_name(catalog: Catalog, place: Place) -> int | None:
     """Return the run to which a place adds its items because it was given that run's name."""
-    name = place.given_name
-    runs = [catalog.runs[id] for id in catalog.runs_called(name or "") & catalog.runs.keys()]
-    fitting = [
-        (run.name == name, run.run_id)
-        for run in runs
-        if (run.name == name or (run.is_named and run.base_name == name))
-        and _may_be(catalog, place, run.run_id)
-    ]
-    return max(fitting)[1] if fitting else None
+    name = place.given_name or ""
+    ids = sorted(catalog.runs_called(name) & catalog.runs.keys(), reverse=True)
+    renamed = (id for id in ids if catalog.runs[id].is_named and catalog.runs[id].base_name == name)
+    fitting = (*(id for id in ids if catalog.runs[id].name == name), *renamed)
+    return next((id for id in fitting if _may_be(catalog, place, id)), None)
 
 
 def plan_membership(
@@ -193,9 +181,7 @@ def plan_membership(
     return Membership(in_joining_order(catalog, run_ids, named), list(moved))
 
 
-def in_joining_order(
-    catalog: Catalog, run_ids: Iterable[int], named: int | None = None
-) -> list[int]:
+def in_joining_order(catalog: Catalog, run_ids: Iterable[int], named: int | None) -> list[int]:
     """Sort runs so that the one whose name stays comes first: a chosen name, or else the oldest."""
     return sorted(run_ids, key=lambda id: (id != named, not catalog.runs[id].is_named, id))
 
@@ -205,28 +191,29 @@ def _holdings_to_try(
 ) -> list[tuple[HoldingKey, Holding]]:
     """Return the holdings that a place may match, the likeliest first."""
     file_name, namesakes = file_name_of(place), namesakes_of(catalog, place)
+    keyed = [] if file_name else list(pairing.found)
+
+    def has_fitting_name(run_id: int) -> bool:
+        return run_id in namesakes or place.member == "" or is_known_by_any_name(catalog, run_id)
+
     found = [
         (key, holding)
         for key in catalog.holdings_like(pairing.found, file_name)
-        if key[0] != besides and (file_name or _has_fitting_name(catalog, place, key[0], namesakes))
-        if not _differ(catalog, place, pairing.found, key[0]) and _may_be(catalog, place, key[0])
+        if key[0] != besides and not _differ(catalog, place, keyed, key[0])
+        if _may_be(catalog, place, key[0])
         for holding in catalog.holdings(key, file_name)
-        if _has_fitting_name(catalog, place, key[0], namesakes)
-        or (holding.is_gone and not place.merged)
+        if has_fitting_name(key[0]) or (holding.is_gone and not place.merged)
     ]
     return sorted(found, key=lambda each: _preference(catalog, place, named, each[0]))
 
 
-def _has_fitting_name(catalog: Catalog, place: Place, run_id: int, namesakes: set[int]) -> bool:
-    return run_id in namesakes or place.member == "" or is_known_by_any_name(catalog, run_id)
-
-
-def _differ(catalog: Catalog, place: Place, items: Sequence[Item], run_id: int) -> bool:
+def _differ(catalog: Catalog, place: Place, items: list[Item], run_id: int) -> bool:
     """Rule out a run quickly, where an item's key tells its id. A sweep has thousands to try."""
     stored = catalog.contents[run_id].items
-    for item in items if place.source.has_unique_keys else ():
+    for index, item in enumerate(items):
         other = stored.get(place.source.item_id(run_id, item.key) or 0)
         if other and contradict(item, other):
+            items[0], items[index] = item, items[0]  # it will probably rule out the next run too
             return True
     return False
 
@@ -250,10 +237,8 @@ def _preference(
     """Of several runs with equal items, a place is the one whose path ended most like its own."""
     run_id, source_id = key
     sources = [catalog.sources[source_id]] if source_id else catalog.sources_of(run_id)
-    likeness = max(
-        (_common_ending(place.location, location_of(each.path, each.member)) for each in sources),
-        default=0,
-    )
+    locations = (location_of(each.path, each.member) for each in sources)
+    likeness = max((_common_ending(place.location, each) for each in locations), default=0)
     if place.merged:
         likeness = 2 * (not conflicts(place.merged.labels, catalog.labels_of(run_id)))
         likeness += catalog.runs[run_id].name == place.member
@@ -261,8 +246,7 @@ def _preference(
 
 
 def _common_ending(one: str, other: str) -> int:
-    names = zip(reversed(one.split(os.sep)), reversed(other.split(os.sep)), strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], names)))
+    return len(list(takewhile(bool, map(eq, one.split(os.sep)[::-1], other.split(os.sep)[::-1]))))
 
 
 def can_join(catalog: Catalog, run_ids: Iterable[int], labels: Labels) -> bool:
@@ -281,9 +265,8 @@ def can_join(catalog: Catalog, run_ids: Iterable[int], labels: Labels) -> bool:
             return False
         labels = {**labels, **own}
         if catalog.source_of(run.run_id).has_unique_keys:
-            finished = (
-                item for item in catalog.contents[run.run_id].items.values() if item.is_finished
-            )
+            items = catalog.contents[run.run_id].items.values()
+            finished = (item for item in items if item.is_finished)
             if any(contradict(item, by_key.setdefault(item.key, item)) for item in finished):
                 return False
     return True

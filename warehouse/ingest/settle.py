@@ -37,16 +37,12 @@ class Settler:
         """Return whether a known place has lost items, which may turn up in a later place."""
         known = [place for place in places if self._is_known(place)]
         load_candidates(self._stored, known)
-        return any(plan_runs.lost_items(self._catalog, place) for place in known)
+        return any(plan_runs.loss_at(self._catalog, place).ids for place in known)
 
     def _is_known(self, place: Place) -> bool:
         """A pipe is never the same place again, nor is a file that has another kind of results."""
-        run_id = self._catalog.run_at(place.address)
-        return (
-            place.path != STDIN
-            and bool(run_id)
-            and self._catalog.source_of(run_id or 0) is place.source
-        )
+        run_id = None if place.path == STDIN else self._catalog.run_at(place.address)
+        return run_id is not None and self._catalog.source_of(run_id) is place.source
 
     def settle(self, places: Sequence[Place]) -> None:
         """Settle known places first, then new ones, and last those that their run has left."""
@@ -85,7 +81,7 @@ class Settler:
                 counts = self._store_in_slices(place, source)
                 load_candidates(self._stored, places[index + 1 :])
             else:
-                counts = self._store(place, source, was_read_before=known is not None)
+                counts = self._store(place, source, is_known=known is not None)
             if counts["added"] or counts["updated"]:
                 self.grown_runs.add(source.run_id)
                 if known:
@@ -101,14 +97,12 @@ class Settler:
                     self._leave_archive(source.run_id, counts)
             self.counts += counts
 
-    def _store(
-        self, place: Place, source: SourceRow, *, was_read_before: bool = False
-    ) -> Counter[str]:
+    def _store(self, place: Place, source: SourceRow, *, is_known: bool) -> Counter[str]:
         if not place.has_changed:
             return Counter(unchanged=place.unchanged)
         run_id = source.run_id
         plan = plan_items(self._catalog, place, run_id, source.source_id)
-        if Fate.KEEP_STORED in plan.fates and was_read_before and place.source.has_unique_keys:
+        if Fate.KEEP_STORED in plan.fates and is_known and place.source.has_unique_keys:
             self.notes.add_run("kept_stored", run_id)
         if plan.vanished and self._catalog.is_only_holder(source, plan.vanished):
             self.notes.add_run("vanished", run_id)
@@ -121,7 +115,7 @@ class Settler:
         counts: Counter[str] = Counter()
         while some := place.entries[:_MOST_ENTRIES_AT_ONCE]:
             del place.entries[:_MOST_ENTRIES_AT_ONCE]
-            counts += self._store(replace(place, entries=some, missing=[]), source)
+            counts += self._store(replace(place, entries=some, missing=[]), source, is_known=False)
         return counts
 
     def _place_anew(self, place: Place) -> SourceRow:
@@ -156,7 +150,7 @@ class Settler:
         if labels := catalog.labels_of(run_id):
             others = [id for id in others if catalog.labels_of(id) == labels]
         if others and plan_runs.can_join(catalog, [*others, run_id], place.labels):
-            self._join(place, plan_runs.in_joining_order(catalog, [*others, run_id]))
+            self._join(place, plan_runs.in_joining_order(catalog, [*others, run_id], None))
 
     def _take_name(self, place: Place, run_id: int) -> None:
         """A run that was only called after its file takes the first name that it is given."""

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from warehouse.output.table import Table
-
-COUNTS = ("added", "updated", "unchanged", "removed")
+from warehouse.store.ingest_log import COUNTS
 
 
 class IngestProblem(NamedTuple):

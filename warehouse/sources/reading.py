@@ -1,8 +1,11 @@
 """Reading a file with the source that knows it. An archive may hold results of several sources."""
 
+import io
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Collection, Mapping
+from typing import BinaryIO
 
 from msgspec.structs import asdict, replace
 
@@ -70,6 +73,16 @@ class FileReader:
                 FileProblem(location, "holds no results in a form that can be read.")
             )
 
+    def read_stream(
+        self, stream: BinaryIO, settings: Mapping[str, str], member: str | None = None
+    ) -> None:
+        """Read standard input or a member of an archive. Sources need a file, so it is copied."""
+        with tempfile.NamedTemporaryFile() as copy:
+            shutil.copyfileobj(stream, copy)
+            copy.flush()
+            name = os.path.basename(member or self._path)
+            self.read(FileRequest(copy.name, name, settings, None, member is None), member=member)
+
     def read_archive(
         self, path: str, settings: Mapping[str, str], on_progress: Callable[[int, int], object]
     ) -> None:
@@ -101,10 +114,8 @@ class FileReader:
             self._warn(member, cause)
         elif _may_hold_results(name):
             try:
-                with tempfile.NamedTemporaryFile() as copy:
-                    copy.write(archive.folder(parent).read(name, limits.LARGE_FILE_BYTES))
-                    copy.flush()
-                    self.read(FileRequest(copy.name, name, settings, None, False), member=member)
+                data = archive.folder(parent).read(name, limits.LARGE_FILE_BYTES)
+                self.read_stream(io.BytesIO(data), settings, member)
             except InputError as error:
                 message = f"{error.cause}. It is not read."
                 self.problems.append(FileProblem(location_of(self._path, member), message))

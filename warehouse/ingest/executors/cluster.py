@@ -2,7 +2,6 @@
 
 import logging
 import os
-import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -41,9 +40,7 @@ class Cluster(Executor):
 
     def submit(self, function: Callable[[A], T], argument: A) -> Callable[[], T]:
         # Wrapped, so that Dask does not search the argument for tasks of its own.
-        future = self._client.submit(
-            lambda: function(argument), key=f"ingest-{os.urandom(12).hex()}"
-        )
+        future = self._client.submit(lambda: function(argument), pure=False)
         return lambda: self._result(future)
 
     def close(self) -> None:
@@ -64,24 +61,18 @@ class Cluster(Executor):
 
     def _await_workers(self) -> int:
         """Wait for a first worker, and return how many tasks the cluster can run at once."""
-        deadline = time.monotonic() + self._wait
-        while True:
-            try:
-                if threads := sum(self._client.nthreads().values()):
-                    return int(threads)
-            except Exception as error:
-                raise WarehouseError(
-                    f"Lost the Dask scheduler at {self._address}: {error}"
-                ) from None
-            if time.monotonic() >= deadline:
-                raise WarehouseError(
-                    f"The Dask cluster at {self._address} has had no worker for {self._wait:g} s."
-                )
-            time.sleep(_POLL_S / 5)
+        try:
+            self._client.wait_for_workers(1, timeout=max(self._wait, _POLL_S))
+            return int(sum(self._client.nthreads().values()))
+        except TimeoutError:
+            raise WarehouseError(
+                f"The Dask cluster at {self._address} has had no worker for {self._wait:g} s."
+            ) from None
+        except Exception as error:
+            raise WarehouseError(f"Lost the Dask scheduler at {self._address}: {error}") from None
 
     def _inspect_workers(self, paths: Sequence[str]) -> None:
         def inspect() -> tuple[str, list[str]]:  # sent by value: the package may be missing there
-            import os
 
             try:
                 from warehouse.version import __version__ as version

@@ -42,6 +42,14 @@ class StoredRows:
             f"order by source_id, {'position' if 'position' in columns else id}"
         )
 
+    def stamps(self, source_ids: Iterable[int]) -> dict[int, dict[int, tuple[Any, ...]]]:
+        """Return, by place and id, whether each present entry is stored, its name and its stamp."""
+        found: dict[int, dict[int, tuple[Any, ...]]] = defaultdict(dict)
+        for source_id, id, is_stored, is_present, name, stamp, _ in self.entries(source_ids):
+            if is_present:
+                found[source_id][id] = (is_stored, name, stamp)
+        return found
+
     def entry_counts(self) -> dict[int, Counter[str]]:
         """Count each place's entries that are "scored", "unscored" and "vanished"."""
         items, entries, id, *_ = self._tables
