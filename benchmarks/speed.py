@@ -74,8 +74,9 @@ class Benchmarks:
         yield self._ratio("First ingest, 10,000 runs of 4", many, few, 12, "1,000 runs")
 
     def moves(self) -> Iterator[Figure]:
-        def moving(count: int) -> Work:
-            folder, full = self.data.namesakes(count), self.db.with_name(f"sweep-{count}.duckdb")
+        def moving(count: int, shared: int) -> Work:
+            folder = self.data.namesakes(count, shared)
+            full = self.db.with_name(f"sweep-{count}.duckdb")
             if (folder / "moved").exists():
                 (folder / "moved").rename(folder / "sweep")
             self._ingest(folder).seconds()
@@ -83,9 +84,9 @@ class Benchmarks:
             (folder / "sweep").rename(folder / "moved")
             return self._ingest(folder, full)
 
-        yield self._ratio(
-            "Moving 2,000 runs that are all called city", moving(2000), moving(200), 12, "200"
-        )
+        for shared, which in enumerate(("that are all called city", "that also share a flight")):
+            many, few = moving(2000, shared), moving(200, shared)
+            yield self._ratio(f"Moving 2,000 runs {which}", many, few, 12, "200")
 
     def payloads(self) -> Iterator[Figure]:
         small, large = (

@@ -94,8 +94,8 @@ class Workloads:
 
         return self._built(f"models-{models}", build)
 
-    def namesakes(self, count: int) -> Path:
-        """A folder with a sweep of runs of four episodes, which are all called city."""
+    def namesakes(self, count: int, shared: int) -> Path:
+        """A folder with runs that are all called city. They share `shared` of their 4 flights."""
 
         def build(folder: Path) -> None:
             runs = sorted(self.base().glob("*[cC]ity*"))
@@ -104,9 +104,11 @@ class Workloads:
                 (target := folder / "sweep" / f"step-{step}" / "city").mkdir(parents=True)
                 for number in range(4):
                     episode = chance.choice(chance.choice(flights)[number:200:4])
-                    (target / str(number)).symlink_to(episode)
+                    (target / str(number)).symlink_to(
+                        flights[0][number] if number < shared else episode
+                    )
 
-        return self._built(f"namesakes-{count}", build)
+        return self._built(f"namesakes-{count}-{shared}", build)
 
     def payloads(self, count: int) -> Path:
         """A JSON Lines file of synthetic payloads, each of about 450 bytes."""

@@ -156,6 +156,19 @@ def test_a_moved_table_counts_once_and_another_of_the_same_model_is_another_run(
     assert rates(wh) == {"jan": (1, 2, 0), "feb": (2, 2, 0), "rival": (1, 2, 0)}
 
 
+def test_tables_that_are_joined_keep_the_scored_version_of_each_row(wh, logs):
+    first = write_lines(logs / "a.csv", "task,success", "1,1", "2,0", "3,")
+    second = write_lines(logs / "b.csv", "task,success", "3,1", "4,1", "1,")
+    wh.ingest(first, second)
+    first.unlink()
+    second.unlink()
+    joined = write_lines(logs / "all.csv", "task,success", "1,1", "2,0", "3,1", "4,1", "5,0")
+    wh.ingest(joined)
+    assert rates(wh) == {"a": (3, 5, 0)}
+    assert counts(wh.ingest(joined)) == (0, 0, 5, 0, 0)
+    assert len(wh.query("select distinct trial_id from trials")) == 5
+
+
 def test_a_file_that_now_holds_another_kind_of_results_is_another_run(wh, logs):
     file = write_lines(logs / "r.jsonl", payload(1), payload(0))
     wh.ingest(file)
