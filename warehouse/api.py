@@ -107,25 +107,25 @@ class Warehouse:
 
     def label(self, *runs: str, **labels: Unpack[RelabelOptions]) -> list[str]:
         """Label runs, chosen by name or glob, and return their names."""
-        from warehouse.ingest import edits
+        from warehouse import manage
 
-        return edits.label(self.path, self.wait, runs, labels)
+        return manage.label(self.path, self.wait, runs, labels)
 
     def remove(
         self, *runs: str, confirm: Callable[[list[str]], bool] = lambda names: True
     ) -> Table:
         """Delete runs, chosen by name or glob, if `confirm(names)` is true. Their logs stay."""
-        from warehouse.ingest import edits
+        from warehouse import manage
 
-        return Table(("run", "removed"), list(edits.remove(self.path, self.wait, runs, confirm)))
+        return Table(("run", "removed"), list(manage.remove(self.path, self.wait, runs, confirm)))
 
     def store_eval_results(
         self, results: Iterable["AgentEvalResult"], *, run: str | None = None
     ) -> int:
         """Add each result to the run that its `run_id` names, or else to `run`. Count them."""
-        from warehouse.ingest import edits
+        from warehouse.ingest.from_python import store_results
 
-        return edits.store_results(self.path, self.wait, results, run)
+        return store_results(self.path, self.wait, results, run)
 
     # SQL
 

@@ -180,6 +180,12 @@ def test_an_archived_run_stays_out_of_results_through_later_ingests(wh, logs, tm
     assert rates(wh) == {"debug": (1, 2, 1), "keep": (1, 1, 0)}
 
 
+def test_an_archive_never_gets_the_name_of_another_run(wh, logs):
+    wh.ingest(write_run(logs / "m", [1, 1]), write_run(logs / "m@2", [0], first_seed=9))
+    wh.ingest(write_run(logs / "m", [0]))
+    assert run_sizes(wh, archived=True) == {"m@2#3": 1}
+
+
 def test_remove_asks_first(wh, logs):
     write_run(logs / "a", [1, 0])
     write_run(logs / "b", [1], first_seed=5)

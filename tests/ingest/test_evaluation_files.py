@@ -256,3 +256,27 @@ def test_a_pruned_file_returns_to_its_run(wh, logs, tmp_path):
     (tmp_path / "nas").rename(logs / "nas")
     assert wh.ingest(logs).added == 2
     assert (run_sizes(wh), run_sizes(wh, archived=True)) == ({"run": 4}, {})
+
+
+@pytest.mark.parametrize("labels", [{"name": "a"}, {"model": "M"}])
+def test_a_file_that_is_appended_to_a_named_or_labelled_one_counts_once(wh, logs, labels):
+    first = write_lines(logs / "a.jsonl", *with_sessions(0, 3))
+    second = write_lines(logs / "b.jsonl", *with_sessions(3, 3))
+    wh.ingest(logs)
+    wh.label("a", **labels)
+    append(first, *with_sessions(3, 3))
+    second.unlink()
+    wh.ingest(logs)
+    assert sizes(wh) == {"a": 6}
+
+
+def test_a_label_that_reaches_the_earlier_results_of_a_named_run_is_noted(wh, logs):
+    wh.ingest(write_lines(logs / "a.jsonl", *with_sessions(0, 2)), run="n")
+    summary = wh.ingest(write_lines(logs / "b.jsonl", *with_sessions(2, 2)), run="n", model="Z")
+    assert [note.kind for note in summary.notes] == ["relabelled"]
+
+
+def test_a_run_name_that_no_payload_needs_is_noted(wh, logs):
+    file = write_lines(logs / "a.jsonl", *with_sessions(0, 2, run_id="own"))
+    assert [note.kind for note in wh.ingest(file, run="other").notes] == ["unused_name"]
+    assert sizes(wh) == {"own": 2}

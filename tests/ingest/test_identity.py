@@ -71,6 +71,36 @@ def test_different_labels_make_different_runs(wh, logs, late, first_is_gone):
     assert rates(wh, "model") == {"early": (8, 8, 0), "late": (sum(late), 8, 0)}
 
 
+@pytest.mark.parametrize("aside", ["old", "done/a"])
+def test_a_run_that_moves_within_a_root_keeps_its_model_against_the_roots(wh, logs, aside):
+    run = write_run(logs / "a", [1, 1, 0])
+    wh.ingest(logs, model="A")
+    shutil.move(run, logs / aside)
+    write_run(run, [0, 0], first_seed=50)
+    assert any("keep the labels" in note for note in wh.ingest(logs, model="B").notes)
+    wh.ingest(logs, prune=True)
+    assert rates(wh, "model") == {"A": (2, 3, 0), "B": (0, 2, 0)}
+
+
+def test_tags_from_a_path_keep_equal_runs_apart_under_one_root(wh, logs):
+    run = write_run(logs / "seed1", [1, 1, 0])
+    wh.ingest(logs, model="A", tags_from="seed{seed}")
+    run.rename(logs / "seed2")
+    wh.ingest(logs, model="A", tags_from="seed{seed}")
+    assert rates(wh, "tag.seed") == {"1": (2, 3, 0), "2": (2, 3, 0)}
+
+
+def test_a_restored_archive_is_not_joined_to_the_run_that_it_left(wh, logs):
+    run = write_run(logs / "m", [1, 1])
+    wh.ingest(run)
+    write_run(run, [0])
+    wh.ingest(run)
+    wh.label("m@2", archive=False, model="old")
+    write_run(run, [1, 0])
+    wh.ingest(run)
+    assert rates(wh, "model") == {"m": (1, 2, 0), "old": (1, 1, 0)}
+
+
 def test_one_differing_flight_keeps_namesakes_apart(wh, logs):
     write_run(logs / "100" / "city", [0] * 20)
     write_run(logs / "200" / "city", [0] * 19 + [1])

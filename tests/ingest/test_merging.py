@@ -174,3 +174,31 @@ def test_what_cannot_be_merged_is_named(wh, hers, tmp_path):
     errors = cli("ingest", *causes, code=1).stderr
     assert [cause for cause in causes.values() if cause not in errors] == []
     assert "being written" in cli("ingest", hers.path, "--db", hers.path, code=1).stderr
+
+
+def test_her_new_run_under_an_old_name_does_not_take_our_label(wh, logs, tmp_path):
+    her = Warehouse(tmp_path / "her.duckdb")
+    her.ingest(write_run(logs / "m", [1, 1]), model="A")
+    wh.ingest(her.path)
+    her.remove("m")
+    her.ingest(write_run(logs / "m", [0, 0]), model="B")
+    wh.ingest(her.path)
+    assert rates(wh, "model") == {"A": (2, 2, 0), "B": (0, 2, 0)}
+
+
+def test_what_she_and_we_both_archive_is_stored_once(wh, logs, tmp_path):
+    her = Warehouse(tmp_path / "her.duckdb")
+    for outcomes in ([1, 1], [0, 1]):
+        her.ingest(write_run(logs / "m", outcomes))
+        wh.ingest(her.path)
+    assert [(row["run"], row["n"]) for row in wh.runs(archived=True)] == [("m@2", 1)]
+
+
+def test_merging_again_does_not_bring_back_flights_that_we_have_replaced(wh, logs, tmp_path):
+    wh.ingest(write_run(logs / "a", [1, 1, 1]))
+    her = Warehouse(shutil.copy(wh.path, tmp_path / "her.duckdb"))
+    wh.ingest(her.path)
+    wh.ingest(write_run(logs / "a", [0]))
+    her.label("a", tags={"x": "1"})
+    wh.ingest(her.path)
+    assert rates(wh) == rates(wh, tags={"x": "1"}) == {"a": (2, 3, 0)}

@@ -202,3 +202,9 @@ def test_our_own_trials_can_be_read_back(wh, logs, tmp_path):
         for source in ("flysearch", "table")
     )
     assert len(rows) == 3 and rows == flights
+
+
+def test_a_table_in_an_archive_is_named_as_unread(wh, logs, tmp_path):
+    write_lines(logs / "t.csv", "task,success", "a,1")
+    with pytest.raises(WarehouseError, match=r"packed\.zip/t\.csv: A table in an archive"):
+        wh.ingest(shutil.make_archive(tmp_path / "packed", "zip", logs))

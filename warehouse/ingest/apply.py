@@ -192,6 +192,7 @@ class Applier:
 
     def _archive(self, run_id: int, id: int, cause: str, archive_id: int) -> None:
         self._move(run_id, id, archive_id)
+        self._catalog.note_change(archive_id, [None])
         self.archived[archive_id][cause] += 1
 
     def _move(self, run_id: int, id: int, to_run_id: int, new_id: int | None = None) -> int:

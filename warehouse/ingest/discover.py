@@ -40,13 +40,14 @@ class Discovery:
         survey_all = partial((executor if options.get("scheduler") else Executor()).map, survey)
         on_disk = [file_of(each) for each in paths if each != "-"]
         self.inventory = take_inventory(on_disk, survey_all)
+        self._roots = sorted(map(clean, self.inventory.roots), key=len)
         self.remarks = Remarks(options.get("on_progress", lambda done, total: None))
         for path, message in self.inventory.problems.items():
             self.remarks.add_problems(path, [FileProblem(path, message)])
         self.files = FileDiscovery(stored, self.remarks, file_settings(options))
         self._in_folders = partial(places_in_folders, stored, self.remarks, executor)
         self.paths_with_results: set[str] = set()
-        self.has_file_results = False
+        self.has_unnamed_results = False
 
     def places(self) -> Iterator[list[Place]]:
         """Yield the places of each folder or file. Those that were ingested before come first."""
@@ -69,7 +70,7 @@ class Discovery:
 
     def was_looked_at(self, origin: str) -> bool:
         is_read = origin in self.paths_with_results or origin in self.remarks.problems
-        return is_read or any(is_within(origin, clean(root)) for root in self.inventory.roots)
+        return is_read or any(is_within(origin, root) for root in self._roots)
 
     def nothing_found(self) -> WarehouseError:
         problems = (row for rows in self.remarks.problems.values() for row in rows)
@@ -91,14 +92,17 @@ class Discovery:
             labels = dict(self._labels)
             if self._pattern:
                 path = os.path.join(os.path.dirname(place.location), place.own_name)
-                labels |= (in_path := self._pattern.labels_of(path))
-                place.fits_pattern = bool(in_path)
+                place.path_labels = self._pattern.labels_of(path)
+                place.fits_pattern = bool(place.path_labels)
+                labels |= place.path_labels
+            if self._labels and not is_given:
+                place.root = next((r for r in self._roots if is_within(place.path, r)), None)
             for name in place.stated_labels:
                 if labels.pop(name, None):
                     self.remarks.paths_by_note[notes.STATED.format(name)].append(place.location)
             place.labels = labels
             if not (place.source.has_run_folders or place.merged):
-                self.has_file_results = True
+                self.has_unnamed_results |= not (place.part and place.source.are_parts_names)
                 place.given_name = self._given_name(place, is_alone=len(places) == 1)
             if place.has_entries:
                 self.paths_with_results.add(place.path)

@@ -40,7 +40,9 @@ def name_new_runs(catalog: RunCatalog, new_ids: Collection[int], ingest_id: int)
             taken[source].add(name)
     for run in (catalog.runs[id] for id in new_ids if id in catalog.runs):
         if parent := catalog.runs.get(run.archived_from or 0):
-            run.name = run.base_name = f"{parent.name}@{ingest_id}"
+            name = f"{parent.name}@{ingest_id}"
+            is_taken = name in taken[catalog.source_of(run.run_id)]
+            run.name = run.base_name = f"{name}#{run.run_id}" if is_taken else name
 
 
 def _telling_names(

@@ -24,8 +24,8 @@ _SENTENCES = {
     "that came in with {old}.",
     "named": "The run {old} is now called {0}, the name that its results were given.",
     "empty_root": "No logs in {root}.",
-    "unused_name": "--run names an evaluation run, and there are no payloads here. "
-    "A FlySearch run is named by its folder, or by `label RUN --name NEW`.",
+    "unused_name": "--run is not used, since it is only for tables and for payloads without a "
+    "run_id. `label RUN --name NEW` renames any run.",
     "archived": "Archived {what} of {1} as {0}, which `runs --archived` lists.",
     "kept_labels": "These runs keep the labels or the name that they were given earlier: {runs}. "
     "To change those, use `label`, or ingest one run by its own path.",

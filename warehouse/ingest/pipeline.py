@@ -48,7 +48,7 @@ def run_ingest(
                 settler.notes.add("empty_root", root=clean(root))
             elif options.get("prune"):
                 to_prune.append(clean(root))
-        if options.get("run") and not discovery.has_file_results:
+        if options.get("run") and not discovery.has_unnamed_results:
             settler.notes.add("unused_name")
         settler.prune(to_prune)
         _save_problems(stored, discovery)

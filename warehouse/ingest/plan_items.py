@@ -7,7 +7,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from warehouse.ingest.catalog import ANY_FILE, Catalog, RunContents
-from warehouse.ingest.identity import Pairing, are_equal, is_as_full
+from warehouse.ingest.identity import Pairing, are_equal, contradict, is_as_full
 from warehouse.ingest.places import Place
 from warehouse.sources.protocol import Item
 
@@ -18,7 +18,7 @@ class Fate(Enum):
     ADD = "added", "there is no stored result for it"
     UPDATE = "updated", "it is a fuller version of the stored item, and takes its place"
     REPLACE = "updated", "it is a different finished item, so the stored one is archived"
-    SAME = "unchanged", "it is stored as it is"
+    SAME = "unchanged", "it is stored as it is, or was and has been replaced"
     KEEP_STORED = "unchanged", "it holds less than the stored item, or is not finished"
     UNSCORED = "unscored", "neither it nor anything stored in its place can be scored"
 
@@ -63,6 +63,13 @@ def fate_of(found: Item, stored: Item | None) -> Fate:
     return Fate.REPLACE if is_another else Fate.KEEP_STORED
 
 
+def is_outdated(contents: RunContents, source_id: int, id: int, found: Item) -> bool:
+    """Return whether a place holds what it held before, which another place has since replaced."""
+    entry = contents.entries.get(source_id, {}).get(id)
+    is_as_before = bool(found.content and entry and entry.content == found.content)
+    return is_as_before and contradict(found, contents.items[id])
+
+
 def plan_items(catalog: Catalog, place: Place, run_id: int, source_id: int) -> ItemPlan:
     contents = catalog.contents.get(run_id, RunContents())
     ids = pair_with_run(catalog, place, run_id, source_id)
@@ -78,6 +85,9 @@ def plan_items(catalog: Catalog, place: Place, run_id: int, source_id: int) -> I
                 if id in pruned:
                     restored[index], stored[index] = (archive.run_id, id), pruned[id]
     fates = [fate_of(entry.item, stored.get(index)) for index, entry in enumerate(place.entries)]
+    for index, id in ids.items():
+        if is_outdated(contents, source_id, id, place.entries[index].item):
+            fates[index] = Fate.SAME
     held = contents.present(source_id)
     vanished = held.keys() - ids.values() if place.missing is None else place.missing
     return ItemPlan(fates, ids, restored, sorted(vanished))

@@ -10,7 +10,8 @@ from warehouse.ingest.catalog import Catalog, HoldingKey
 from warehouse.ingest.identity import Holding, Pairing, contradict, is_shared
 from warehouse.ingest.labels import conflicts
 from warehouse.ingest.places import Place
-from warehouse.ingest.plan_items import file_name_of, pair_with_run
+from warehouse.ingest.plan_items import file_name_of, is_outdated, pair_with_run, plan_join
+from warehouse.sources.discovery import is_within
 from warehouse.sources.found import location_of
 from warehouse.sources.protocol import Item
 from warehouse.store.layout import SourceRow
@@ -42,13 +43,20 @@ def loss_at(catalog: Catalog, place: Place) -> Loss:
     source = catalog.source_at(place.address)
     if not source or source.run_id not in catalog.contents or not place.has_changed:
         return Loss(set())
-    items = catalog.contents[source.run_id].items
-    held = catalog.contents[source.run_id].present(source.source_id)
+    contents = catalog.contents[source.run_id]
+    items, held = contents.items, contents.present(source.source_id)
     ids = pair_with_run(catalog, place, source.run_id, source.source_id)
     pairs = [(id, place.entries[index].item) for index, id in ids.items()]
-    contradicted = {id for id, found in pairs if contradict(found, items[id])}
-    lost = {*(held if place.missing is None else place.missing), *(held.keys() & ids.values())}
-    lost -= {id for id, found in pairs if is_shared(found, items[id])}
+    kept = {
+        id
+        for id, found in pairs
+        if is_shared(found, items[id]) or is_outdated(contents, source.source_id, id, found)
+    }
+    contradicted = {id for id, found in pairs if contradict(found, items[id])} - kept
+    lost = {
+        *(held if place.missing is None else place.missing),
+        *(held.keys() & ids.values()),
+    } - kept
     return Loss({id for id in lost if items[id].is_finished} | contradicted, bool(contradicted))
 
 
@@ -77,12 +85,13 @@ def _is_told_apart(catalog: Catalog, place: Place, source: SourceRow, loss: Loss
     has_other_name = place.given_name not in (None, run.name, run.base_name, source.part)
     if has_other_name and run.is_named and place.is_named_alone:
         return True
-    if not (
-        loss.ids and (has_other_name or conflicts(place.labels, catalog.labels_of(run.run_id)))
-    ):
+    labels = place.merged.labels if place.merged else place.labels
+    if not (loss.ids and (has_other_name or conflicts(labels, catalog.labels_of(run.run_id)))):
         return False
     held = catalog.contents[run.run_id].present(source.source_id)
-    return loss.has_contradiction or all(id in loss.ids for id in held if held[id].is_finished)
+    has_lost_all = all(id in loss.ids for id in held if held[id].is_finished)
+    # Two people may label one run differently, so there only a wholly new content tells.
+    return has_lost_all or (loss.has_contradiction and not place.merged)
 
 
 def _known_copy(catalog: Catalog, source: SourceRow, losses: dict[int, Loss]) -> str | None:
@@ -107,7 +116,8 @@ def _new_copy(
     held = catalog.contents[run_id].present(source.source_id)
     finished = {id for id, item in held.items() if item.is_finished}
     for other in holders.get((run_id, None if has_unique_keys else source.source_id), ()):
-        if catalog.source_at(other.address) is not source and _may_be(catalog, other, run_id):
+        is_elsewhere = catalog.source_at(other.address) is not source
+        if is_elsewhere and _may_be(catalog, other, run_id, other.labels):
             pairing = Pairing(other.items, has_unique_keys=has_unique_keys)
             if finished <= set(pairing.match(Holding(held, True)).values()):
                 return other.location
@@ -125,8 +135,8 @@ def is_known_by_any_name(catalog: Catalog, run_id: int) -> bool:
     return catalog.has_moved(run_id) or "" in members
 
 
-def _may_be(catalog: Catalog, place: Place, run_id: int) -> bool:
-    """Return whether rule 1 lets a place be this run."""
+def _may_be(catalog: Catalog, place: Place, run_id: int, labels: Labels) -> bool:
+    """Return whether rule 1 lets a place with these labels be this run."""
     run = catalog.runs[run_id]
     if run.kind not in place.source.run_kinds:
         return False
@@ -141,7 +151,14 @@ def _may_be(catalog: Catalog, place: Place, run_id: int) -> bool:
     name = place.given_name
     if run.archived_from or (run.is_named and name and run_id not in catalog.runs_called(name)):
         return False
-    return not conflicts(place.labels, catalog.labels_of(run_id))
+    return not conflicts(labels, catalog.labels_of(run_id))
+
+
+def _labels_against(catalog: Catalog, place: Place, run_id: int) -> Labels:
+    """A root's labels do not replace those of a run under it, even if that has moved within it."""
+    gone = (each for each in catalog.sources_of(run_id) if each.source_id in catalog.gone)
+    has_moved_within = place.root and any(is_within(each.path, place.root) for each in gone)
+    return place.path_labels if has_moved_within else place.labels
 
 
 def run_given_by_name(catalog: Catalog, place: Place) -> int | None:
@@ -150,7 +167,7 @@ def run_given_by_name(catalog: Catalog, place: Place) -> int | None:
     ids = sorted(catalog.runs_called(name) & catalog.runs.keys(), reverse=True)
     renamed = (id for id in ids if catalog.runs[id].is_named and catalog.runs[id].base_name == name)
     fitting = (*(id for id in ids if catalog.runs[id].name == name), *renamed)
-    return next((id for id in fitting if _may_be(catalog, place, id)), None)
+    return next((id for id in fitting if _may_be(catalog, place, id, place.labels)), None)
 
 
 def plan_membership(
@@ -178,10 +195,31 @@ def plan_membership(
                     moved[each] = None
     if not can_join(catalog, run_ids, place.labels):
         return Membership([named] if named else [], [], tuple(run_ids))
-    return Membership(in_joining_order(catalog, run_ids, named), list(moved))
+    return Membership(_in_joining_order(catalog, run_ids, named), list(moved))
 
 
-def in_joining_order(catalog: Catalog, run_ids: Iterable[int], named: int | None) -> list[int]:
+def plan_second_try(catalog: Catalog, place: Place, source: SourceRow) -> list[int]:
+    """Try rule 3 again for a run that has changed, and return the runs that are to be joined.
+
+    A run with a name or labels takes in only what has just these labels too, or has moved into it
+    whole, so that no result is given to another model.
+    """
+    run, labels = catalog.runs[source.run_id], catalog.labels_of(source.run_id)
+
+    def fits(id: int) -> bool:
+        if not run.is_named and (not labels or labels == catalog.labels_of(id)):
+            return bool(catalog.sources_of(id))  # a restored archive never had a place to copy
+        is_whole = len(plan_join(catalog, id, run.run_id)) == len(catalog.contents[id].items)
+        is_plainer = catalog.labels_of(id).items() <= labels.items()
+        return is_whole and is_plainer and catalog.has_moved(id)
+
+    items = list(catalog.contents[run.run_id].present(source.source_id).values())
+    others = plan_membership(catalog, place, items, besides=run.run_id).run_ids
+    ids = [*filter(fits, others), run.run_id]
+    return _in_joining_order(catalog, ids, None) if can_join(catalog, ids, place.labels) else []
+
+
+def _in_joining_order(catalog: Catalog, run_ids: Iterable[int], named: int | None) -> list[int]:
     """Sort runs so that the one whose name stays comes first: a chosen name, or else the oldest."""
     return sorted(run_ids, key=lambda id: (id != named, not catalog.runs[id].is_named, id))
 
@@ -200,7 +238,7 @@ def _holdings_to_try(
         (key, holding)
         for key in catalog.holdings_like(pairing.found, file_name)
         if key[0] != besides and not _differ(catalog, place, keyed, key[0])
-        if _may_be(catalog, place, key[0])
+        if _may_be(catalog, place, key[0], _labels_against(catalog, place, key[0]))
         for holding in catalog.holdings(key, file_name)
         if has_fitting_name(key[0]) or (holding.is_gone and not place.merged)
     ]

@@ -84,8 +84,9 @@ class Settler:
                 counts = self._store(place, source, is_known=known is not None)
             if counts["added"] or counts["updated"]:
                 self.grown_runs.add(source.run_id)
-                if known:
-                    self._try_again(place, source)
+                loaded = self._catalog.contents
+                if known and not place.merged and source.run_id in loaded and len(loaded) > 1:
+                    self._join(place, plan_runs.plan_second_try(self._catalog, place, source))
             self.visited[source.source_id] = source
             source.stated_labels = " ".join(place.stated_labels) or None
             if place.merged:
@@ -127,30 +128,15 @@ class Settler:
             run_id = self.applier.add_run(merged or new_run(place), has_final_name=bool(merged))
             return self.applier.add_source(place, run_id)
         run_id = found.run_ids[0]
-        if not place.given_name and run_id not in plan_runs.namesakes_of(self._catalog, place):
+        is_renamed = run_id not in plan_runs.namesakes_of(self._catalog, place)
+        if is_renamed and not place.given_name and not self._catalog.runs[run_id].archived_from:
             self.notes.add("kept_name", run_id, path=place.location)
         elif found.moved_sources and place.address not in self._vacated:
             self.notes.add_run("moved", run_id)
-        elif not found.moved_sources and not place.given_name:
+        elif not (found.moved_sources or place.given_name or is_renamed):
             self.notes.add_run("copied", run_id)
         self._join(place, found.run_ids)
         return self.applier.add_source(place, run_id, found.moved_sources)
-
-    def _try_again(self, place: Place, source: SourceRow) -> None:
-        """Try rule 3 again for a run that has changed, since it may have been half a copy.
-
-        A run with labels joins only runs that have just the same labels.
-        """
-        catalog, run_id = self._catalog, source.run_id
-        has_rivals = run_id in catalog.contents and len(catalog.contents) > 1
-        if place.merged or catalog.runs[run_id].is_named or not has_rivals:
-            return
-        items = list(catalog.contents[run_id].present(source.source_id).values())
-        others = plan_runs.plan_membership(catalog, place, items, besides=run_id).run_ids
-        if labels := catalog.labels_of(run_id):
-            others = [id for id in others if catalog.labels_of(id) == labels]
-        if others and plan_runs.can_join(catalog, [*others, run_id], place.labels):
-            self._join(place, plan_runs.in_joining_order(catalog, [*others, run_id], None))
 
     def _take_name(self, place: Place, run_id: int) -> None:
         """A run that was only called after its file takes the first name that it is given."""
@@ -174,11 +160,10 @@ class Settler:
         self.applier.name_run(run, place.given_name)
 
     def _join(self, place: Place, run_ids: list[int]) -> None:
-        into, *others = run_ids
-        if others:
+        if run_ids[1:]:
             self.notes.add("joined", *run_ids, path=place.location)
-        for run_id in others:
-            self.applier.join(run_id, into, plan_join(self._catalog, run_id, into))
+        for run_id in run_ids[1:]:
+            self.applier.join(run_id, run_ids[0], plan_join(self._catalog, run_id, run_ids[0]))
 
     def _take_labels(self, place: Place, run_id: int) -> None:
         """Under a root, the labels that a run was given earlier stay."""
@@ -188,8 +173,12 @@ class Settler:
             for name, value in place.labels.items()
             if place.is_named_alone or earlier.get(name, value) == value
         }
-        for name in conflicts(taken, earlier) if run_id in self.grown_runs else ():
-            self.notes.add("relabelled", run_id, name=name, old=repr(earlier[name]))
+        is_shared = bool(place.given_name and self._catalog.sources_of(run_id)[1:])
+        for name, value in taken.items() if run_id in self.grown_runs else ():
+            if value not in (None, old := earlier.get(name)) and (old is not None or is_shared):
+                self.notes.add(
+                    "relabelled", run_id, name=name, old=repr(old) if old is not None else "none"
+                )
         self._catalog.set_labels(run_id, taken)
         if taken != place.labels:
             self.notes.add_run("kept_labels", run_id)

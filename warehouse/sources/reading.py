@@ -23,6 +23,7 @@ from warehouse.sources.protocol import FileRequest, ResultSource, RowSpool
 from warehouse.sources.registry import FILE_SOURCES, FLYSEARCH
 
 _MOST_SKIPPED_MEMBERS_NAMED = 100
+_PACKED_TABLE = "A table in an archive is not read. If it holds results, unpack it and name it."
 
 
 class FileReader:
@@ -109,6 +110,8 @@ class FileReader:
 
     def _read_member(self, archive: Archive, member: str, settings: Mapping[str, str]) -> None:
         parent, name = os.path.split(member)
+        if is_read_only_if_named(name) and not _is_expected(name):
+            self.notes.append((_PACKED_TABLE, location_of(self._path, member)))
         if names.archive_stem(name) is not None:
             cause = "is an archive inside an archive, which is not read. Unpack the outer one."
             self._warn(member, cause)
@@ -135,11 +138,12 @@ def is_read_only_if_named(name: str) -> bool:
     )
 
 
+def _is_expected(name: str) -> bool:
+    return any(each.is_found_under_roots and each.has_fitting_name(name) for each in FILE_SOURCES)
+
+
 def _may_hold_results(name: str) -> bool:
-    is_expected = any(
-        each.is_found_under_roots and each.has_fitting_name(name) for each in FILE_SOURCES
-    )
-    return is_expected or names.may_hide_results(name) or names.is_unsupported_archive(name)
+    return _is_expected(name) or names.may_hide_results(name) or names.is_unsupported_archive(name)
 
 
 def stamp_of(path: str) -> int | None:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from warehouse import manage
 from warehouse.errors import WarehouseError
-from warehouse.ingest import edits
 from warehouse.ingest.options import IngestOptions, RelabelOptions
 from warehouse.ingest.start import ingest
 from warehouse.reports.folder import PREFIX
@@ -113,7 +113,7 @@ def _label(job: Job, notify: Notify) -> None:
     for labels in {repr(each): each for each in labels_by_run.values()}.values():
         if labels != {"tags": {}}:
             runs = [name for name, each in labels_by_run.items() if each == labels]
-            edits.label(str(job.warehouse), job.wait, runs, labels)
+            manage.label(str(job.warehouse), job.wait, runs, labels)
 
 
 def _report(job: Job, snapshot: Snapshot, history: ReportHistory, notify: Notify) -> JobResult:
