@@ -20,7 +20,7 @@ from warehouse.store.ingest_log import COUNTS
 from warehouse.store.layout import ProblemRow
 from warehouse.store.small_tables import SmallTable
 
-_ENTRIES_PER_BATCH = 2000
+_ENTRIES_PER_BATCH = 1000
 _PUBLISH_EVERY_S = 10.0
 _WORK_PER_PUBLISH = 20  # so that publishing a large warehouse takes about 5% of the time
 

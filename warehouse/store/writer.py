@@ -25,7 +25,7 @@ from warehouse.store.template import copy_template
 # DuckDB 1.4 clients can open this format. A private copy needs no log: a kill discards it anyway.
 _PRIVATE = "storage_version 'v1.4.0', recovery_mode no_wal_writes"
 _BLOCK_BYTES = 64 * 1024  # each table and index takes at least one, so the default wastes 4 MB
-_LOAD_EVERY_BYTES = 24 * 1024 * 1024
+_LOAD_EVERY_BYTES = 8 * 1024 * 1024
 _MOST_WASTE = 0.25
 
 

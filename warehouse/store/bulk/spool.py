@@ -10,6 +10,7 @@ from typing import IO
 from warehouse.sources.protocol import Rows
 
 _MOST_BYTES_IN_MEMORY = 14 * 1024 * 1024
+_SPARE_BYTES = 1024  # msgspec reserves this much for whatever lines it encodes, and keeps it
 _SHARED_KEYS_REMEMBERED = 100_000
 _BLOCK_BYTES = 256 * 1024
 
@@ -26,7 +27,7 @@ class Spool:
 
     def keep(self, rows: Rows) -> Rows | int:
         """Return the rows themselves while few are waiting, and else their offset in a file."""
-        self._bytes_waiting += sum(map(len, rows.values()))
+        self._bytes_waiting += sum(map(len, rows.values())) + _SPARE_BYTES * len(rows)
         if self._bytes_waiting < _MOST_BYTES_IN_MEMORY:
             return rows
         if self._is_reading:
