@@ -90,6 +90,15 @@ def test_tags_from_a_path_keep_equal_runs_apart_under_one_root(wh, logs):
     assert rates(wh, "tag.seed") == {"1": (2, 3, 0), "2": (2, 3, 0)}
 
 
+def test_a_restored_archive_keeps_its_name_beside_a_named_run(wh, logs):
+    wh.ingest(write_run(logs / "m", [1, 1]))
+    wh.ingest(write_run(logs / "m", [0]))
+    wh.label("m@2", archive=False)
+    wh.label("m", name="chosen")
+    wh.ingest(write_run(logs / "m", [1]))
+    assert run_sizes(wh) == {"chosen": 2, "m@2": 1}
+
+
 def test_a_restored_archive_is_not_joined_to_the_run_that_it_left(wh, logs):
     run = write_run(logs / "m", [1, 1])
     wh.ingest(run)

@@ -40,6 +40,7 @@ class Loss(NamedTuple):
 
 
 def loss_at(catalog: Catalog, place: Place) -> Loss:
+    """Return what a place has lost since it was last read. A new place has lost nothing."""
     source = catalog.source_at(place.address)
     if not source or source.run_id not in catalog.contents or not place.has_changed:
         return Loss(set())
@@ -53,11 +54,9 @@ def loss_at(catalog: Catalog, place: Place) -> Loss:
         if is_shared(found, items[id]) or is_outdated(contents, source.source_id, id, found)
     }
     contradicted = {id for id, found in pairs if contradict(found, items[id])} - kept
-    lost = {
-        *(held if place.missing is None else place.missing),
-        *(held.keys() & ids.values()),
-    } - kept
-    return Loss({id for id in lost if items[id].is_finished} | contradicted, bool(contradicted))
+    in_doubt = held if place.missing is None else (*place.missing, *ids.values())
+    lost = {id for id in in_doubt if id in held and held[id].is_finished} - kept
+    return Loss(lost | contradicted, bool(contradicted))
 
 
 def plan_departures(catalog: Catalog, places: Sequence[Place]) -> list[Departure]:
@@ -100,9 +99,8 @@ def _known_copy(catalog: Catalog, source: SourceRow, losses: dict[int, Loss]) ->
     for other in catalog.sources_of(source.run_id):
         if other.source_id not in catalog.gone and not other.merged_as:
             entries = contents.entries.get(other.source_id, {})
-            still_there = (
-                losses[source.source_id].ids - losses.get(other.source_id, Loss(set())).ids
-            )
+            lost_there = losses[other.source_id].ids if other.source_id in losses else set()
+            still_there = losses[source.source_id].ids - lost_there
             if any(id in entries and entries[id].is_present for id in still_there):
                 return location_of(other.path, other.member)
     return None
@@ -207,8 +205,10 @@ def plan_second_try(catalog: Catalog, place: Place, source: SourceRow) -> list[i
     run, labels = catalog.runs[source.run_id], catalog.labels_of(source.run_id)
 
     def fits(id: int) -> bool:
+        if not catalog.sources_of(id):  # a restored archive never had a place to be copied from
+            return False
         if not run.is_named and (not labels or labels == catalog.labels_of(id)):
-            return bool(catalog.sources_of(id))  # a restored archive never had a place to copy
+            return True
         is_whole = len(plan_join(catalog, id, run.run_id)) == len(catalog.contents[id].items)
         is_plainer = catalog.labels_of(id).items() <= labels.items()
         return is_whole and is_plainer and catalog.has_moved(id)
