@@ -68,6 +68,7 @@ class Warehouse:
 
     @contextmanager
     def _snapshot_for_statistics(self) -> Iterator["Snapshot"]:
+        """Open a snapshot, and load SciPy meanwhile. DuckDB is imported before SciPy starts."""
         from warehouse.results.libraries import importing_libraries
         from warehouse.store.snapshot import open_snapshot
 

@@ -93,7 +93,6 @@ class Discovery:
             if self._pattern:
                 path = os.path.join(os.path.dirname(place.location), place.own_name)
                 place.path_labels = self._pattern.labels_of(path)
-                place.fits_pattern = bool(place.path_labels)
                 labels |= place.path_labels
             if self._labels and not is_given:
                 place.root = next((r for r in self._roots if is_within(place.path, r)), None)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import tee
 
-from warehouse.files.decoding import clean
 from warehouse.ingest.executors.local import Executor
 from warehouse.ingest.places import Place, in_groups
 from warehouse.ingest.remarks import Remarks
@@ -43,7 +42,7 @@ def _tasks(
     stored: StoredCatalog, remarks: Remarks, folders: list[RunFolder], uses_stamps: bool
 ) -> Iterator[tuple[runs.ReadingTask, Place, set[str]]]:
     """Yield each task with its place, and the names of that place's episodes that are stored."""
-    places = [Place(source=FLYSEARCH, path=clean(each.path), folder=each) for each in folders]
+    places = [Place(source=FLYSEARCH, path=each.location, folder=each) for each in folders]
     sources = [stored.catalog.source_at(each.address) if uses_stamps else None for each in places]
     known = [source.source_id for source in sources if source]
     last_seen = stored.rows(FLYSEARCH).stamps(known) if known else {}

@@ -35,10 +35,9 @@ class Place(FoundRun, kw_only=True):
     merged: MergedRun | None = None  # set for a run that is read from another warehouse
     given_name: str | None = None  # a name that identifies the run, such as that from --run
     labels: Labels = field(default_factory=dict)
-    path_labels: Labels = field(default_factory=dict)  # those of them that --tags-from has read
-    root: str | None = None  # the path above it to which the other labels were given
+    path_labels: Labels | None = None  # what --tags-from read; empty if the path does not fit it
+    root: str | None = None  # the log root above it, if labels were given for that whole root
     is_named_alone: bool = False  # whether the user gave the path of just this run
-    fits_pattern: bool = True  # False if --tags-from can read nothing from its path
 
     @property
     def name(self) -> str:

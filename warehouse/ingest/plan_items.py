@@ -18,7 +18,7 @@ class Fate(Enum):
     ADD = "added", "there is no stored result for it"
     UPDATE = "updated", "it is a fuller version of the stored item, and takes its place"
     REPLACE = "updated", "it is a different finished item, so the stored one is archived"
-    SAME = "unchanged", "it is stored as it is, or was and has been replaced"
+    SAME = "unchanged", "it is already stored, or another place has since replaced it"
     KEEP_STORED = "unchanged", "it holds less than the stored item, or is not finished"
     UNSCORED = "unscored", "neither it nor anything stored in its place can be scored"
 

@@ -89,7 +89,7 @@ def _is_told_apart(catalog: Catalog, place: Place, source: SourceRow, loss: Loss
         return False
     held = catalog.contents[run.run_id].present(source.source_id)
     has_lost_all = all(id in loss.ids for id in held if held[id].is_finished)
-    # Two people may label one run differently, so there only a wholly new content tells.
+    # Two people may label one run differently, so a merged run is new only if all its items are.
     return has_lost_all or (loss.has_contradiction and not place.merged)
 
 
@@ -153,10 +153,13 @@ def _may_be(catalog: Catalog, place: Place, run_id: int, labels: Labels) -> bool
 
 
 def _labels_against(catalog: Catalog, place: Place, run_id: int) -> Labels:
-    """A root's labels do not replace those of a run under it, even if that has moved within it."""
+    """Return the labels that can tell a place from a run.
+
+    Labels given for a whole root do not count against a run that has only moved within that root.
+    """
     gone = (each for each in catalog.sources_of(run_id) if each.source_id in catalog.gone)
     has_moved_within = place.root and any(is_within(each.path, place.root) for each in gone)
-    return place.path_labels if has_moved_within else place.labels
+    return (place.path_labels or {}) if has_moved_within else place.labels
 
 
 def run_given_by_name(catalog: Catalog, place: Place) -> int | None:
@@ -199,8 +202,8 @@ def plan_membership(
 def plan_second_try(catalog: Catalog, place: Place, source: SourceRow) -> list[int]:
     """Try rule 3 again for a run that has changed, and return the runs that are to be joined.
 
-    A run with a name or labels takes in only what has just these labels too, or has moved into it
-    whole, so that no result is given to another model.
+    No result may go to another model. So an unnamed run with labels joins runs with the same
+    labels, and any run joins one whose items have all moved into it and that has no other labels.
     """
     run, labels = catalog.runs[source.run_id], catalog.labels_of(source.run_id)
 

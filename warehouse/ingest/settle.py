@@ -173,16 +173,16 @@ class Settler:
             for name, value in place.labels.items()
             if place.is_named_alone or earlier.get(name, value) == value
         }
-        is_shared = bool(place.given_name and self._catalog.sources_of(run_id)[1:])
+        has_other_files = bool(place.given_name and self._catalog.sources_of(run_id)[1:])
         for name, value in taken.items() if run_id in self.grown_runs else ():
-            if value not in (None, old := earlier.get(name)) and (old is not None or is_shared):
-                self.notes.add(
-                    "relabelled", run_id, name=name, old=repr(old) if old is not None else "none"
-                )
+            if name in earlier and value not in (None, earlier[name]):
+                self.notes.add("relabelled", run_id, name=name, old=repr(earlier[name]))
+            elif name not in earlier and value is not None and has_other_files:
+                self.notes.add("relabelled", run_id, name=name, old="none")
         self._catalog.set_labels(run_id, taken)
         if taken != place.labels:
             self.notes.add_run("kept_labels", run_id)
-        if not place.fits_pattern:
+        if place.path_labels == {}:
             self.notes.add_run("unmatched", run_id)
 
     def _take_merged_labels(self, place: Place, merged: MergedRun, source: SourceRow) -> None:

@@ -13,7 +13,7 @@ def _import_libraries() -> None:
 
 @contextmanager
 def importing_libraries() -> Iterator[None]:
-    """Import them in another thread, which gets on whenever DuckDB has released the GIL."""
+    """Import SciPy and natsort in another thread, while the block waits for its queries."""
     loading = Thread(target=_import_libraries)
     loading.start()
     try:

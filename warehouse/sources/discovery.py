@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from warehouse.errors import InputError
 from warehouse.files.decoding import clean
 from warehouse.files.folders import unreadable
-from warehouse.files.names import REPORT_MARKER, archive_stem, is_litter
+from warehouse.files.names import REPORT_MARKER, is_litter
 from warehouse.sources.flysearch.layout import episode_number, holds_episode
-from warehouse.sources.found import location_of
 
 if TYPE_CHECKING:
     from warehouse.files.archives import Archive
@@ -23,21 +22,19 @@ _MISNAMED = "holds an episode's files, but is not named like one (7 or 7_r0). It
 
 @dataclass
 class RunFolder:
-    """A folder of episodes, on disk or as `member` of the archive at `path`."""
+    """A folder of episodes on disk."""
 
     path: str
-    member: str | None
     episodes: list[str]
     only: set[str] | None = None  # the episodes asked for, if not all
 
     @property
     def name(self) -> str:
-        name = os.path.basename(self.member or self.path)
-        return clean((archive_stem(name) or name) if self.member == "" else name)
+        return os.path.basename(self.location)
 
     @property
     def location(self) -> str:
-        return location_of(clean(self.path), self.member)
+        return clean(self.path)
 
 
 @dataclass

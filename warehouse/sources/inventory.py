@@ -61,7 +61,7 @@ def take_inventory(
                 if folder.problem:
                     found.problems[folder.path] = folder.problem
                 if folder.episodes:
-                    found.runs[folder.path] = RunFolder(folder.path, None, folder.episodes)
+                    found.runs[folder.path] = RunFolder(folder.path, folder.episodes)
                     contents.append(folder.path)
     return found
 
@@ -69,6 +69,6 @@ def take_inventory(
 def _add_episode(found: Inventory, path: str) -> None:
     parent, name = os.path.realpath(os.path.dirname(path)), os.path.basename(path)
     if parent not in found.runs:
-        found.runs[parent] = RunFolder(parent, None, survey(parent).episodes or [name], set())
+        found.runs[parent] = RunFolder(parent, survey(parent).episodes or [name], set())
     if (only := found.runs[parent].only) is not None:
         only.add(name)

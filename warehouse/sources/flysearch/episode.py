@@ -57,10 +57,15 @@ def read_setup(folder: Folder) -> Setup:
 
 
 def parse_file(
-    folder: Folder, name: str, parse: Callable[[bytes], T], limit: int = limits.SMALL_FILE_BYTES
+    folder: Folder,
+    name: str,
+    parse: Callable[[bytes], T],
+    limit: int = limits.SMALL_FILE_BYTES,
+    data: bytes | None = None,
 ) -> T:
+    """Parse a file, and name it in any error. Pass `data` if the file has been read already."""
     try:
-        return parse(folder.read(name, limit))
+        return parse(folder.read(name, limit) if data is None else data)
     except InputError as error:
         raise InputError(error.cause, name, may_pass=error.may_pass) from None
 
@@ -198,26 +203,32 @@ class _EpisodeReader:
         coords, read = self.listing.coords, self.folder.read
         last = max(coords)
         try:
-            path = plain_positions(
-                [read(file, limits.SMALL_FILE_BYTES) for file in coords.values()]
-            )
+            contents = {file: read(file, limits.SMALL_FILE_BYTES) for file in coords.values()}
         except InputError:
-            path = None
-        glimpses = [
-            GlimpseRecord(n, x, y, z) for n, (x, y, z) in zip(coords, path or (), strict=False)
-        ]
-        for number, file in () if path else coords.items():  # one by one, to name what is wrong
+            contents = {}
+        if path := plain_positions([*contents.values()]):
+            glimpses = [
+                GlimpseRecord(n, x, y, z) for n, (x, y, z) in zip(coords, path, strict=True)
+            ]
+        else:
+            glimpses = self._glimpses_one_by_one(contents, last)
+        if len(coords) <= last:
+            first = next(number for number in range(last) if number not in coords)
+            cause = f"is missing: a gap of {last + 1 - len(coords)} in the glimpses 0 to {last}"
+            self._note(InputError(cause, f"{first}_coords.txt"), is_damage=True)
+        return glimpses
+
+    def _glimpses_one_by_one(self, contents: dict[str, bytes], last: int) -> list[GlimpseRecord]:
+        """Parse positions in any spelling, and name each file that is damaged."""
+        glimpses = []
+        for number, file in self.listing.coords.items():
             try:
-                x, y, z = parse_file(self.folder, file, parse_position)
+                x, y, z = parse_file(self.folder, file, parse_position, data=contents.get(file))
                 glimpses.append(GlimpseRecord(number, x, y, z))
             except InputError as error:
                 if number == last:
                     raise
                 self._note(error, is_damage=True)
-        if len(coords) <= last:
-            first = next(number for number in range(last) if number not in coords)
-            cause = f"is missing: a gap of {last + 1 - len(coords)} in the glimpses 0 to {last}"
-            self._note(InputError(cause, f"{first}_coords.txt"), is_damage=True)
         return glimpses
 
     def _termination(self) -> str | None:
