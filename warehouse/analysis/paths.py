@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from weakref import finalize
@@ -57,11 +57,9 @@ def _archive_folder(archive: Archive, member: str) -> Folder:
 
 @contextmanager
 def open_folder(path: str) -> Iterator[Folder]:
+    """Open a folder. If it lies in an archive, that stays open until the block ends."""
     inside = _split_archive_path(path)
-    with closing(
-        _archive_folder(inside[0].archive, inside[1]) if inside else DiskFolder(path)
-    ) as folder:
-        yield folder
+    yield _archive_folder(inside[0].archive, inside[1]) if inside else DiskFolder(path)
 
 
 def episode_folders(path: str) -> list[str]:

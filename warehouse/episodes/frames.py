@@ -50,8 +50,8 @@ class FrameSource:
         )
         for location in locations:
             address = location["path"], location["member"], location["folder"]
-            with suppress(InputError), self._opener.open(*address) as folder:
-                copy = matching_frames(folder, scenario_id, positions)
+            with suppress(InputError):
+                copy = matching_frames(self._opener.open(*address), scenario_id, positions)
                 found = Frames(found.example or copy.example, copy.glimpses | found.glimpses)
             if found.glimpses.keys() >= positions.keys():
                 break

@@ -74,11 +74,10 @@ class ArchiveFolder:
         with _reading(name):
             return member.read()
 
-    def stamp(self, files: Sequence[str], names: Sequence[str]) -> int | None:
+    def stamp(
+        self, files: Sequence[str], names: Sequence[str], *, reads_ahead: bool = False
+    ) -> int | None:
         return digest(READER_VERSION, [(name, *self._members[name][:2]) for name in files], names)
-
-    def close(self) -> None:
-        """Do nothing, since the files are closed together with their archive."""
 
 
 class Archive:

@@ -5,7 +5,7 @@ import stat
 import time
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import Protocol, Self
+from typing import Protocol
 
 from warehouse.errors import InputError
 from warehouse.files import limits
@@ -17,6 +17,7 @@ READER_VERSION = 2
 TICK_S = 0.02  # above the kernel's longest clock tick
 _SECOND_NS = 1_000_000_000
 _NEVER_BLOCKING = os.O_RDONLY | os.O_NONBLOCK  # opening a named pipe would wait for a writer
+_MOST_FILES_AHEAD, _MOST_BYTES_AHEAD = 100, 256 * 1024  # for each folder
 _state_of = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size")
 
 
@@ -28,10 +29,14 @@ class Folder(Protocol):
     def read(self, name: str, limit: int) -> bytes:
         """Return a file's bytes, or raise InputError."""
 
-    def stamp(self, files: Sequence[str], names: Sequence[str]) -> int | None:
-        """Return a number that changes with any of `files` or with `names`, or None if unsure."""
+    def stamp(
+        self, files: Sequence[str], names: Sequence[str], *, reads_ahead: bool = False
+    ) -> int | None:
+        """Return a number that changes with any of `files` or with `names`, or None if unsure.
 
-    def close(self) -> None: ...
+        Take it before reading. `reads_ahead` says that `files` will be read, so that the folder
+        may fetch the small ones while it has them open.
+        """
 
 
 def unreadable(error: OSError, name: str = "") -> InputError:
@@ -55,24 +60,24 @@ def file_stamp(path: str) -> int | None:
 
 
 class DiskFolder:
-    """A folder on disk. A stamp describes each file as it was before it was read."""
+    """A folder on disk."""
 
     def __init__(self, path: str) -> None:
-        self._opened_ns = time.time_ns()
-        self._seen: dict[str, os.stat_result] = {}
-        self._descriptor = -1
+        self._path, self._listed_ns = path, time.time_ns()
+        self._fetched: dict[str, bytes] = {}
         try:
-            self._descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-            self.names = os.listdir(self._descriptor)
+            self.names = os.listdir(path)
         except OSError as error:
-            self.close()
             raise unreadable(error) from None
 
     def read(self, name: str, limit: int) -> bytes:
+        data = self._fetched.get(name)
+        if data is not None and len(data) <= limit:
+            return data
         try:
-            descriptor = os.open(name, _NEVER_BLOCKING, dir_fd=self._descriptor)
+            descriptor = os.open(os.path.join(self._path, name), _NEVER_BLOCKING)
             try:
-                status = self._seen[name] = os.fstat(descriptor)
+                status = os.fstat(descriptor)
                 if not stat.S_ISREG(status.st_mode):
                     raise InputError("is not a regular file", name)
                 if (size := status.st_size) > limit:
@@ -86,23 +91,36 @@ class DiskFolder:
         except OSError as error:
             raise unreadable(error, name) from None
 
-    def stamp(self, files: Sequence[str], names: Sequence[str]) -> int | None:
-        seen, folder = self._seen, self._descriptor
+    def stamp(
+        self, files: Sequence[str], names: Sequence[str], *, reads_ahead: bool = False
+    ) -> int | None:
         try:
-            states = [_state_of(seen.get(name) or os.stat(name, dir_fd=folder)) for name in files]
+            folder = os.open(self._path, os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                if reads_ahead and len(files) <= _MOST_FILES_AHEAD:
+                    states = self._fetch(folder, files)
+                else:
+                    states = [_state_of(os.stat(name, dir_fd=folder)) for name in files]
+            finally:
+                os.close(folder)
         except OSError:
             return None
-        if states and _is_fresh(max(states)[0], self._opened_ns):
+        if states and _is_fresh(max(states)[0], self._listed_ns):
             return None
         return digest(READER_VERSION, files, states, names)
 
-    def close(self) -> None:
-        if self._descriptor >= 0:
-            os.close(self._descriptor)
-            self._descriptor = -1
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def _fetch(self, folder: int, files: Sequence[str]) -> list[tuple[int, int, int]]:
+        """Keep the small files for `read`, and return the state of each file before it was read."""
+        states, room = [], _MOST_BYTES_AHEAD
+        for name in files:
+            descriptor = os.open(name, _NEVER_BLOCKING, dir_fd=folder)
+            try:
+                status = os.fstat(descriptor)
+                states.append(_state_of(status))
+                if (size := status.st_size) <= room and stat.S_ISREG(status.st_mode):
+                    room -= size
+                    if len(data := os.read(descriptor, size)) == size:
+                        self._fetched[name] = data
+            finally:
+                os.close(descriptor)
+        return states

@@ -7,7 +7,7 @@ import re
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count, groupby
 from pathlib import Path
@@ -158,7 +158,8 @@ def _run_folder(run: str, slot: Slot, taken: Sequence[str]) -> str:
 def _files(logs: LogsOnDisk, episode_id: int) -> Iterator[tuple[str, bytes]]:
     """Yield the files of an episode's folder that can be read. The zip is checked afterwards."""
     if copy := logs.matching_copy(episode_id) or logs.any_copy(episode_id):
-        with suppress(InputError), closing(logs.open(copy)) as folder:
+        with suppress(InputError):
+            folder = logs.open(copy)
             for name in sorted(name for name in folder.names if not is_litter(name)):
                 with suppress(InputError):
                     yield f"{copy.name}/{clean(name)}", folder.read(name, limits.LARGE_FILE_BYTES)

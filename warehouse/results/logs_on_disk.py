@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from typing import NamedTuple, Self
 
 from warehouse.errors import InputError
@@ -77,7 +77,8 @@ class LogsOnDisk:
     def any_copy(self, episode_id: int) -> LogFolder | None:
         """Return a folder of the episode that still exists, whatever it holds now."""
         for copy in self._copies[episode_id]:
-            with suppress(InputError), closing(self.open(copy)):
+            with suppress(InputError):
+                self.open(copy)
                 return copy
         return None
 

@@ -118,7 +118,8 @@ class _TrialReader:
             for trial in self._trials(self.selection.flights(), "success is null"):
                 flight = {"reason": self._cause(trial), "target": trial["object_type"], "steps": []}
                 pictures: dict[int, bytes] = {}
-                with suppress(InputError), opener.open(*folders[trial["episode_id"]]) as folder:
+                with suppress(InputError):
+                    folder = opener.open(*folders[trial["episode_id"]])
                     glimpses, messages, pictures = read_remains(folder)
                     flight["steps"] = _steps(
                         ((each.glimpse, each.x_m, each.y_m, each.z_m, False) for each in glimpses),

@@ -1,7 +1,7 @@
 """Reading episode folders into entries. This is the work that is handed to other processes."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import cast
 
@@ -28,6 +28,7 @@ from warehouse.sources.protocol import (
 )
 
 Opener = Callable[[str], Folder]
+Stamps = Sequence[tuple[str, int | None]]  # episode folders, each with its stamp when last read
 
 
 class FolderEntries(Struct):
@@ -68,11 +69,40 @@ class _FolderRow(Record):
     inferred_suite: str | None = None
 
 
-def read_folders(open_folder: Opener, stamps: Iterable[tuple[str, int | None]]) -> FolderEntries:
-    """Read the named episode folders, except those that still have the given stamp."""
-    reader = _FolderReader(open_folder)
-    entries = (reader.read(name, stamp) for name, stamp in stamps)
-    return FolderEntries([entry for entry in entries if entry], reader.shared)
+def read_folders(open_folder: Opener, stamps: Stamps) -> FolderEntries:
+    """Read the named episode folders, except those that still have the given stamp.
+
+    The files of all of them are fetched before any is parsed. That is faster than taking turns,
+    in which system calls keep pushing the parser out of the processor's caches.
+    """
+    fetched = {name: _fetch(open_folder, name, stamp) for name, stamp in stamps}
+    unsure = [
+        name for name, each in fetched.items() if isinstance(each, _Fetched) and each.stamp is None
+    ]
+    if unsure:
+        time.sleep(TICK_S)  # another write within the same clock tick would have gone unnoticed
+        fetched |= {name: _fetch(open_folder, name, None) for name in unsure}
+    reader = _FolderReader()
+    entries = [reader.read(name, each) for name, each in fetched.items() if each]
+    return FolderEntries(entries, reader.shared)
+
+
+class _Fetched(Struct, gc=False):
+    folder: Folder
+    listing: Listing
+    stamp: int | None
+
+
+def _fetch(open_folder: Opener, name: str, known_stamp: int | None) -> _Fetched | InputError | None:
+    """Return a folder that is ready to be parsed, why it cannot be, or None if it is unchanged."""
+    try:
+        folder = open_folder(name)
+    except InputError as error:
+        return error
+    listing = listing_of(folder.names)
+    if known_stamp is not None and folder.stamp(*listing.watched) == known_stamp:
+        return None
+    return _Fetched(folder, listing, folder.stamp(*listing.watched, reads_ahead=True))
 
 
 def key_of(name: str) -> int:
@@ -80,38 +110,21 @@ def key_of(name: str) -> int:
 
 
 class _FolderReader:
-    def __init__(self, open_folder: Opener) -> None:
-        self._open_folder = open_folder
+    def __init__(self) -> None:
         self.shared: dict[str, dict[int, bytes]] = {
             "scenarios": {},
             "scenario_parameters": {},
             "prompts": {},
         }
 
-    def read(self, name: str, known_stamp: int | None, *, may_wait: bool = True) -> Entry | None:
+    def read(self, name: str, fetched: _Fetched | InputError) -> Entry:
+        if isinstance(fetched, InputError):
+            return self._unscored(name, None, fetched)
         try:
-            folder = self._open_folder(name)
+            episode = read_episode(fetched.folder, name, fetched.listing)
         except InputError as error:
-            return self._unscored(name, None, error)
-        try:
-            listing = listing_of(folder.names)
-            if known_stamp is not None and folder.stamp(*listing.watched) == known_stamp:
-                return None
-            found: EpisodeRecord | InputError
-            try:
-                found = read_episode(folder, name, listing)
-                may_improve = found.may_improve
-            except InputError as error:
-                found, may_improve = error, error.may_pass
-            stamp = None if may_improve else folder.stamp(*listing.watched)
-            if stamp is None and may_wait and not may_improve:
-                time.sleep(TICK_S)  # another write within this clock tick would go unnoticed
-                return self.read(name, None, may_wait=False)
-            if isinstance(found, InputError):
-                return self._unscored(name, stamp, found, (folder, listing))
-            return self._scored(name, stamp, found)
-        finally:
-            folder.close()
+            return self._unscored(name, None if error.may_pass else fetched.stamp, error, fetched)
+        return self._scored(name, None if episode.may_improve else fetched.stamp, episode)
 
     def _scored(self, name: str, stamp: int | None, episode: EpisodeRecord) -> Entry:
         facts, setup, prompt = episode.facts, episode.setup, episode.prompt
@@ -146,18 +159,14 @@ class _FolderReader:
         return Entry(item, rows, name, stamp, tuple(episode.problems))
 
     def _unscored(
-        self,
-        name: str,
-        stamp: int | None,
-        error: InputError,
-        opened: tuple[Folder, Listing] | None = None,
+        self, name: str, stamp: int | None, error: InputError, fetched: _Fetched | None = None
     ) -> Entry:
         setup = None
-        if opened and PARAMETERS in opened[1].files:
+        if fetched and PARAMETERS in fetched.listing.files:
             with suppress(InputError):
-                setup = read_setup(opened[0])
+                setup = read_setup(fetched.folder)
         scenario_id = setup.scenario.scenario_id if setup else None
-        template_id = scenario_id if opened and opened[1].is_template else None
+        template_id = scenario_id if fetched and fetched.listing.is_template else None
         suite = infer_suite(setup, Conversation()) if setup else UNKNOWN
         if setup:
             self.shared["scenarios"][setup.scenario.scenario_id] = setup.scenario_row

@@ -3,8 +3,7 @@
 import base64
 import binascii
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -81,13 +80,10 @@ class FolderOpener:
         self._path: str | None = None
         self._archive: Archive | InputError | None = None
 
-    @contextmanager
-    def open(self, path: str, member: str | None, name: str) -> Iterator[Folder]:
+    def open(self, path: str, member: str | None, name: str) -> Folder:
         """Open the folder `name` of the run at `path`, or at `member` of the archive `path`."""
         if member is None:
-            with closing(DiskFolder(os.path.join(path, name))) as folder:
-                yield folder
-            return
+            return DiskFolder(os.path.join(path, name))
         if path != self._path:
             self.close()
             self._path = path
@@ -97,7 +93,7 @@ class FolderOpener:
                 self._archive = error
         if not isinstance(self._archive, Archive):
             raise InputError(str(self._archive))
-        yield self._archive.folder(f"{member}/{name}".lstrip("/"))
+        return self._archive.folder(f"{member}/{name}".lstrip("/"))
 
     def close(self) -> None:
         if isinstance(self._archive, Archive):

@@ -1,14 +1,14 @@
 """Reading a run folder, a few episodes at a time, so that other processes can share the work."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
 from warehouse.errors import WarehouseError
 from warehouse.files.folders import DiskFolder, Folder
-from warehouse.sources.flysearch.entries import FolderEntries, key_of, read_folders
+from warehouse.sources.flysearch.entries import FolderEntries, Stamps, key_of, read_folders
 from warehouse.sources.found import FileProblem
 from warehouse.version import __version__
 
@@ -22,12 +22,12 @@ decode_answer = msgspec.msgpack.Decoder(FolderEntries).decode
 
 class ReadingTask(NamedTuple):
     path: str  # the run's folder
-    stamps: Sequence[tuple[str, int | None]]  # each episode folder, with its stamp when last read
+    stamps: Stamps
     is_last: bool  # whether no other task for this run follows
     version: str = __version__
 
 
-def reading_tasks(path: str, stamps: Sequence[tuple[str, int | None]]) -> Iterator[ReadingTask]:
+def reading_tasks(path: str, stamps: Stamps) -> Iterator[ReadingTask]:
     for start in range(0, len(stamps) or 1, _FOLDERS_PER_TASK):
         end = start + _FOLDERS_PER_TASK
         yield ReadingTask(path, stamps[start:end], end >= len(stamps))
