@@ -127,7 +127,7 @@ def _search(agent: BaseAgent, flight: SimulatedFlight) -> None:
                 return
             if (fail_reason := _rejection_reason(flight, position, move)) is None:
                 break
-            flight.termination = "environment error"
+            flight.termination = protocol.ENVIRONMENT_ERROR
             if attempt == ATTEMPTS_PER_GLIMPSE:
                 if flight.rules == "current":
                     # FlySearch asks once more, and ignores the answer even if it is a claim. The

@@ -19,7 +19,8 @@ OUT_OF_GLIMPSES = "glimpses ran out"
 OUT_OF_CORRECTIONS = "validation forgiveness ran out"
 PARSING_ERROR = "parsing error"
 AGENT_ERROR = "unknown error during agent action sampling"
-_ERRORS = (PARSING_ERROR, AGENT_ERROR, "environment error")
+ENVIRONMENT_ERROR = "environment error"
+_ERRORS = (PARSING_ERROR, AGENT_ERROR, ENVIRONMENT_ERROR)
 # What termination.txt can hold, with today's spelling of it.
 TERMINATIONS = {
     **{text.encode(): text for text in (FOUND, OUT_OF_GLIMPSES, OUT_OF_CORRECTIONS, *_ERRORS)},
