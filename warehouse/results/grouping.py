@@ -20,6 +20,7 @@ KEY_ALIASES = {"class": "object_class", "height": "height_bin", "version": "benc
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
 _BIN = re.compile(f"(?P<start>{_NUMBER.pattern}) - {_NUMBER.pattern}", re.ASCII)
+_MAY_HAVE_FLOAT = re.compile(r"\.|\de|\d{100}")  # Python refuses to read very long integers
 _VERSION = re.compile(r"v\d+(\.\d+)+|\d+(\.\d+){2,}")
 # For each prefix: what has such a value, what it is called, a query of the names, and advice.
 _NAMES = {
@@ -149,12 +150,14 @@ def _text_order(text: str) -> tuple[Any, str]:
     if found := _BIN.fullmatch(folded):
         folded = found["start"]
     if _NUMBER.fullmatch(folded):  # only here is a leading hyphen a minus sign
-        return _natsort_key()(float(folded)), text
-    return _natsort_key()(_VERSION.sub(lambda found: found[0].replace(".", " "), folded)), text
+        return _natsort_key(has_floats=True)(float(folded)), text
+    folded = _VERSION.sub(lambda found: found[0].replace(".", " "), folded)
+    return _natsort_key(has_floats=bool(_MAY_HAVE_FLOAT.search(folded)))(folded), text
 
 
 @cache
-def _natsort_key() -> Callable[[Any], Any]:
+def _natsort_key(*, has_floats: bool) -> Callable[[Any], Any]:
+    """Both kinds of key compare with each other, but looking for floats is several times slower."""
     from natsort import natsort_keygen, ns  # imported late, since `sql` never sorts
 
-    return natsort_keygen(alg=ns.FLOAT)
+    return natsort_keygen(alg=ns.FLOAT if has_floats else ns.INT)

@@ -45,6 +45,7 @@ def beta_cdf(x: float, a: float, b: float) -> float:
     return float(_scipy_special().betainc(a, b, x))
 
 
+@lru_cache(maxsize=4096)  # the same counts recur in a table of many runs
 def beta_quantile(probability: float, a: float, b: float) -> float:
     """Return the x at which `beta_cdf` reaches this probability."""
     return float(_scipy_special().betaincinv(a, b, probability))
