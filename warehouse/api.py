@@ -14,7 +14,7 @@ from warehouse.errors import UsageError
 from warehouse.ingest.options import IngestOptions, RelabelOptions
 from warehouse.methods import also_on_class, with_checked_keywords
 from warehouse.output.table import Table
-from warehouse.results.selection import Criterion, Options, Patterns, Selection
+from warehouse.results.options import Criterion, Options, Patterns
 from warehouse.store import DEFAULT_WAIT_S
 from warehouse.store.sql import Parameters, identifier
 
@@ -29,11 +29,18 @@ if TYPE_CHECKING:
     from warehouse.reports.jobs.running import JobResult
     from warehouse.results.compare_layout import Comparison
     from warehouse.results.learning_curve import LearningCurve
+    from warehouse.results.selection import Selection
     from warehouse.sources.automata.payloads import AgentEvalResult
     from warehouse.store.snapshot import Snapshot
 
 PathLike = str | os.PathLike[str]
 GroupBy = str | Sequence[str]
+
+
+def _selection(**options: Unpack[Options]) -> "Selection":
+    from warehouse.results.selection import Selection
+
+    return Selection.of(**options)
 
 
 @with_checked_keywords
@@ -179,7 +186,7 @@ class Warehouse:
         """
         from warehouse.results.success import DEFAULT_KEYS, success
 
-        selection, keys = Selection.of(**options), DEFAULT_KEYS if by is None else by
+        selection, keys = _selection(**options), DEFAULT_KEYS if by is None else by
         with self._snapshot_for_statistics() as snapshot:
             return success(
                 snapshot, selection, keys, pivot=pivot, pass_at=pass_at, pass_all=pass_all
@@ -211,14 +218,14 @@ class Warehouse:
         from warehouse.results.evaluations import evals
 
         with self._snapshot_for_statistics() as snapshot:
-            return evals(snapshot, Selection.of(**options), by)
+            return evals(snapshot, _selection(**options), by)
 
     def eval_actions(self, status: str, limit: int = 10, **options: Unpack[Options]) -> Table:
         """List the actions that were most often "missed", "extra" or "matched"."""
         from warehouse.results.evaluations import frequent_actions
 
         with self._snapshot() as snapshot:
-            return frequent_actions(snapshot, Selection.of(**options), status, limit)
+            return frequent_actions(snapshot, _selection(**options), status, limit)
 
     def eval_results(
         self, *, session_id: str | None = None, run: str | None = None
@@ -249,7 +256,7 @@ class Warehouse:
 
         with self._snapshot_for_statistics() as snapshot:
             return compare(
-                snapshot, Selection.of(**options), a, b, by, replicate=replicate, margin=margin
+                snapshot, _selection(**options), a, b, by, replicate=replicate, margin=margin
             )
 
     def curve(
@@ -268,14 +275,14 @@ class Warehouse:
         from warehouse.results.learning_curve import curve
 
         with self._snapshot_for_statistics() as snapshot:
-            return curve(snapshot, Selection.of(**options), x, replicate, baseline)
+            return curve(snapshot, _selection(**options), x, replicate, baseline)
 
     def discordant(self, a: str, b: str, **options: Unpack[Options]) -> Table:
         """List the tasks that one side solved and the other did not."""
         from warehouse.results.compare import discordant
 
         with self._snapshot_for_statistics() as snapshot:
-            return discordant(snapshot, Selection.of(**options), a, b)
+            return discordant(snapshot, _selection(**options), a, b)
 
     def leaderboard(
         self,
@@ -297,7 +304,7 @@ class Warehouse:
 
         with self._snapshot_for_statistics() as snapshot:
             return leaderboard(
-                snapshot, Selection.of(**options), everything, by, uncertainty, published
+                snapshot, _selection(**options), everything, by, uncertainty, published
             )
 
     def pairwise(
@@ -307,7 +314,7 @@ class Warehouse:
         from warehouse.results.pairwise import pairwise
 
         with self._snapshot_for_statistics() as snapshot:
-            return pairwise(snapshot, Selection.of(**options), everything, by)
+            return pairwise(snapshot, _selection(**options), everything, by)
 
     def versions(
         self, *, everything: bool = False, scenarios: bool = False, **options: Unpack[Options]
@@ -321,14 +328,14 @@ class Warehouse:
 
         answer = version_scenarios if scenarios else versions
         with self._snapshot_for_statistics() as snapshot:
-            return answer(snapshot, Selection.of(**options), everything)
+            return answer(snapshot, _selection(**options), everything)
 
     def failures(self, by: GroupBy | None = None, **options: Unpack[Options]) -> Table:
         """Count the episodes with each outcome, by default by model and suite."""
         from warehouse.results.failures import DEFAULT_KEYS, failures
 
         with self._snapshot() as snapshot:
-            return failures(snapshot, Selection.of(**options), DEFAULT_KEYS if by is None else by)
+            return failures(snapshot, _selection(**options), DEFAULT_KEYS if by is None else by)
 
     def behaviour(self, by: GroupBy | None = None, **options: Unpack[Options]) -> Table:
         """Summarise how flights were flown, by default by model and suite, with successes and
@@ -336,7 +343,7 @@ class Warehouse:
         from warehouse.results.behaviour import DEFAULT_KEYS, behaviour
 
         with self._snapshot_for_statistics() as snapshot:
-            return behaviour(snapshot, Selection.of(**options), DEFAULT_KEYS if by is None else by)
+            return behaviour(snapshot, _selection(**options), DEFAULT_KEYS if by is None else by)
 
     def factors(self, terms: GroupBy | None = None, **options: Unpack[Options]) -> Table:
         """Return the odds ratios of a logistic regression of success on `terms`, which are keys.
@@ -346,7 +353,7 @@ class Warehouse:
         from warehouse.results.factors import factors
 
         with self._snapshot_for_statistics() as snapshot:
-            return factors(snapshot, Selection.of(**options), terms)
+            return factors(snapshot, _selection(**options), terms)
 
     def plot(
         self,
@@ -379,7 +386,7 @@ class Warehouse:
         from warehouse.plots.results.kinds import draw
         from warehouse.plots.style import image_format, save
 
-        selection = Selection.of(**options)
+        selection = _selection(**options)
         page = Page.of(width, font_size, title)
         if out is not None:
             image_format(out)
@@ -418,7 +425,7 @@ class Warehouse:
         """List the selected trials with their notes. A `sort` key such as "-path_m" descends."""
         from warehouse.episodes.listing import list_episodes
 
-        selection = Selection.of(**options)
+        selection = _selection(**options)
         with self._snapshot() as snapshot:
             return list_episodes(snapshot, selection, outcome, sort, limit, sample, seed)
 
@@ -455,7 +462,7 @@ class Warehouse:
         """
         from warehouse.episodes.show import show_trial
 
-        selection = Selection(criterion=criterion, threshold=threshold)
+        selection = _selection(criterion=criterion, threshold=threshold)
         with self._snapshot() as snapshot:
             return show_trial(snapshot, selection, str(episode), prompt=prompt)
 
@@ -480,7 +487,7 @@ class Warehouse:
         from warehouse.plots.flights import trajectory
         from warehouse.plots.page import Page
 
-        selection = Selection(criterion=criterion, threshold=threshold)
+        selection = _selection(criterion=criterion, threshold=threshold)
         others = [overlay] if isinstance(overlay, str) else overlay
         with self._snapshot() as snapshot:
             flights = flights_of_scenario(snapshot, selection, episodes, others)
@@ -503,7 +510,7 @@ class Warehouse:
         from warehouse.plots.page import Page
 
         with self._snapshot() as snapshot:
-            flight = find_flight(snapshot, Selection(), episode)
+            flight = find_flight(snapshot, _selection(), episode)
         return _saved(awareness.chart(flight, Page.of(width, font_size, title)), out)
 
     def appendix(
@@ -519,7 +526,7 @@ class Warehouse:
         """Write episodes as TeX into a folder, and return the path of main.tex, or of main.pdf."""
         from warehouse.reports.appendix import write_appendix
 
-        selection = Selection.of(**options)
+        selection = _selection(**options)
         with self._snapshot() as snapshot:
             return write_appendix(
                 snapshot, selection, out, outcomes=outcome, limit=limit, pdf=pdf, on_note=on_note
@@ -544,7 +551,7 @@ class Warehouse:
         """
         from warehouse.reports.site import write_site
 
-        selection = Selection.of(**options)
+        selection = _selection(**options)
         with self._snapshot() as snapshot:
             return write_site(
                 snapshot, selection, out, episodes=episodes, images=images, on_note=on_note
@@ -567,7 +574,7 @@ class Warehouse:
         from warehouse.reports.paper import write_paper
         from warehouse.reports.paper.request import PaperRequest
 
-        request = PaperRequest.of(Selection.of(**options), layout, compare)
+        request = PaperRequest.of(_selection(**options), layout, compare)
         with self._snapshot() as snapshot:
             return write_paper(snapshot, request, out, pdf=pdf, on_note=on_note)
 
@@ -581,7 +588,7 @@ class Warehouse:
         from warehouse.reports.paper.manifest import check_paper
         from warehouse.reports.paper.request import PaperRequest
 
-        given = PaperRequest.of(Selection.of(**options), "one-column", compare)
+        given = PaperRequest.of(_selection(**options), "one-column", compare)
         with self._snapshot() as snapshot:
             return check_paper(snapshot, Path(out).expanduser(), given)
 
@@ -608,7 +615,7 @@ class Warehouse:
         """
         from warehouse.reports.submission import Submitter, write_submission
 
-        selection = Selection.of(
+        selection = _selection(
             run=run,
             agent=agent,
             suite=suite,

@@ -10,7 +10,8 @@ from warehouse.output.notes import Note
 from warehouse.output.table import Table
 from warehouse.results.behaviour import data_notes
 from warehouse.results.grouping import Keys, kept_table, natural_order, natural_sorted, split_keys
-from warehouse.results.selection import FLIGHTS, Patterns, Selection, matches
+from warehouse.results.options import Patterns
+from warehouse.results.selection import FLIGHTS, Selection, matches
 from warehouse.results.trials import SelectedTrials, select_trials
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import integer_table

@@ -22,7 +22,7 @@ _TEX_ASCII = {
 }
 # About half of pylatexenc's commands need a package. These are the characters for which it needs
 # none: Latin, Greek, punctuation, superscripts and subscripts, arrows and common mathematics.
-_TEX_WITHOUT_PACKAGES = re.compile(
+_TEX_WITHOUT_PACKAGES = (  # compiled on first use, since that is slow
     "[\xa0-\u0148\u014a-\u017f\u02bc\u0386-\u038f\u0391-\u03ce\u03d1\u03d5\u03f5"
     "\u2002-\u2010\u2012-\u2034\u2039-\u209c\u20ac\u2103\u2113\u2116\u2122\u2126"
     "\u2190-\u2199\u21d0-\u21d5\u27e8\u27e9\u27f5-\u27fa\ufb00-\ufb04"
@@ -79,7 +79,7 @@ def _tex_character(character: str) -> str:
         return character
     if character in "\n\r\t":
         return " "
-    if _TEX_WITHOUT_PACKAGES.match(character):
+    if re.match(_TEX_WITHOUT_PACKAGES, character):
         from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
         if command := get_builtin_uni2latex_dict().get(ord(character)):

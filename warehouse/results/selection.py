@@ -4,22 +4,18 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.output.notes import listed
 from warehouse.results.conditions import Condition, read_condition, require_regex
 from warehouse.results.grouping import natural_sorted, tag_value
 from warehouse.results.key_values import as_number, behaviour_view, stored_values
+from warehouse.results.options import Criterion, Method, Options, Unscored
 from warehouse.store.sql import identifier, literal
 
 if TYPE_CHECKING:
     from warehouse.store.snapshot import Snapshot
-
-Criterion = Literal["official", "strict", "unclaimed"]
-Method = Literal["exact", "wilson"]
-Unscored = Literal["skip", "fail"]
-Patterns = str | Sequence[str]
 
 # The source of flights. The criterion, the threshold and the outcomes apply to it alone.
 FLIGHTS = "flysearch"
@@ -30,28 +26,6 @@ TRIAL_FILTERS = ("suite", "environment", "benchmark_version", "source")
 _GLOB_SIGNS = frozenset("*?[\\")
 _MOST_VALUES = 40
 _NOT_TEXT = "[\0\ud800-\udfff]"
-
-
-class Options(TypedDict, total=False):
-    """The keywords that every question takes."""
-
-    run: Patterns
-    model: Patterns
-    agent: Patterns
-    suite: Patterns
-    environment: Patterns
-    benchmark_version: Patterns
-    source: Patterns
-    tags: Mapping[str, str]
-    where: str | None
-    says: str | None
-    says_regex: str | None
-    criterion: Criterion
-    threshold: float
-    scorer: str | None
-    unscored: Unscored
-    ci: Method
-    confidence: float
 
 
 @dataclass(frozen=True)

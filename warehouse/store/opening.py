@@ -70,7 +70,7 @@ def _not_ours(path: str) -> WarehouseError:
 def _state(connection: duckdb.DuckDBPyConnection, path: str) -> SchemaState:
     try:
         [(revisions, checksum)] = connection.execute(
-            "select (select list(version_num::text order by version_num) from alembic_version), "
+            "select (select list_sort(list(version_num::text)) from alembic_version), "
             "(select max(checksum) from installed_queries)"
         ).fetchall()
     except (duckdb.CatalogException, duckdb.BinderException):

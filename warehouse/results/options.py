@@ -1,0 +1,31 @@
+"""The keywords of a question. They are apart from `Selection`, which `sql` need not import."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict
+
+Criterion = Literal["official", "strict", "unclaimed"]
+Method = Literal["exact", "wilson"]
+Unscored = Literal["skip", "fail"]
+Patterns = str | Sequence[str]
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every question takes."""
+
+    run: Patterns
+    model: Patterns
+    agent: Patterns
+    suite: Patterns
+    environment: Patterns
+    benchmark_version: Patterns
+    source: Patterns
+    tags: Mapping[str, str]
+    where: str | None
+    says: str | None
+    says_regex: str | None
+    criterion: Criterion
+    threshold: float
+    scorer: str | None
+    unscored: Unscored
+    ci: Method
+    confidence: float
