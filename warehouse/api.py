@@ -14,6 +14,7 @@ from warehouse.errors import UsageError
 from warehouse.ingest.options import IngestOptions, RelabelOptions
 from warehouse.methods import also_on_class, with_checked_keywords
 from warehouse.output.table import Table
+from warehouse.reports.options import PaperOptions
 from warehouse.store import DEFAULT_WAIT_S
 from warehouse.store.sql import Parameters, identifier
 from warehouse.trials.options import Criterion, Filters, Options, Patterns
@@ -619,36 +620,45 @@ class Warehouse:
         self,
         out: PathLike,
         *,
-        layout: str = "one-column",
-        compare: Sequence[tuple[str, str]] = (),
-        pdf: bool = False,
         on_note: Callable[[str], object] = lambda text: None,
-        **options: Unpack[Options],
+        **options: Unpack[PaperOptions],
     ) -> Path:
-        """Write a results section into a folder, and return the path of main.tex, or of main.pdf.
+        """Write a results section and its appendix, and return the path of main.tex or main.pdf.
 
-        `layout` is "one-column" or "two-column". Each pair in `compare` gets a sentence.
+        `layout` is "one-column" or "two-column", and `parts` are names such as "main,class".
+        `uncertainty`, `by` and `everything` are as for `leaderboard`. Each pair in `compare` gets
+        a paragraph, and `curve` is the key of a learning curve, such as "tag.step". `pdf`
+        compiles the two documents.
         """
         from warehouse.reports.paper import write_paper
         from warehouse.reports.paper.request import PaperRequest
 
-        request = PaperRequest.of(_selection(**options), layout, compare)
+        request = PaperRequest.of_options(options)
         with self._snapshot(out) as snapshot:
-            return write_paper(snapshot, request, out, pdf=pdf, on_note=on_note)
+            return write_paper(snapshot, request, out, on_note=on_note)
 
     def check_paper(
-        self, out: PathLike, *, compare: Sequence[tuple[str, str]] = (), **options: Unpack[Options]
+        self,
+        out: PathLike,
+        *,
+        used_in: PathLike | Sequence[PathLike] = (),
+        **options: Unpack[PaperOptions],
     ) -> Table:
-        """List the numbers that have changed since `paper` wrote this folder, if any have.
+        """List the numbers and files that have changed since `paper` wrote this folder, if any.
 
-        The options come from the folder's manifest. Any that are given must be the same.
+        `used_in` names your TeX files, and limits the numbers to those that they quote. The options
+        come from the folder's manifest. Any of those of `paper` that are given must be the same.
         """
-        from warehouse.reports.paper.manifest import check_paper
+        from warehouse.reports.paper.checking import check_paper
         from warehouse.reports.paper.request import PaperRequest
 
-        given = PaperRequest.of(_selection(**options), "one-column", compare)
+        given = PaperRequest.of_options(options)
+        texts = (
+            used_in if isinstance(used_in, Sequence) and not isinstance(used_in, str) else [used_in]
+        )
+        paths = [Path(text).expanduser() for text in texts]
         with self._snapshot() as snapshot:
-            return check_paper(snapshot, Path(out).expanduser(), given)
+            return check_paper(snapshot, Path(out).expanduser(), given, paths)
 
     def submit(
         self,
@@ -659,6 +669,8 @@ class Warehouse:
         oss: bool,
         site: str | None = None,
         date: "str | datetime.date | None" = None,
+        logs: str | None = None,
+        reproduce: PathLike | None = None,
         force: bool = False,
         on_note: Callable[[str], object] = lambda text: None,
         run: Patterns = (),
@@ -669,9 +681,11 @@ class Warehouse:
     ) -> Path:
         """Write a submission for FlySearch's leaderboard, and return the path of its text.
 
+        `date` is the day of the experiment, `logs` a link to the zip, and `reproduce` a file that
+        says how to get the results again. The text has a TODO for each of those that is not given.
         Gaps in the model's runs are an error, unless `force` is set. Nothing is sent anywhere.
         """
-        from warehouse.reports.submission import Submitter, write_submission
+        from warehouse.reports.submission import Submitter, read_instructions, write_submission
 
         selection = _selection(
             run=run,
@@ -680,7 +694,7 @@ class Warehouse:
             environment=environment,
             benchmark_version=benchmark_version,
         )
-        submitter = Submitter(name, oss, site, date)
+        submitter = Submitter(name, oss, site, date, logs, read_instructions(reproduce))
         with self._snapshot(out) as snapshot:
             return write_submission(
                 snapshot, selection, model, out, submitter, force=force, on_note=on_note

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import cli, write_run
+from support import cli, write_episode, write_run
 from tex_support import compiled, misfits, needs_tex
 
 from warehouse import Warehouse, WarehouseError
@@ -22,6 +22,18 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
+def pages(folder):
+    return int(re.search(r"\((\d+) pages?,", Path(folder, "main.log").read_text("latin-1"))[1])
+
+
+def exhibits(path):
+    return re.findall(r"\\label\{(.*?)\}", Path(path).read_text())
+
+
+def changes(table):
+    return {row["number"]: row["now"] for row in table}
+
+
 @pytest.fixture
 def two_models(wh, logs):
     write_run(logs / "alpha-City", [True, True, True, False])
@@ -33,8 +45,11 @@ def two_models(wh, logs):
 @needs_tex
 @pytest.mark.parametrize("layout", ["one-column", "two-column"])
 def test_the_reference_logs_compile_and_fit(reference_wh, tmp_path, layout):
-    reference_wh.paper("out", layout=layout, compare=[("Gemini", "Sonnet")])
-    assert compiled(tmp_path / "out") == []
+    reference_wh.paper("out", layout=layout, compare=[("GPT4o", "Gemini")])
+    assert compiled(tmp_path / "out") == compiled(tmp_path / "out", "supplement") == []
+    assert pages("out") <= 3
+    assert exhibits("out/section.tex") == ["tab:main", "fig:main", "fig:failures"]
+    assert {"tab:class", "fig:height", "tab:compare-1"} < set(exhibits("out/appendix.tex"))
     for kind in ("main", "class", "height", "failures"):
         assert Path(f"out/tables/{kind}.tex").is_file()
         assert b"/Type3" not in Path(f"out/figures/{kind}.pdf").read_bytes()
@@ -46,15 +61,18 @@ def test_the_reference_logs_compile_and_fit(reference_wh, tmp_path, layout):
         "GPT4o/FS-2/city/class/car/n": "35",
         "GPT4o/FS-2/city/class/crowd/high": "16.9",
         "GPT4o/FS-2/outcome/success/count": "7",
-        "Gemini/vs/Sonnet/FS-1/forest/difference": "-9.5",
+        "GPT4o/vs/Gemini/FS-1/forest/difference": "+3.0",
+        "GPT4o/vs/Gemini/FS-Anomaly-1/total/difference": "-8.5",
+        "GPT4o/vs/Gemini/FS-Anomaly-1/total/p": "0.035",
         "trials": "4,600",
     }
     assert {key: numbers("out")[key] for key in expected} == expected
     assert "Phi/FS-1/city/sem" not in numbers("out")
-    sentence = reference_wh.compare("Gemini", "Sonnet").sentence
-    assert numbers("out")["Gemini/vs/Sonnet/sentence"] == sentence
+    verdict = "GPT4o is significantly worse than Gemini on FS-Anomaly-1;"
+    assert numbers("out")["GPT4o/vs/Gemini/verdict"].startswith(verdict)
     written = Path("out/comparisons.tex").read_text()
-    assert written.replace("$-$", "-").replace("\\%", "%").startswith(f"{sentence}\n")
+    assert written.startswith(verdict)
+    assert "$-$8.5 points on FS-Anomaly-1 (" in written and "p = 0.035, n = 200" in written
 
 
 @needs_tex
@@ -80,10 +98,12 @@ def test_odd_names_stay_text_and_get_keys_of_their_own(wh, logs, tmp_path):
 
 
 @needs_tex
-def test_a_macro_gives_its_number_and_an_unknown_one_is_an_error(two_models, tmp_path):
+def test_a_paper_in_another_folder_can_input_the_section_and_its_numbers(two_models, tmp_path):
     two_models.paper(tmp_path / "out")
-    preamble = r"\input{out/numbers}"
-    misfits(tmp_path, r"x\typeout{rate=\result{alpha/FS-1/city/rate}.}", preamble=preamble)
+    preamble = r"\usepackage{graphicx}\input{out/numbers}"
+    body = r"\input{out/section}\input{out/appendix}\typeout{rate=\result{alpha/FS-1/city/rate}.}"
+    misfits(tmp_path, body, preamble=preamble)
+    assert "out/figures/height.pdf" in Path("main.log").read_text().replace("\n", "")
     assert "rate=75.0." in Path("main.log").read_text()
     with pytest.raises(AssertionError, match="There is no result gamma/rate"):
         misfits(tmp_path, r"\result{gamma/rate}", preamble=preamble)
@@ -134,7 +154,17 @@ def test_check_notices_an_edit_and_explains_a_bad_manifest(two_models):
     macros.write_bytes(macros.read_bytes().replace(b"\n", b"\r\n"))
     assert not two_models.check_paper("out")
     macros.write_text(macros.read_text().replace("75.0", "95.0"))
-    assert two_models.check_paper("out").column("number") == ["numbers.tex"]
+    Path("out/tables/main.tex").write_text("95.0")
+    Path("out/figures/main.pdf").unlink()
+    assert changes(two_models.check_paper("out")) == {
+        "figures/main.pdf": "missing",
+        "numbers.tex": "edited",
+        "tables/main.tex": "edited",
+    }
+    manifest = json.loads(Path("out/manifest.json").read_text())
+    del manifest["files"], manifest["choices"]  # as an earlier release wrote it
+    Path("out/manifest.json").write_text(json.dumps(manifest))
+    assert changes(two_models.check_paper("out")) == {"manifest.json": "lists no files"}
     Path("out/manifest.json").write_text("[]")
     with pytest.raises(WarehouseError, match="not the manifest of a paper"):
         two_models.check_paper("out")
@@ -144,7 +174,97 @@ def test_a_job_writes_a_paper(two_models):
     Path("job.toml").write_text(
         'warehouse = "flysearch.duckdb"\nlogs = ["logs"]\nreports = "reports"\n'
         '[paper]\nlayout = "two-column"\ncompare = [["alpha", "beta"]]\n'
+        'parts = "main"\nuncertainty = "sem"\nmargin = 0.05\n'
     )
     Warehouse.run_job("job.toml")
     assert numbers("reports/latest/paper")["alpha/vs/beta/FS-1/city/difference"] == "+50.0"
-    assert not two_models.check_paper("reports/latest/paper")
+    assert not two_models.check_paper("reports/latest/paper", parts="main", uncertainty="sem")
+    assert "Within a margin of 5 points" in Path("reports/latest/paper/comparisons.tex").read_text()
+
+
+def test_used_in_lists_only_what_the_text_uses(two_models, logs):
+    two_models.paper("out", parts="main")
+    write_run(logs / "beta-City", [True, False, False, False, True])
+    two_models.ingest(logs)
+    assert changes(two_models.check_paper("out"))["tables/main.tex"] == "out of date"
+    Path("paper.tex").write_text(
+        "\\input{out/numbers}\\input{own}\\input{paper}\n"
+        "\\result{alpha/FS-1/city/rate} % \\result{trials}\n"
+    )
+    assert not two_models.check_paper("out", used_in="paper.tex")
+    Path("own.tex").write_text(
+        r"5\% \result{beta/FS-1/city/rate} \newcommand{\n}[1]{\result{#1/FS-1/total/n}}"
+        r"\result{gamma/rate} \includegraphics[width=3in]{out/figures/main}"
+    )
+    assert changes(two_models.check_paper("out", used_in=["paper.tex"])) == {
+        "beta/FS-1/city/rate": "40.0",
+        "beta/FS-1/total/n": "5",
+        "gamma/rate": "no such result",
+        "figures/main.pdf": "out of date",
+    }
+    Path("own.tex").write_text(r"\input{out/section}")
+    listing = cli("paper", "--out", "out", "--check", "--used-in", "paper.tex", code=1).stdout
+    assert "tables/main.tex" in listing and "beta/" not in listing
+    with pytest.raises(WarehouseError, match=r"lost\.tex cannot be read"):
+        two_models.check_paper("out", used_in="lost.tex")
+
+
+def test_parts_and_the_style_choose_what_is_written(two_models):
+    cli("paper", "--out", "out", "--parts", "main,class", "--uncertainty", "sem", "--by", "suite")
+    assert {path.stem for path in Path("out").glob("[tf]*/*")} == {"main", "class"}
+    for name in ("main", "class"):
+        table = Path(f"out/tables/{name}.tex").read_text()
+        assert " 25.0}" in table and "[19.4" not in table
+    written = contents("out")
+    command = json.loads(written["manifest.json"])["command"].split()[1:]
+    cli(*command, "--db", Path(two_models.path).absolute(), cwd="out")
+    assert contents("out") == written
+    with pytest.raises(WarehouseError, match="these differ"):
+        two_models.check_paper("out", uncertainty="none")
+    two_models.paper("out", parts=["failures"])
+    assert exhibits("out/section.tex") == ["tab:failures", "fig:failures"]
+    assert not Path("out/appendix.tex").exists()
+    for options, message in (
+        ({"parts": "mian"}, "no part 'mian'"),
+        ({"parts": "curve"}, "needs --curve"),
+        ({"baseline": "alpha"}, "needs --curve"),
+        ({"margin": 0.1}, "needs --compare"),
+    ):
+        with pytest.raises(WarehouseError, match=message):
+            two_models.paper("out", **options)
+
+
+def test_ablations_and_unscored_failures_reach_every_table(two_models, logs):
+    (write_episode(logs / "alpha-City" / "4", seed=4) / "object_bbox.txt").write_text("?")
+    two_models.ingest(logs)
+    two_models.label("beta-City", ablation=True)
+    two_models.paper("out", everything=True, unscored="fail")
+    found = numbers("out")
+    assert found["alpha/FS-1/city/rate"] == found["alpha/FS-1/outcome/success/share"]
+    assert found["alpha/FS-1/outcome/unscored/count"] == "1"
+    for name in ("main", "class", "height", "failures"):
+        assert "beta" in Path(f"out/tables/{name}.tex").read_text()
+    assert not two_models.check_paper("out")
+
+
+@needs_tex
+def test_a_sweep_gets_its_curve_and_a_short_table_that_keeps_the_baseline(wh, tmp_path):
+    rows = [f"tuned,{step},t{n},{int(n <= step)}" for step in range(1, 37) for n in range(40)]
+    rows += [f"base,,t{n},{int(n < 1)}" for n in range(40)]
+    Path("sweep.csv").write_text("\n".join(["model,step,task,success", *rows]))
+    wh.ingest("sweep.csv")
+    wh.paper("out", curve="tag.step", baseline="base", uncertainty="none")
+    assert compiled(tmp_path / "out") == compiled(tmp_path / "out", "supplement") == []
+    assert pages("out") <= 2
+    assert exhibits("out/section.tex") == ["tab:top", "fig:curve"]
+    top = Path("out/tables/top.tex").read_text()
+    assert "12 of 37 rows" in top and "base &" in top and "step=36" in top
+    expected = {
+        "curve/best/step": "36",
+        "curve/best/rate": "92.5",
+        "curve/9/rate": "25.0",
+        "curve/9/baseline/difference": "+22.5",
+    }
+    assert {key: numbers("out")[key] for key in expected} == expected
+    assert "is step 36, with 92.5" in Path("out/curve.tex").read_text()
+    assert not wh.check_paper("out")

@@ -53,6 +53,19 @@ def test_the_zip_holds_the_run_and_is_the_same_each_time(wh, small):
         }
 
 
+def test_what_flysearch_asks_for_is_given_or_marked_as_a_gap(wh, small):
+    notes = []
+    text = wh.submit("m", "out", name="M", oss=True, on_note=notes.append).read_text()
+    assert "\ndate: TODO" in text and "\nlogs: TODO" in text and text.count("TODO") == 3
+    assert "--date, --logs and --reproduce" in notes[-1]
+    Path("how.md").write_text("Run:\r\n\r\n    fly --model m\r\n", encoding="utf-16")
+    given = ("--date", "2026-01-31", "--logs", "https://example.org/runs.zip")
+    cli("submit", "m", "--out", "out", "--name", "M", "--oss", *given, "--reproduce", "how.md")
+    text = Path("out/issue.md").read_text()
+    assert "date: 2026-01-31\nlogs: https://example.org/runs.zip\n" in text
+    assert text.endswith("Run:\n\n    fly --model m\n") and "TODO" not in text
+
+
 def test_logs_in_an_archive_can_be_submitted(small):
     wh = Warehouse("archived.duckdb")
     wh.ingest(shutil.make_archive("packed", "gztar", small.parent))
@@ -129,6 +142,8 @@ def test_the_commands_give_the_reasons_and_force_states_them(wh, logs):
     [
         ("m", {"date": "31.1.2026"}, "--date is a day"),
         ("m", {"site": "example"}, "--site is an address"),
+        ("m", {"logs": "runs.zip"}, "--logs is an address"),
+        ("m", {"reproduce": "lost.md"}, "lost.md cannot be read"),
         ("m", {"name": "a\nb"}, "one line"),
         ("nobody", {}, "No episode matches"),
     ],

@@ -96,6 +96,22 @@ def test_humans_partial_entries_and_versions_take_no_false_marks(wh, logs):
     assert wh.pairwise(model=["a", "b", "new"]).column("is_ranked") == [True, False, False]
 
 
+@pytest.mark.parametrize(("solved", "best"), [(9, []), (7, ["a"])])
+def test_overall_has_no_best_that_is_behind_a_model_that_it_leaves_out(wh, tmp_path, solved, best):
+    counts = {"a,x": 8, "a,y": 8, "b,x": 6, "b,y": 6, "lacking,x": solved}
+    rows = [f"{key},t{n},{int(n < count)}" for key, count in counts.items() for n in range(10)]
+    (tmp_path / "results.csv").write_text("\n".join(["model,suite,task,success", *rows]))
+    wh.ingest(tmp_path / "results.csv")
+    table = wh.leaderboard()
+    overall = table.shown().columns[-2]
+    assert overall.heading == "Overall"
+    names = [cell.text for cell in table.shown().columns[0].cells]
+    assert [name for name, cell in zip(names, overall.cells, strict=True) if cell.is_bold] == best
+    latex = table.render("latex")
+    assert "Overall leaves out lacking, and ranks only the others." in latex
+    assert ("it is behind lacking" in latex) == (not best)
+
+
 def test_nothing_is_best_at_zero(wh, logs):
     for run in "ab":
         write_run(logs / run, [0, 0])

@@ -26,12 +26,7 @@ curve_options = options.stacked(
 @click.argument("a")
 @click.argument("b")
 @compare_by
-@click.option(
-    "--margin",
-    type=float,
-    metavar="FRACTION",
-    help="Test whether A is no worse than B, or equivalent, within a margin such as 0.05.",
-)
+@options.margin
 @click.option("--discordant", is_flag=True, help="List the tasks that only one side solved.")
 @click.option(
     "--fail-if-worse",
@@ -99,20 +94,8 @@ def curve(wh: "Warehouse", printer: Printer, **selection: Any) -> None:
 
 @click.command()
 @options.everything
-@click.option(
-    "--by",
-    type=click.Choice(["environment", "suite"]),
-    default="environment",
-    show_default=True,
-    help="Give a row for each environment of a suite, or for the suite's total.",
-)
-@click.option(
-    "--uncertainty",
-    type=click.Choice(["interval", "sem", "none"]),
-    default="interval",
-    show_default=True,
-    help="What follows a rate in the formats for people; sem is the standard error.",
-)
+@options.leaderboard_by
+@options.uncertainty
 @click.option("--pairwise", is_flag=True, help="Test every model against every other instead.")
 @click.option(
     "--published",

@@ -168,6 +168,26 @@ everything = click.option(
     is_flag=True,
     help="Also show synthetic runs and ablations, apart from real runs.",
 )
+margin = click.option(
+    "--margin",
+    type=float,
+    metavar="FRACTION",
+    help="Test whether A is no worse than B, or equivalent, within a margin such as 0.05.",
+)
+leaderboard_by = click.option(
+    "--by",
+    type=click.Choice(["environment", "suite"]),
+    default="environment",
+    show_default=True,
+    help="Give a row for each environment of a suite, or for the suite's total.",
+)
+uncertainty = click.option(
+    "--uncertainty",
+    type=click.Choice(["interval", "sem", "none"]),
+    default="interval",
+    show_default=True,
+    help="What follows a rate in the formats for people; sem is the standard error.",
+)
 unscored = click.option(
     "--unscored",
     type=click.Choice(["skip", "fail"]),

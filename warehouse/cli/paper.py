@@ -24,34 +24,63 @@ _out = click.option("--out", "-o", required=True, metavar="DIR", help="The folde
     help="Text 5.5in wide, or two columns of 3.25in.",
 )
 @click.option(
+    "--parts",
+    multiple=True,
+    metavar="NAME,...",
+    help="Which tables and figures to write: main, failures, class, height.  "
+    "[default: all that the data allow]",
+)
+@options.uncertainty
+@options.leaderboard_by
+@options.everything
+@click.option(
     "--compare",
     type=(str, str),
     multiple=True,
     metavar="A B",
-    help="Add a sentence on A minus B; repeatable.",
+    help="Add a paragraph and a table on A minus B; repeatable.",
 )
-@click.option("--pdf", is_flag=True, help="Compile main.tex with pdflatex.")
+@options.margin
+@click.option("--curve", metavar="KEY", help="Add a learning curve along a key such as tag.step.")
+@click.option(
+    "--baseline",
+    metavar="SIDE",
+    help="Compare each step of the curve with this model, run or selector, which the filters "
+    "must select.",
+)
+@click.option("--pdf", is_flag=True, help="Compile main.tex and supplement.tex with pdflatex.")
 @click.option(
     "--check",
     is_flag=True,
-    help="Write nothing. List the numbers that have changed since, and exit 1 if any has.",
+    help="Write nothing. List the numbers and files that have changed, and exit 1 if any has.",
+)
+@click.option(
+    "--used-in",
+    multiple=True,
+    metavar="FILE",
+    help="With --check, list only the numbers that this TeX file and its inputs quote; repeatable.",
 )
 @options.selection
 @options.database
-def paper(wh: "Warehouse", out: str, layout: str, pdf: bool, check: bool, **settings: Any) -> None:
-    """Write a results section: tables, figures, numbers as macros, and methods.
+def paper(
+    wh: "Warehouse", out: str, pdf: bool, check: bool, used_in: tuple[str, ...], **settings: Any
+) -> None:
+    """Write a results section: findings, tables, figures, numbers as macros, and methods.
 
-    main.tex puts the parts together. The same data give the same bytes. --check takes its options
-    from the folder's manifest.
+    Input section.tex in your paper, and appendix.tex for the breakdowns. main.tex and
+    supplement.tex show them as documents. The same data give the same bytes. --check takes its
+    options from the folder's manifest.
 
     \b
       flysearch-wh paper --out results --compare GPT4o Gemini --pdf
-      flysearch-wh paper --out results --check
+      flysearch-wh paper --out results --parts main --curve tag.step --uncertainty sem
+      flysearch-wh paper --out results --check --used-in paper.tex
     """
+    if used_in and not check:
+        raise click.UsageError("--used-in narrows a check, so it needs --check.")
     if not check:
-        path = wh.paper(out, layout=layout, pdf=pdf, on_note=note, **settings)
-        click.echo(terminal(str(path)))
-    elif changes := wh.check_paper(out, **settings):
+        click.echo(terminal(str(wh.paper(out, pdf=pdf, on_note=note, **settings))))
+    elif changes := wh.check_paper(out, used_in=used_in, **settings):
         Printer().table(changes)
         raise click.exceptions.Exit(1)
     else:
@@ -69,7 +98,11 @@ def _only(name: str) -> options.Decorator:
 @click.option("--name", required=True, help="The entry's name on the leaderboard.")
 @click.option("--oss/--no-oss", default=None, help="Whether the system is open source.  [required]")
 @click.option("--site", metavar="URL", help="Where to read more about it.")
-@click.option("--date", metavar="YYYY-MM-DD", help="The submission's date.  [default: today]")
+@click.option("--date", metavar="YYYY-MM-DD", help="The day of the experiment.")
+@click.option("--logs", metavar="URL", help="The link at which you will publish runs.zip.")
+@click.option(
+    "--reproduce", metavar="FILE", help="Instructions, in Markdown, that give the results again."
+)
 @click.option(
     "--force", is_flag=True, help="Write it in spite of gaps, and state them in the text."
 )
@@ -79,10 +112,11 @@ def submit(wh: "Warehouse", model: str, out: str, **settings: Any) -> None:
     """Check a model's runs, and write a submission for FlySearch's leaderboard.
 
     Writes runs.zip, issue.md and leaderboard.json, or exits 1 with the reasons why the runs are
-    not complete. It sends nothing anywhere.
+    not complete. Without --date, --logs or --reproduce, issue.md has a TODO in that place. It sends
+    nothing anywhere.
 
     \b
-      flysearch-wh submit GPT4o --out submission --name GPT-4o --no-oss
+      flysearch-wh submit GPT4o --out submission --name GPT-4o --no-oss --date 2025-03-14
     """
     if settings["oss"] is None:
         raise click.UsageError("Give --oss or --no-oss: FlySearch asks whether it is open source.")

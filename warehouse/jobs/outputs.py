@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Annotated, ClassVar, NamedTuple
 
 import duckdb
+from msgspec.structs import asdict
 
 from warehouse.errors import WarehouseError
-from warehouse.jobs.sections import Count, Flag, JobSection, Pairs, Text, Texts, one_of
+from warehouse.jobs.sections import Count, Flag, JobSection, Number, Pairs, Text, Texts, one_of
 from warehouse.output.table import Table
 from warehouse.reports import export
 from warehouse.reports.changes import Changes
@@ -20,6 +21,7 @@ from warehouse.reports.privacy import SelectedRuns
 from warehouse.reports.sharing import SharedSnapshot
 from warehouse.results.contents.adhoc import FORMAT_BY_ENDING, write_query
 from warehouse.results.explain.failures import OUTCOME_LABELS, failures
+from warehouse.results.leaderboard.grid import UNCERTAINTIES
 from warehouse.results.leaderboard.pairwise import pairwise
 from warehouse.results.leaderboard.table import leaderboard
 from warehouse.results.rates.evaluations import evals
@@ -51,6 +53,12 @@ def _plot_kinds() -> list[str]:
     from warehouse.plots.results.kinds import KINDS  # this imports matplotlib, which is slow
 
     return [kind for kind in KINDS if kind not in ("compare", "curve")]
+
+
+def _paper_parts() -> list[str]:
+    from warehouse.reports.paper.parts import PARTS
+
+    return list(PARTS)
 
 
 class OutputContext(NamedTuple):
@@ -132,7 +140,14 @@ class PlotsOutput(JobOutput, frozen=True):
 class PaperOutput(JobOutput, frozen=True):
     key = "paper"
     layout: Annotated[Text, one_of(lambda: ("one-column", "two-column"))] = "one-column"
+    parts: Annotated[Texts, one_of(_paper_parts)] = ()
+    uncertainty: Annotated[Text, one_of(lambda: UNCERTAINTIES)] = "interval"
+    by: Annotated[Text, one_of(lambda: ("environment", "suite"))] = "environment"
+    everything: Flag = False
     compare: Pairs = ()
+    margin: Number | None = None
+    curve: Text | None = None
+    baseline: Text | None = None
     pdf: Flag = False
 
     def write(self, context: OutputContext, report: Path) -> None:
@@ -141,9 +156,8 @@ class PaperOutput(JobOutput, frozen=True):
 
         write_paper(
             context.snapshot,
-            PaperRequest.of(context.selection, self.layout, self.compare),
+            PaperRequest.of(context.selection, **asdict(self)),
             report / self.key,
-            pdf=self.pdf,
             on_note=lambda text: context.notify(f"paper: {text}"),
         )
 

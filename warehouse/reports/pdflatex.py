@@ -16,8 +16,8 @@ _HOW_TO_INSTALL_TEX = (
 )
 
 
-def compile_pdf(folder: Path, passes: int = 1) -> str | None:
-    """Compile main.tex in `folder` to main.pdf. Return None, or the reason why that failed.
+def compile_pdf(folder: Path, passes: int = 1, name: str = "main") -> str | None:
+    """Compile NAME.tex in `folder` to NAME.pdf. Return None, or the reason why that failed.
 
     A document with references takes two passes. The PDF has a fixed date, so that it can be the
     same file each time.
@@ -28,7 +28,7 @@ def compile_pdf(folder: Path, passes: int = 1) -> str | None:
     with tempfile.TemporaryDirectory() as scratch:
         for _ in range(passes):
             done = subprocess.run(
-                [os.path.abspath(pdflatex), *flags, f"-output-directory={scratch}", "main.tex"],
+                [os.path.abspath(pdflatex), *flags, f"-output-directory={scratch}", f"{name}.tex"],
                 cwd=folder,
                 # The log is masked, and so no path in it may be broken over two lines.
                 env={"SOURCE_DATE_EPOCH": "0", **os.environ, "max_print_line": "10000"},
@@ -38,8 +38,8 @@ def compile_pdf(folder: Path, passes: int = 1) -> str | None:
                 text=True,
                 errors="replace",
             )
-        if done.returncode == 0 and Path(scratch, "main.pdf").is_file():
-            shutil.move(Path(scratch, "main.pdf"), folder / "main.pdf")
+        if done.returncode == 0 and (pdf := Path(scratch, f"{name}.pdf")).is_file():
+            shutil.move(pdf, folder / pdf.name)
             return None
     if missing := re.search(r"File `(\S+\.(?:sty|cls))' not found", done.stdout):
         return f"TeX lacks {missing[1]}. {_HOW_TO_INSTALL_TEX}"

@@ -15,9 +15,10 @@ from typing import Any
 
 from warehouse.errors import InputError, UsageError, WarehouseError
 from warehouse.files import limits
-from warehouse.files.decoding import clean
+from warehouse.files.decoding import clean, decode_text
 from warehouse.ingest.start import ingest
 from warehouse.output import escape
+from warehouse.output.notes import listed
 from warehouse.output.rounding import percent
 from warehouse.reports.folder import output_folder
 from warehouse.reports.sharing import SharedSnapshot, shareable
@@ -45,28 +46,60 @@ ZIP_FILE, ISSUE_FILE, ROW_FILE = "runs.zip", "issue.md", "leaderboard.json"
 
 Rates = dict[Cell, dict[str, Any]]
 
+# What the text says in place of each option that FlySearch needs and that was not given.
+_TODOS = {
+    "date": "TODO: the day of the experiment, as YYYY-MM-DD",
+    "logs": f"TODO: a link to {ZIP_FILE}",
+    "reproduce": "TODO: say how to reproduce these results.",
+}
+
 
 @dataclass(frozen=True)
 class Submitter:
-    """The four fields that FlySearch asks for."""
+    """What FlySearch asks for: five fields, and the text on how to `reproduce` the results."""
 
     name: str
     oss: bool
     site: str | None = None
     date: str | datetime.date | None = None
+    logs: str | None = None
+    reproduce: str | None = None
 
     def lines(self) -> list[str]:
         """Return the fields as the issue gives them. A field that makes no sense is an error."""
         if not self.name.strip() or not self.name.isprintable():
             raise UsageError("--name is the entry's name on the leaderboard, in one line of text.")
-        if self.site and not re.fullmatch(r"https?://\S+", self.site):
-            raise UsageError(f"--site is an address that starts with https://, not {self.site!r}.")
+        for option, link in (("site", self.site), ("logs", self.logs)):
+            if link and not re.fullmatch(r"https?://\S+", link):
+                raise UsageError(
+                    f"--{option} is an address that starts with https://, not {link!r}."
+                )
         try:
-            date = datetime.date.fromisoformat(str(self.date or datetime.date.today()))
+            date = self.date and datetime.date.fromisoformat(str(self.date))
         except ValueError:
             raise UsageError(f"--date is a day such as 2026-01-31, not {self.date!r}.") from None
-        fields = {"name": self.name, "oss": str(self.oss).lower(), "site": self.site, "date": date}
-        return [escape.one_line(f"{key}: {value or ''}".rstrip()) for key, value in fields.items()]
+        fields = {"name": self.name, "oss": str(self.oss).lower(), "site": self.site}
+        return [
+            escape.one_line(f"{key}: {value or _TODOS.get(key, '')}".rstrip())
+            for key, value in (fields | {"date": date, "logs": self.logs}).items()
+        ]
+
+
+def read_instructions(file: str | os.PathLike[str] | None) -> str | None:
+    """Return the text of the file that --reproduce names, if it names one."""
+    if file is None:
+        return None
+    try:
+        with Path(file).expanduser().open("rb") as opened:
+            data = opened.read(limits.SMALL_FILE_BYTES + 1)
+    except OSError as error:
+        raise WarehouseError(f"{file} cannot be read: {error.strerror}.") from None
+    text = decode_text(data)
+    if len(data) > limits.SMALL_FILE_BYTES or "\0" in text or not text.strip():
+        raise WarehouseError(
+            f"{file} is empty, too large or not text. --reproduce takes a page of Markdown."
+        )
+    return "\n".join(text.splitlines()).strip("\n")
 
 
 def write_submission(
@@ -85,12 +118,14 @@ def write_submission(
     """
     submitter.lines()  # a mistake in these is reported before any in the runs
     with shareable(snapshot, replace(selection, model=(model,)), on_note) as shared:
-        mask = shared.masker.text
-        site = submitter.site and mask(submitter.site)
-        submitter = replace(submitter, name=mask(submitter.name), site=site)
+        texts = {name: text for name, text in vars(submitter).items() if isinstance(text, str)}
+        masked: dict[str, Any] = {name: shared.masker.text(text) for name, text in texts.items()}
+        submitter = replace(submitter, **masked)
         found = _write_files(shared, model, out, submitter, force=force)
     for gap in found:
         on_note(f"Warning: {gap}")
+    if missing := [f"--{option}" for option in _TODOS if not getattr(submitter, option)]:
+        on_note(f"Fill in each TODO in {ISSUE_FILE} before you send it, or give {listed(missing)}.")
     return Path(out).expanduser() / ISSUE_FILE
 
 
@@ -103,7 +138,7 @@ def _write_files(
     force: bool,
 ) -> list[str]:
     """Write the three files, and return the gaps."""
-    fields, selection, masker = submitter.lines(), snapshot.selection, snapshot.masker
+    selection, masker = snapshot.selection, snapshot.masker
     trials = select_trials(snapshot, selection)
     trials.require("positions", "A submission")
     rates = _rates(snapshot, selection)
@@ -132,7 +167,7 @@ def _write_files(
                     "stored episodes that the logs do not bear out."
                 )
                 require(found)
-            text = "\n".join(_issue(fields, rates, row, runs, found)) + "\n"
+            text = "\n".join(_issue(submitter, rates, row, runs, found)) + "\n"
             (folder / ISSUE_FILE).write_text(text, encoding="utf-8")
             (folder / ROW_FILE).write_text(json.dumps(row, indent=2) + "\n", encoding="utf-8")
     return found
@@ -189,14 +224,14 @@ def _files(logs: LogsOnDisk, episode_id: int) -> Iterator[tuple[str, bytes]]:
 
 
 def _issue(
-    fields: Sequence[str],
+    submitter: Submitter,
     rates: Rates,
     row: dict[str, Any],
     runs: Sequence[str],
     found: Sequence[str],
 ) -> Iterator[str]:
     yield from (f"# Leaderboard submission: {escape.markdown(row['model'])}", "")
-    yield from ("```", *fields, "```", "")
+    yield from ("```", *submitter.lines(), "```", "")
     yield "| Suite and environment | Episodes | Successes | Success, % | 95% interval |"
     yield "| --- | --: | --: | --: | --: |"
     for cell in sorted(rates, key=cell_order):
@@ -204,7 +239,7 @@ def _issue(
         interval = f"{percent(rate['ci_low'])} to {percent(rate['ci_high'])}"
         texts = (escape.markdown(str(cell)), rate["n"], rate["successes"], percent(rate["rate"]))
         yield f"| {' | '.join(map(str, texts))} | {interval} |"
-    yield from ("", f"The attached {ZIP_FILE} holds {escape.markdown(', '.join(runs))}.", "")
+    yield from ("", f"The logs are {ZIP_FILE}, which holds {escape.markdown(', '.join(runs))}.", "")
     if found:
         yield from (
             "## Gaps",
@@ -219,6 +254,12 @@ def _issue(
             "episode, and got this row again from the zip."
         )
     yield from ("", "## Leaderboard row", "", "```json", json.dumps(row, indent=2), "```")
+    yield from (
+        "",
+        "## How to reproduce the results",
+        "",
+        submitter.reproduce or _TODOS["reproduce"],
+    )
 
 
 def _capitalised(gap: str) -> str:

@@ -23,6 +23,7 @@ _CAUTIONS_IN_LEGEND = (
     "retried",
     "selective_retries",
     "partial_entries",
+    "overall",
     "several_versions",
     "ranked_by_version",
     "too_few_trials",

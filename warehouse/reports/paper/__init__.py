@@ -8,7 +8,7 @@ from warehouse.errors import WarehouseError
 from warehouse.output.notes import Note
 from warehouse.reports.folder import output_folder
 from warehouse.reports.paper.evidence import Evidence
-from warehouse.reports.paper.manifest import MANIFEST_FILE, NUMBERS_FILE, manifest_of
+from warehouse.reports.paper.manifest import MANIFEST_FILE, file_digests, manifest_of
 from warehouse.reports.paper.numbers import numbers_tex
 from warehouse.reports.paper.request import PaperRequest
 from warehouse.reports.pdflatex import compile_pdf
@@ -21,7 +21,6 @@ def write_paper(
     request: PaperRequest,
     out: str | os.PathLike[str],
     *,
-    pdf: bool = False,
     on_note: Callable[[str], object] = lambda text: None,
 ) -> Path:
     """Write the folder, and return the path of main.tex or main.pdf.
@@ -29,7 +28,7 @@ def write_paper(
     The same data give the same bytes. If the PDF cannot be made, the other files are still written
     before the error is raised.
     """
-    from warehouse.reports.paper.document import write_document, write_text  # loads matplotlib
+    from warehouse.reports.paper.document import PaperWriter  # loads matplotlib
 
     with (
         shareable(snapshot, request.selection, on_note) as shared,
@@ -37,15 +36,17 @@ def write_paper(
     ):
         evidence = Evidence(shared, request.masked(shared))
         manifest = manifest_of(evidence)
-        write_text(folder / NUMBERS_FILE, numbers_tex(manifest.numbers))
-        write_text(folder / MANIFEST_FILE, manifest.text())
-        write_document(folder, evidence, on_note)
-        failure = compile_pdf(folder, passes=2) if pdf else None
-    results = (evidence.leaderboard, *evidence.comparisons.values())
+        (folder / "numbers.tex").write_bytes(numbers_tex(manifest.numbers).encode())
+        documents = PaperWriter(folder, evidence).write(on_note)
+        failures = (compile_pdf(folder, passes=2, name=name) for name in documents if request.pdf)
+        failure = next(filter(None, failures), None)
+        manifest.files = file_digests(folder)
+        (folder / MANIFEST_FILE).write_bytes(manifest.text().encode())
+    results = filter(None, (evidence.leaderboard, *evidence.comparisons.values(), evidence.curve))
     for note in dict.fromkeys(note for table in results for note in table.notes):
         if isinstance(note, Note) and note.severity != "method" and note.kind != "leader":
             on_note(note)
     main = Path(out).expanduser() / "main.tex"
     if failure:
         raise WarehouseError(f"{main} is written, but {failure}")
-    return main.with_suffix(".pdf") if pdf else main
+    return main.with_suffix(".pdf") if request.pdf else main

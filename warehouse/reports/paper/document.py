@@ -1,23 +1,33 @@
-"""Writing a paper's files, and main.tex, which puts them together."""
+"""Writing a paper's files: the results section, the appendix, and all that they input."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from warehouse.output.latex.columns import tex_table
 from warehouse.output.latex.text import prose, with_minus_signs
-from warehouse.output.latex.typesetting import table_size, typeset
-from warehouse.output.notes import of_kind
+from warehouse.output.shown import ShownTable
 from warehouse.plots.style import save
 from warehouse.reports.paper.evidence import Evidence
-from warehouse.reports.paper.figures import PaperFigure, figures
+from warehouse.reports.paper.figures import figures
+from warehouse.reports.paper.findings import comparison_sentences, curve_sentences, leader_sentences
+from warehouse.reports.paper.floats import (
+    Exhibit,
+    arranged,
+    figure_exhibit,
+    mentions,
+    table_exhibit,
+    table_file,
+)
 from warehouse.reports.paper.methods import methods
-from warehouse.reports.paper.request import LAYOUTS, PaperLayout
-from warehouse.reports.paper.tables import PaperTable, tables
+from warehouse.reports.paper.parts import MAIN, chosen_parts
+from warehouse.reports.paper.request import LAYOUTS
+from warehouse.reports.paper.tables import shortened_tables
 
-_SMALL_EM_PER_INCH = 72.27 / 9.25  # tables are set in \small
-_MOST_LINES_IN_A_FLOAT = 44
+_FRAGMENT_HEAD = r"""% Written by flysearch-wh, whose next run replaces it.
+% Load booktabs and graphicx, and input this file from any folder. It finds its tables and figures.
+\edef\resultsfolder{\ifdefined\CurrentFilePath\ifx\CurrentFilePath\empty\else\CurrentFilePath/\fi\fi}%"""
 
-_PREAMBLE = r"""% Written by flysearch-wh, whose next run replaces it.
-% In your own paper, load booktabs and graphicx, and input numbers.tex and the parts that you want.
+_DOCUMENT = r"""% Written by flysearch-wh, whose next run replaces it.
 \documentclass[OPTIONS]{article}
 \usepackage{booktabs}
 \usepackage{graphicx}
@@ -29,85 +39,105 @@ _PREAMBLE = r"""% Written by flysearch-wh, whose next run replaces it.
 \raggedbottom
 \setlength{\belowcaptionskip}{4pt}
 \renewcommand{\topfraction}{0.9}
+\renewcommand{\bottomfraction}{0.9}
 \renewcommand{\dbltopfraction}{0.9}
+\renewcommand{\floatpagefraction}{0.8}
+\renewcommand{\dblfloatpagefraction}{0.8}
 \renewcommand{\textfraction}{0.1}
+\makeatletter % a page of floats starts at its top
+\setlength{\@fptop}{0pt}\setlength{\@fpsep}{20pt}
+\setlength{\@dblfptop}{0pt}\setlength{\@dblfpsep}{20pt}
+\makeatother
 \ifdefined\pdftrailerid\pdftrailerid{}\fi % so that the same data give the same PDF
 
 \begin{document}
-\section{Results}"""
+BODY
+\end{document}
+"""
+_SUPPLEMENT = r"""\appendix
+\renewcommand{\thetable}{A\arabic{table}}
+\renewcommand{\thefigure}{A\arabic{figure}}
+\input{appendix}"""
 
 
-def write_document(folder: Path, evidence: Evidence, on_note: Callable[[str], object]) -> None:
-    """Write the tables, the figures, the text and main.tex."""
-    layout = LAYOUTS[evidence.request.layout]
-    room = layout.text_in * _SMALL_EM_PER_INCH
-    every_table, every_figure = list(tables(evidence)), list(figures(evidence, on_note))
-    (folder / "tables").mkdir()
-    for table in every_table:
-        write_text(folder / "tables" / f"{table.name}.tex", typeset(table.content, room))
-    for figure in every_figure:
-        save(figure.figure, folder / "figures" / f"{figure.name}.pdf")
-    texts = {
-        "leaders": [[note.statement for note in of_kind(evidence.leaderboard.notes, "leader")]],
-        "comparisons": [[its.sentence, its.verdict] for its in evidence.comparisons.values()],
-        "methods": [methods(evidence)],
-    }
-    for name, paragraphs in texts.items():
-        write_text(folder / f"{name}.tex", "\n".join(map(_paragraph, paragraphs)) or "%\n")
-    lines = _main(layout, evidence.subject, every_table, every_figure)
-    write_text(folder / "main.tex", "\n".join(lines) + "\n")
+class PaperWriter:
+    """Writes the tables and figures, sorts them into the section and the appendix, and writes
+    those two. Without the main part, the others are the section and there is no appendix."""
 
+    def __init__(self, folder: Path, evidence: Evidence) -> None:
+        self.folder, self.evidence = folder, evidence
+        self.layout, self.parts = LAYOUTS[evidence.request.layout], chosen_parts(evidence)
+        self.section: list[Exhibit] = []
+        self.appendix: list[Exhibit] = [] if MAIN in self.parts else self.section
 
-def write_text(path: Path, text: str) -> None:
-    path.write_text(text, encoding="utf-8", newline="\n")
+    def write(self, on_note: Callable[[str], object]) -> list[str]:
+        """Write the files, and return the names of the documents among them, without endings."""
+        evidence = self.evidence
+        (self.folder / "tables").mkdir()
+        drawn = {figure.name: figure for figure in figures(evidence, self.parts, on_note)}
+        for part in self.parts:
+            topic = part.topic(evidence)
+            table = self._table(part.name, topic, part.table(evidence))
+            self._place(table, part.is_table_in_section)
+            if part is MAIN and not table.is_compact:
+                self._add_shortened_table(topic)
+            if figure := drawn.get(part.name):
+                save(figure.figure, self.folder / "figures" / f"{figure.name}.pdf")
+                self._place(figure_exhibit(topic, figure), part.is_figure_in_section)
+        for number, ((a, b), comparison) in enumerate(evidence.comparisons.items(), 1):
+            topic = f"the differences between {a} and {b}"
+            self.appendix.append(self._table(f"compare-{number}", topic, tex_table(comparison)))
+        self._write_section()
+        self._write_document("main", r"\input{section}")
+        if self.appendix is self.section or not self.appendix:
+            return ["main"]
+        self._write_fragment("appendix", "Detailed results", self.appendix, [])
+        self._write_document("supplement", _SUPPLEMENT)
+        return ["main", "supplement"]
+
+    def _table(self, name: str, topic: str, table: ShownTable) -> Exhibit:
+        self._write(f"tables/{name}", table_file(table, self.layout))
+        return table_exhibit(name, topic, table, self.layout)
+
+    def _place(self, exhibit: Exhibit, is_for_section: bool) -> None:
+        (self.section if is_for_section and exhibit.is_compact else self.appendix).append(exhibit)
+
+    def _add_shortened_table(self, topic: str) -> None:
+        """Give the section as much of a long main table as fits on part of a page."""
+        for table in shortened_tables(self.evidence):
+            if table_exhibit("top", topic, table, self.layout).is_compact:
+                self.section.append(self._table("top", topic, table))
+                return
+
+    def _write_section(self) -> None:
+        evidence = self.evidence
+        texts = {
+            "leaders": [leader_sentences(evidence)],
+            "comparisons": list(map(comparison_sentences, evidence.comparisons.values())),
+            **({"curve": [curve_sentences(evidence)]} if evidence.curve else {}),
+            "methods": [methods(evidence)],
+        }
+        blocks = []
+        for name, paragraphs in texts.items():
+            self._write(name, "\n".join(map(_paragraph, paragraphs)) or "%\n")
+            heading = "\\paragraph{Methods.}\n" * (name == "methods")
+            blocks += [rf"{heading}\input{{\resultsfolder {name}}}"] * bool(paragraphs)
+        self._write_fragment("section", "Results", self.section, blocks)
+
+    def _write_fragment(
+        self, name: str, heading: str, exhibits: Sequence[Exhibit], text: Sequence[str]
+    ) -> None:
+        opening = "\n".join([rf"\section{{{heading}}}", *mentions(exhibits), *text[:1]])
+        blocks = [_FRAGMENT_HEAD, *arranged([opening, *text[1:]], exhibits, self.layout)]
+        self._write(name, "\n\n".join(blocks) + "\n")
+
+    def _write_document(self, name: str, body: str) -> None:
+        text = _DOCUMENT.replace("OPTIONS", "twocolumn" if self.layout.has_columns else "onecolumn")
+        self._write(name, text.replace("WIDTH", f"{self.layout.text_in:g}in").replace("BODY", body))
+
+    def _write(self, name: str, text: str) -> None:
+        (self.folder / f"{name}.tex").write_text(text, encoding="utf-8", newline="\n")
 
 
 def _paragraph(sentences: Iterable[str]) -> str:
     return "".join(f"{prose(with_minus_signs(sentence))}\n" for sentence in sentences)
-
-
-def _main(
-    layout: PaperLayout,
-    subject: str,
-    every_table: Sequence[PaperTable],
-    every_figure: Sequence[PaperFigure],
-) -> Iterator[str]:
-    options = "twocolumn" if layout.has_columns else "onecolumn"
-    yield _PREAMBLE.replace("OPTIONS", options).replace("WIDTH", f"{layout.text_in:g}in")
-    yield from (rf"Table~\ref{{tab:main}} gives the {subject}.", r"\input{leaders}", "")
-    yield from (r"\input{comparisons}", "", r"\paragraph{Methods.}", r"\input{methods}", "")
-    long = []
-    for table in every_table:
-        width, lines = table_size(table.content, layout.text_in * _SMALL_EM_PER_INCH)
-        if lines > _MOST_LINES_IN_A_FLOAT:
-            long.append(table)
-        else:
-            body = [
-                _caption(table.caption, f"tab:{table.name}"),
-                rf"\small\input{{tables/{table.name}}}",
-            ]
-            yield from _float("table", width > layout.column_in * _SMALL_EM_PER_INCH, body)
-    for figure in every_figure:
-        picture = rf"\includegraphics{{figures/{figure.name}.pdf}}"
-        yield from _float(
-            "figure", figure.is_wide, [picture, _caption(figure.caption, f"fig:{figure.name}")]
-        )
-    if long:
-        yield from (
-            "% A float cannot go on to another page, so these tables stand in the text.",
-            r"\clearpage\onecolumn",
-        )
-    for table in long:
-        yield rf"{{\centering\refstepcounter{{table}}\label{{tab:{table.name}}}%"
-        yield rf"Table~\thetable: {prose(table.caption)}\par\nobreak\smallskip"
-        yield from (rf"\small\input{{tables/{table.name}}}\par}}\bigskip", "")
-    yield r"\end{document}"
-
-
-def _caption(text: str, label: str) -> str:
-    return rf"\caption{{{prose(text)}}}\label{{{label}}}"
-
-
-def _float(kind: str, is_wide: bool, body: Sequence[str]) -> list[str]:
-    name, places = (f"{kind}*", "tp") if is_wide else (kind, "htbp")
-    return [rf"\begin{{{name}}}[{places}]", r"\centering", *body, rf"\end{{{name}}}", ""]

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 
 from warehouse.reports.paper.request import PaperRequest
 from warehouse.results.compare.differences import compare
+from warehouse.results.curve.steps import curve
 from warehouse.results.explain.failures import OUTCOME_LABELS, failures
 from warehouse.results.leaderboard.breakdowns import Curves, rates_by_key
 from warehouse.results.leaderboard.rates import Standings
@@ -14,7 +15,8 @@ from warehouse.sources.registry import shared_traits
 from warehouse.store.snapshot import Snapshot
 from warehouse.trials.entries import SLOT_SQL, BoardEntry
 
-Outcomes = dict[str, dict[str, Counter[str]]]  # by suite, and then by the entry's name
+# By suite, and then by the entry's name. Episodes that fail for want of a score are "unscored".
+Outcomes = dict[str, dict[str, Counter[str]]]
 
 _FAILURE_KEYS = (
     "model",
@@ -28,16 +30,20 @@ _FAILURE_KEYS = (
 
 
 class Evidence:
-    """The leaderboard and the comparisons, and for flights the breakdowns and the outcomes."""
+    """The leaderboard, the comparisons and the curve, and for flights breakdowns and outcomes."""
 
     def __init__(self, snapshot: Snapshot, request: PaperRequest) -> None:
         self.snapshot, self.request, self.selection = snapshot, request, request.selection
-        self.standings = Standings(snapshot, self.selection)
+        self.standings = Standings(snapshot, self.selection, request.everything)
         self.trials = self.standings.trials
-        self.leaderboard = leaderboard_of(self.standings)
+        self.leaderboard = leaderboard_of(self.standings, request.by, request.uncertainty)
         self.comparisons = {
-            pair: compare(snapshot, self.selection, *pair) for pair in request.comparisons
+            pair: compare(snapshot, self.selection, *pair, margin=request.margin)
+            for pair in request.compare
         }
+        self.curve = None
+        if request.curve is not None:
+            self.curve = curve(snapshot, self.selection, request.curve, request.baseline)
         self.breakdowns: dict[str, Curves] = {
             key: rates_by_key(self.standings, [key])
             for key in shared_traits(self.trials.sources).breakdowns
@@ -63,6 +69,8 @@ class Evidence:
             )
             if row["n"] and (slot := self.standings.slot((*labels, row["suite"], None))):
                 counts[slot.entry, row["suite"]].update({key: row[key] for key in OUTCOME_LABELS})
+                if self.selection.unscored == "fail" and row["unscored"]:
+                    counts[slot.entry, row["suite"]]["unscored"] += row["unscored"]
                 self.has_inferred_endings |= bool(row["inferred"])
         for suite in self.standings.suites:
             entries = [entry for entry in self.standings.entries if (entry, suite) in counts]
@@ -77,6 +85,14 @@ class Evidence:
     def subject(self) -> str:
         """What the main table gives, as in "success rates"."""
         return self.leaderboard.quantity.name.replace("rate", "rates").replace("score", "scores")
+
+    @property
+    def step_name(self) -> str:
+        """What the text calls the curve's key: "step" for `tag.step`."""
+        return (self.request.curve or "").removeprefix("tag.")
+
+    def with_step_name(self, text: str) -> str:
+        return text.replace(self.request.curve or "", self.step_name)
 
     def digest(self) -> str:
         """Return a digest of the counted trials, whatever the order in which they were stored."""

@@ -1,6 +1,6 @@
 """The figures of a paper, each at the width at which it is printed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -16,8 +16,9 @@ from warehouse.plots.results.rate_charts import leaderboard_chart
 from warehouse.plots.results.request import Request
 from warehouse.plots.results.rows import Shares
 from warehouse.reports.paper.evidence import Evidence
+from warehouse.reports.paper.parts import PaperPart
 from warehouse.reports.paper.request import LAYOUTS
-from warehouse.reports.paper.tables import SUBJECTS, outcome_legend
+from warehouse.reports.paper.tables import outcome_legend
 
 _FONT_SIZE = 7.5
 # A taller figure goes from a column to the whole width, or has no room on a page with its caption.
@@ -31,23 +32,20 @@ class PaperFigure(NamedTuple):
     is_wide: bool  # whether it spans both columns
 
 
-def figures(evidence: Evidence, on_note: Callable[[str], object]) -> Iterator[PaperFigure]:
+def figures(
+    evidence: Evidence, parts: Sequence[PaperPart], on_note: Callable[[str], object]
+) -> Iterator[PaperFigure]:
     """Yield the figures. One that no page can hold is left out, with a note."""
     standings = evidence.standings
     has_totals = all(its for column, its in standings.results.items() if column.kind == "total")
-    by = "suite" if has_totals and len(standings.cells) > len(standings.suites) > 1 else None
-    charts: dict[str, tuple[str, Callable[[Request], Chart]]] = {
-        "main": (
-            f"{evidence.subject.capitalize()}.",
-            lambda request: leaderboard_chart(request, by),
-        )
+    is_by_suite = has_totals and len(standings.cells) > len(standings.suites) > 1
+    by = "suite" if is_by_suite else evidence.request.by
+    charts: dict[str, Callable[[Request], Chart]] = {
+        "main": lambda request: leaderboard_chart(request, by),
+        "failures": lambda request: _failure_chart(evidence, request),
     }
-    for key in evidence.breakdowns:
-        charts[key] = (f"Success rates by {SUBJECTS[key]}.", KINDS[key].chart)
-    if evidence.outcomes:
-        charts["failures"] = ("How episodes ended.", lambda it: _failure_chart(evidence, it))
-    for name, (title, chart_of) in charts.items():
-        if figure := _fitting(evidence, name, title, chart_of):
+    for name in (part.name for part in parts):
+        if figure := _fitting(evidence, name, charts.get(name) or KINDS[name].chart):
             yield figure
         else:
             statement = f"Left out: the {name} figure, which is too large for a page."
@@ -55,7 +53,7 @@ def figures(evidence: Evidence, on_note: Callable[[str], object]) -> Iterator[Pa
 
 
 def _fitting(
-    evidence: Evidence, name: str, title: str, chart_of: Callable[[Request], Chart]
+    evidence: Evidence, name: str, chart_of: Callable[[Request], Chart]
 ) -> PaperFigure | None:
     layout = LAYOUTS[evidence.request.layout]
     for width, tallest in {
@@ -65,12 +63,20 @@ def _fitting(
         page = Page(width, _FONT_SIZE, has_title=False)
         with suppress(WarehouseError):  # it does not fit this width
             chart = chart_of(
-                Request(evidence.snapshot, evidence.selection, page=page, colours_by_name=True)
+                Request(
+                    evidence.snapshot,
+                    evidence.selection,
+                    everything=evidence.request.everything,
+                    x=evidence.request.curve,
+                    baseline=evidence.request.baseline,
+                    page=page,
+                    colours_by_name=True,
+                )
             )
             figure = chart.on_figure(page)
             if figure.get_figheight() <= tallest:
                 is_wide = width > layout.column_in
-                return PaperFigure(name, f"{title} {chart.caption}", figure, is_wide)
+                return PaperFigure(name, evidence.with_step_name(chart.caption), figure, is_wide)
     return None
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from warehouse.output.notes import listed, of_kind
 from warehouse.reports.paper.evidence import Evidence
+from warehouse.reports.paper.findings import warning_sentences
 from warehouse.trials.basis import recorded_outcome
 
 _CLAIMS = {
@@ -36,14 +37,14 @@ _CAUTIONS = (
     "unfinished",
     "retried",
     "selective_retries",
-    "few_clusters",
 )
 
 
 def methods(evidence: Evidence) -> list[str]:
     """Return the sentences, as plain text."""
-    cautions = (note.statement for note in of_kind(evidence.leaderboard.notes, *_CAUTIONS))
-    return [*_data(evidence), *_statistics(evidence), *cautions]
+    notes = evidence.leaderboard.notes
+    cautions = [*(note.statement for note in of_kind(notes, *_CAUTIONS)), *warning_sentences(notes)]
+    return [*_data(evidence), *_statistics(evidence), *_differences(evidence), *cautions]
 
 
 def _data(evidence: Evidence) -> Iterator[str]:
@@ -86,7 +87,6 @@ def _filter_text(name: str, value: Any) -> str:
 
 def _statistics(evidence: Evidence) -> Iterator[str]:
     standings, selection, task = evidence.standings, evidence.selection, evidence.trials.task_word
-    level = f"{100 - selection.confidence * 100:g}% level"
     are_graded = {its.metric.is_graded for its in standings.tallies.values() if its.n}
     has_clusters = bool(standings.trials.cluster_key)
     if False in are_graded or has_clusters:
@@ -96,6 +96,8 @@ def _statistics(evidence: Evidence) -> Iterator[str]:
             f"Mean scores have {selection.confidence * 100:g}% intervals from a Beta distribution "
             "with the mean and variance of the Bayesian bootstrap."
         )
+    if evidence.request.uncertainty == "sem":
+        yield "The tables give standard errors in their place."
     for note in of_kind(
         evidence.leaderboard.notes,
         "metrics",
@@ -114,11 +116,31 @@ def _statistics(evidence: Evidence) -> Iterator[str]:
     if any((high or 0) > 1 for high in evidence.leaderboard.column("rank_high")):
         yield (
             f"Within each column, models are tested in pairs, on the same {task}s where they share "
-            f"them, with Holm's correction at the {level}. A model may be the best if no other is "
-            "significantly better."
+            f"them, with Holm's correction at the {_level(evidence)}. A model may be the best "
+            "if no other is significantly better."
         )
-    if used := sorted({row["method"] for table in evidence.comparisons.values() for row in table}):
+
+
+def _differences(evidence: Evidence) -> Iterator[str]:
+    comparisons, level = evidence.comparisons.values(), _level(evidence)
+    if used := sorted({row["method"] for table in comparisons for row in table}):
         sentence = f"Each stated difference has a two-sided test at the {level} ({'; '.join(used)})"
-        if any(len(table) > 1 for table in evidence.comparisons.values()):
-            sentence += ", with Holm's correction over that pair's suites and environments"
+        if any(table.totals for table in comparisons):
+            sentence += (
+                ", with one Holm correction over that pair's suite totals and another over its "
+                "environments"
+            )
+        elif any(len(table) > 1 for table in comparisons):
+            sentence += ", with Holm's correction over that pair's differences"
         yield f"{sentence}."
+    notes = (note for table in comparisons for note in of_kind(table.notes, "margin"))
+    yield from dict.fromkeys(note.statement for note in notes)
+    if baseline := evidence.request.baseline:
+        yield (
+            f"Each {evidence.step_name} of the curve is tested against {baseline} at the {level}, "
+            "with Holm's correction over all of them."
+        )
+
+
+def _level(evidence: Evidence) -> str:
+    return f"{100 - evidence.selection.confidence * 100:g}% level"

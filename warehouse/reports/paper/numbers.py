@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from operator import itemgetter
 from typing import Any
 
 from warehouse.output.latex.text import prose, with_minus_signs
@@ -31,7 +32,9 @@ _HEAD = r"""% Written by flysearch-wh. Input it in the preamble, and quote a fig
 def numbers(evidence: Evidence) -> dict[str, str]:
     """Return each figure by its key."""
     found = dict(
-        [*_general(evidence), *_rates(evidence), *_outcomes(evidence), *_differences(evidence)]
+        number
+        for its in (_general, _rates, _outcomes, _differences, _curve)
+        for number in its(evidence)
     )
     keys = {parts: "/".join(map(_key_part, parts)) for parts in found}
     uses = Counter(keys.values())
@@ -120,17 +123,44 @@ def _outcomes(evidence: Evidence) -> Iterator[Number]:
                 yield (name, suite, "outcome", outcome, "count"), str(count)
 
 
+def _gap_figures(
+    place: tuple[str, ...], row: Mapping[str, Any], quantity: Quantity, stem: str = "ci"
+) -> Iterator[Number]:
+    """The columns of the interval are STEM_low and STEM_high."""
+    yield (*place, "difference"), quantity.figure(row["difference"], "+")
+    for end in ("low", "high"):
+        yield (*place, end), quantity.figure(row[f"{stem}_{end}"], "+")
+    yield (*place, "p"), p_text(row["p_adjusted"])
+
+
 def _differences(evidence: Evidence) -> Iterator[Number]:
     for (a, b), table in evidence.comparisons.items():
         yield (a, "vs", b, "sentence"), table.sentence
-        yield (a, "vs", b, "verdict"), table.verdict
-        for row, entry in zip(table, table.entries, strict=True):
-            place = (a, "vs", b, *_place(row["suite"], row["environment"]), *[entry] * bool(entry))
-            for name, column in (
-                ("difference", "difference"),
-                ("low", "ci_low"),
-                ("high", "ci_high"),
-            ):
-                yield (*place, name), table.quantity.figure(row[column], "+")
-            yield (*place, "p"), p_text(row["p_adjusted"])
+        yield (a, "vs", b, "verdict"), " ".join(table.findings)
+        if table.totals_sentence:
+            yield (a, "vs", b, "totals"), table.totals_sentence
+        entries = {
+            (row["entry_a"], row["entry_b"]): [entry] * bool(entry)
+            for row, entry in zip(table, table.entries, strict=True)
+        }
+        for row in table.with_totals or table:  # a total has the environment "total"
+            entry = entries[row["entry_a"], row["entry_b"]]
+            place = (a, "vs", b, *_place(row["suite"], row["environment"]), *entry)
+            yield from _gap_figures(place, row, table.quantity)
             yield (*place, "n"), str(row["n"])
+
+
+def _curve(evidence: Evidence) -> Iterator[Number]:
+    if (curve := evidence.curve) is None:
+        return
+    yield ("curve", "sentence"), evidence.with_step_name(curve.verdict)
+    for row in filter(itemgetter("n"), curve):
+        step = str(row[curve.columns[0]])
+        place = ("curve", step, *[row["entry"]] * curve.has_entries)
+        yield from _rate_figures(place, row, curve.quantity)
+        if row["difference"] is not None:
+            yield from _gap_figures((*place, "baseline"), row, curve.quantity, "difference")
+        if row["is_best"]:
+            yield ("curve", "best", "step"), step
+            chosen = {"ci_low": row["selection_ci_low"], "ci_high": row["selection_ci_high"]}
+            yield from _rate_figures(("curve", "best"), row | chosen, curve.quantity)

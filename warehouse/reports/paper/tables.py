@@ -1,9 +1,10 @@
 """The tables of a paper."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from statistics import mode
-from typing import NamedTuple
 
+from warehouse.output.columns import Column, heading
 from warehouse.output.latex.columns import legend, tex_table
 from warehouse.output.notes import of_kind
 from warehouse.output.rounding import percent
@@ -11,41 +12,76 @@ from warehouse.output.shown import MISSING, ShownCell, ShownColumn, ShownTable
 from warehouse.output.table import Table
 from warehouse.reports.paper.evidence import Evidence
 from warehouse.results.explain.failures import OUTCOME_LABELS
+from warehouse.results.leaderboard.grid import BoardGrid
+from warehouse.results.leaderboard.table import leaderboard_of
 from warehouse.stats import Rate
 from warehouse.trials.entries import Slot
 from warehouse.trials.keys import sorted_groups
 
-SUBJECTS = {"class": "class of target", "height": "start altitude, in metres"}
+_CAUTIONS = ("synthetic", "unscored", "unfinished", "retried", "selective_retries")
+_MOST_ROWS, _FEWEST_ROWS = 12, 4  # of a shortened main table
 
 
-class PaperTable(NamedTuple):
-    name: str
-    caption: str
-    content: ShownTable
+def shortened_tables(evidence: Evidence) -> Iterator[ShownTable]:
+    """Yield ever shorter forms of the main table: its leading rows, then those of the totals.
+
+    The marks are still those among all entries.
+    """
+    totals = leaderboard_of(evidence.standings, "suite", evidence.request.uncertainty)
+    for board in (evidence.leaderboard, totals):
+        whole = board.grid
+        for count in range(_MOST_ROWS, _FEWEST_ROWS - 1, -1):
+            grid = _leading_rows(whole, count)
+            table = tex_table(replace(board, grid=grid))
+            sentence = "The appendix has the whole table."
+            if len(grid.lines) < len(whole.lines):
+                sentence = f"These are {len(grid.lines)} of {len(whole.lines):,} rows. {sentence}"
+            yield table._replace(legend=[sentence, *table.legend])
 
 
-def tables(evidence: Evidence) -> Iterator[PaperTable]:
-    """Yield the main table, and for flights those of classes, heights and outcomes."""
-    yield PaperTable("main", f"{evidence.subject.capitalize()}.", tex_table(evidence.leaderboard))
-    notes = of_kind(
-        evidence.leaderboard.notes,
-        "synthetic",
-        "unscored",
-        "unfinished",
-        "retried",
-        "selective_retries",
-    )
-    basis = legend(Table((), [], tuple(notes), basis=evidence.leaderboard.basis))
-    for key in evidence.breakdowns:
-        yield PaperTable(
-            key, f"Success rates by {SUBJECTS[key]}.", _breakdown(evidence, key, basis)
-        )
-    if evidence.outcomes:
-        yield PaperTable("failures", "How episodes ended.", _failures(evidence, basis))
+def _leading_rows(grid: BoardGrid, count: int) -> BoardGrid:
+    """Keep about so many rows, and always each column's best and each section's first.
+
+    Every model's first row comes before any model's second, so checkpoints crowd out no baseline.
+    """
+    firsts = {line.entry.model: line.entry for line in reversed(grid.lines)}
+    preferred = sorted(grid.lines, key=lambda line: line.entry != firsts[line.entry.model])
+    entries = {line.entry for line in preferred[:count]}
+    lines = [
+        line
+        for line in grid.lines
+        if line.entry in entries
+        or line.heading
+        or any(line.results[c]["is_best"] for c in grid.columns if c in line.results)
+    ]
+    columns = [c for c in grid.columns if any(c in line.results for line in lines)]
+    return replace(grid, lines=lines, columns=columns)
 
 
-def _breakdown(evidence: Evidence, key: str, basis: list[str]) -> ShownTable:
+def curve_table(evidence: Evidence) -> ShownTable:
+    """Return the table of `curve`, with the paper's style of uncertainty for its rates."""
+    assert evidence.curve is not None
+    grid = replace(evidence.leaderboard.grid, quantity=evidence.curve.quantity)
+
+    def styled(column: Column) -> Column:
+        if column.name == evidence.request.curve:
+            return replace(column, heading=heading(evidence.step_name))
+        if column.name == "rate":
+            return replace(column, detail=grid.spread)
+        return replace(column, of="") if column.of == "rate" else column
+
+    table = tex_table(replace(evidence.curve, declared=tuple(map(styled, evidence.curve.declared))))
+    return table._replace(legend=[grid.figures_legend, *table.legend])
+
+
+def _basis(evidence: Evidence) -> list[str]:
+    notes = of_kind(evidence.leaderboard.notes, *_CAUTIONS)
+    return legend(Table((), [], tuple(notes), basis=evidence.leaderboard.basis))
+
+
+def breakdown_table(evidence: Evidence, key: str) -> ShownTable:
     standings, curves = evidence.standings, evidence.breakdowns[key]
+    grid = evidence.leaderboard.grid
     columns = [ShownColumn("Model", [ShownCell(standings.names[e]) for e in standings.entries])]
     groups = {
         cell: sorted_groups(
@@ -63,23 +99,20 @@ def _breakdown(evidence: Evidence, key: str, basis: list[str]) -> ShownTable:
             above, value = (
                 (cell.suite, f"{cell.environment}\n{value}") if is_shared else (str(cell), value)
             )
-            cells = [_rate_cell(rate, usual) for rate in rates]
+            cells = [_rate_cell(grid, rate, usual) for rate in rates]
             columns.append(ShownColumn(f"{value}\nn={usual}", cells, True, above))
-    sentence = (
-        f"Success in percent with {standings.confidence * 100:g}% intervals. n is each model's "
-        "episodes, unless its cell gives another."
-    )
-    return ShownTable(columns, legend=[sentence, *basis])
+    sentence = "n is each model's episodes, unless its cell gives another."
+    return ShownTable(columns, legend=[grid.figures_legend, sentence, *_basis(evidence)])
 
 
-def _rate_cell(rate: Rate | None, usual_n: int) -> ShownCell:
+def _rate_cell(grid: BoardGrid, rate: Rate | None, usual_n: int) -> ShownCell:
     if rate is None:
         return ShownCell(MISSING)
-    value, low, high = (percent(x or 0) for x in (rate.rate, rate.ci_low, rate.ci_high))
-    return ShownCell(value, f"[{low}, {high}]" + (f" (n={rate.n})" if rate.n != usual_n else ""))
+    row, count = rate._asdict(), f"(n={rate.n})" * (rate.n != usual_n)
+    return ShownCell(grid.rate_text(row), f"{grid.spread(row)} {count}".strip())
 
 
-def _failures(evidence: Evidence, basis: list[str]) -> ShownTable:
+def outcome_table(evidence: Evidence) -> ShownTable:
     rows = [row for entries in evidence.outcomes.values() for row in entries.items()]
     sections, start = {}, 0
     for suite, entries in evidence.outcomes.items():
@@ -88,10 +121,12 @@ def _failures(evidence: Evidence, basis: list[str]) -> ShownTable:
         ShownColumn("Model", [ShownCell(name) for name, _ in rows]),
         ShownColumn("n", [ShownCell(str(counts.total())) for _, counts in rows], True),
     ]
-    for outcome in evidence.outcomes_seen:
+    unscored = ["unscored"] * any(counts["unscored"] for _, counts in rows)
+    for outcome in (*evidence.outcomes_seen, *unscored):
         cells = [ShownCell(percent(counts[outcome] / counts.total())) for _, counts in rows]
-        columns.append(ShownColumn(OUTCOME_LABELS[outcome].capitalize(), cells, True))
-    return ShownTable(columns, legend=[outcome_legend(evidence), *basis], sections=sections)
+        columns.append(ShownColumn(OUTCOME_LABELS.get(outcome, outcome).capitalize(), cells, True))
+    sentences = [outcome_legend(evidence), *_basis(evidence)]
+    return ShownTable(columns, legend=sentences, sections=sections)
 
 
 def outcome_legend(evidence: Evidence) -> str:

@@ -37,7 +37,8 @@ class Comparison(Table):
     `gate_failure` says why A does not pass a gate against B, and is None if it does. Where a side
     has several entries, `entries` names those of each row, and otherwise its texts are empty.
     `sides` says who A and B are, and `totals` has a row for each suite with several environments.
-    People see `with_totals`, in which each total stands above its environments.
+    `totals_sentence` gives the figures of those. People see `with_totals`, in which each total
+    stands above its environments.
     """
 
     verdict: str = ""
@@ -48,6 +49,7 @@ class Comparison(Table):
     sides: str = ""
     totals: Table | None = None
     with_totals: Table | None = None
+    totals_sentence: str = ""
 
     def shown(self, extent: Extent = "default") -> ShownTable:
         shown = shown_table(self.with_totals or self, extent)
@@ -102,10 +104,11 @@ def describe(
     ]
     finding = _margin_verdict if "margin" in table.columns else _verdict
     verdict = f"{finding(rows, labels, matchup, quantity)}{_provisos(rows, matchup)}."
+    suites = _total_labels(rows, labels, totals)
     findings = (
         [verdict]
         if finding is _margin_verdict
-        else _findings(rows, labels, totals, matchup, quantity)
+        else _findings(rows, labels, totals, suites, matchup, quantity)
     )
     total_keys = key_columns(["suite", *(f"entry_{side}" for side in sides)])
     unit = f", in {quantity.gap_name}" * quantity.is_fraction
@@ -117,6 +120,7 @@ def describe(
         sides=f"A is {matchup.a.name} and B is {matchup.b.name}. A difference is A minus B{unit}.",
         totals=Table.of([*total_keys, *contrast_columns()], totals, basis=table.basis),
         with_totals=Table.of(table.declared, _under_totals(totals), basis=table.basis),
+        totals_sentence=_sentence(totals, suites, matchup, quantity) if totals else "",
         verdict=verdict,
         labels=tuple(map(str, labels)),
         sentence=_sentence(rows, labels, matchup, quantity),
@@ -132,10 +136,22 @@ def _under_totals(totals: Sequence[Row]) -> Iterator[Row]:
         yield from total.get("parts", ())
 
 
+def _total_labels(
+    rows: Sequence[Row], labels: Sequence[RowLabel], totals: Sequence[Row]
+) -> list[RowLabel]:
+    label_of = {id(row): label for row, label in zip(rows, labels, strict=True)}
+    firsts = [label_of[id(total["first_row"])] for total in totals]
+    return [
+        label._replace(place=str(Cell(total["suite"], None))) if "parts" in total else label
+        for total, label in zip(totals, firsts, strict=True)
+    ]
+
+
 def _findings(
     rows: Sequence[Row],
     labels: Sequence[RowLabel],
     totals: Sequence[Row],
+    suites: Sequence[RowLabel],
     matchup: Matchup,
     quantity: Quantity,
 ) -> list[str]:
@@ -148,12 +164,6 @@ def _findings(
 
     if not totals:
         return [sentence(rows, labels, "rows")]
-    label_of = {id(row): label for row, label in zip(rows, labels, strict=True)}
-    suites = [label_of[id(total["first_row"])] for total in totals]
-    suites = [
-        label._replace(place=str(Cell(total["suite"], None))) if "parts" in total else label
-        for total, label in zip(totals, suites, strict=True)
-    ]
     has_news = any(
         row["verdict"] not in ("inconclusive", total["verdict"])
         for total in totals

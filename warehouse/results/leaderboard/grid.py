@@ -38,17 +38,21 @@ class BoardGrid:
     quantity: Quantity = Quantity()  # noqa: RUF009
 
     @property
-    def legend(self) -> str:
-        """What the figures and their marks mean."""
+    def figures_legend(self) -> str:
+        """What the figures and their uncertainties mean."""
         spread = {
             "interval": f" with {self.confidence * 100:g}% intervals",
             "sem": " \N{PLUS-MINUS SIGN} its standard error, or with its interval where that is 0",
             "none": "",
         }
+        return f"{self.quantity.heading}{spread[self.uncertainty]}."
+
+    @property
+    def legend(self) -> str:
+        """What the figures and their marks mean."""
         return (
-            f"{self.quantity.heading}{spread[self.uncertainty]}. A column's best is bold or "
-            "starred. \N{DAGGER} may be the best: no other model is significantly better after "
-            "Holm's correction."
+            f"{self.figures_legend} A column's best is bold or starred. \N{DAGGER} may be the "
+            "best: no other model is significantly better after Holm's correction."
         )
 
     def cell(self, row: Row) -> ShownCell:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from warehouse.results.leaderboard.columns import BoardColumn
+from warehouse.results.leaderboard.columns import OVERALL, BoardColumn
 from warehouse.results.leaderboard.rates import Standings
 from warehouse.stats.findings import judge
 from warehouse.stats.pair_tests import CellPair, PairTest, compare_cells
@@ -144,6 +144,35 @@ class Contest:
         return {n: could_overtake(self._standings, n) for n in highest_whole(self._standings)}
 
     @cached_property
+    def left_out(self) -> list[BoardEntry]:
+        """The entries that would be ranked in Overall if they had all of its cells."""
+        standings = self.standings
+        if self.column != OVERALL:
+            return []
+        return [
+            entry
+            for entry in standings.entries
+            if entry not in standings.results[OVERALL]
+            and not entry.is_reference
+            and entry.section == self.entries[0].section
+            and self.version in (None, entry.version)
+            and any(standings.has(entry, cell) for cell in standings.weights[OVERALL])
+        ]
+
+    def left_out_ahead_of(self, place: int) -> list[BoardEntry]:
+        """Return those of `left_out` that are ahead of this entry on the cells that they have."""
+        standings, rival = self.standings, self.entries[place]
+
+        def lead(entry: BoardEntry) -> float:
+            return sum(
+                weight * (standings.rate(entry, cell) - standings.rate(rival, cell))
+                for cell, weight in standings.weights[self.column].items()
+                if standings.has(entry, cell)
+            )
+
+        return [entry for entry in self.left_out if round(lead(entry), 12) > 0]
+
+    @cached_property
     def placings(self) -> dict[BoardEntry, Placing]:
         """Each entry's ranks and marks. Nothing is marked in a column of one, or if all are 0.
 
@@ -163,10 +192,11 @@ class Contest:
         for n, entry in enumerate(self.entries):
             may_be_best = has_marks and n not in self.beaten_by
             against_first = self.judgements.get((0, n))
+            is_best = may_be_best and rates[n] != 0 and self.front_runners.get(n) == []
             placings[entry] = Placing(
                 1 + above[n],
                 len(rates) - below[n],
-                may_be_best and rates[n] != 0 and self.front_runners.get(n) == [],
+                is_best and not self.left_out_ahead_of(n),
                 may_be_best,
                 against_first.p_adjusted if against_first else None,
                 self._standings[n].is_partial,

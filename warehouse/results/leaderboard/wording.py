@@ -121,6 +121,19 @@ def ranking_notes(standings: Standings, shown: Sequence[Contest]) -> Iterator[No
     if any(contest.version for contest in shown):
         statement = "Entries are ranked only against those on the same benchmark version."
         yield Note("ranked_by_version", statement)
+    if left_out := [names[entry] for contest in shown for entry in contest.left_out]:
+        statement = f"Overall leaves out {listed(left_out)}, and ranks only the others."
+        if ahead := dict.fromkeys(
+            names[entry]
+            for contest in shown
+            for place in contest.front_runners
+            for entry in contest.left_out_ahead_of(place)
+        ):
+            statement += (
+                f" Its highest is not marked best, since it is behind {listed(ahead)} where both "
+                "have results."
+            )
+        yield Note("overall", statement, "--suite chooses the suites.", entries=left_out)
     if any(contest.is_limited for contest in shown):
         statement = (
             f"Pairwise tests are limited: each entry is tested against its column's {MOST_LEADERS} "
