@@ -1045,4 +1045,11 @@ update runs set
             stated_model = case when kind = 'evaluations' then name else stated_model end
         where run_id not in (select min(run_id) from runs group by name);
 UPDATE alembic_version SET version_num='0016' WHERE alembic_version.version_num = '0015';
+-- Running upgrade 0016 -> 0017
+ALTER TABLE inspect_samples ADD COLUMN choices VARCHAR;
+COMMENT ON COLUMN inspect_samples.choices IS 'The choices, one on each line after its letter.';
+ALTER TABLE inspect_scores ADD COLUMN explanation VARCHAR;
+COMMENT ON COLUMN inspect_scores.explanation IS 'The scorer''s explanation of the value.';
+update inspect_samples set content_digest = xor(content_digest, 1);
+UPDATE alembic_version SET version_num='0017' WHERE alembic_version.version_num = '0016';
 COMMIT;

@@ -4,7 +4,11 @@ import os
 import shutil
 
 import pytest
+from inspect_support import sample, write_log
 from playwright.sync_api import expect, sync_playwright
+from support import CLAIM, payload, write_episode, write_lines, write_run
+
+from warehouse import Warehouse
 
 ARGUMENTS = [
     "--disable-gpu",
@@ -73,3 +77,34 @@ def demo_site(demo_wh, built_once):
 def site(demo_site):
     """The address of the report on the demo's logs."""
     return demo_site.as_uri()
+
+
+@pytest.fixture(scope="session")
+def four_sources(built_once):
+    """A warehouse with a few trials of every source, and the address of its report."""
+
+    def build(folder):
+        logs = folder / "logs"
+        run = write_run(logs / "pilot-City", [True, False])
+        write_episode(
+            run / "2", seed=2, path=((30, 0, 50), (10.04, 0, 0)), replies=["Smoke?", CLAIM]
+        )
+        graded = {"value": "I", "answer": "A", "explanation": "Lyon is no capital."}
+        question = {"input": "Capital of France?", "choices": ["Lyon", "Paris"], "target": "B"}
+        samples = [
+            sample("q1", scores={"match": graded}, metadata={"topic": "geography"}, **question),
+            sample("q1", epoch=2, metadata={"topic": "geography"}, **question),
+            sample("q2", input="Where there is smoke?", metadata={}),
+        ]
+        write_log(logs / "log.eval", samples)
+        write_lines(logs / "evals.jsonl", payload(1, 0, run_id="tuned", session_id="night-7"))
+        rows = ("t1,easy,web,0,gave up", "t1,easy,,1,", "t10,easy,,1,", "t2,,,1,smoke test")
+        table = write_lines(folder / "rows.csv", "task,suite,environment,success,remark", *rows)
+        wh = Warehouse(folder / "wh.duckdb")
+        wh.ingest(logs)
+        wh.ingest(table, tags={"step": "5"})
+        wh.annotate("sums_m_T1/q1", {"cause": "It confuses large cities with capitals. " * 6})
+        wh.report(folder / "site")
+
+    folder = built_once("four-sources", build)
+    return Warehouse(folder / "wh.duckdb"), (folder / "site" / "index.html").as_uri()

@@ -214,8 +214,8 @@ def test_samples_and_rows_are_described_without_their_paths(wh, reference, tmp_p
     ]
     assert len(shown) == len(wh.table("trials"))
     [(asked, target)] = wh.query("select input, target from inspect_samples limit 1").rows
-    assert any(trial["lines"].startswith(f"Input\n{asked}\n\nTarget\n{target}") for trial in shown)
-    assert "size = large" in [trial["lines"] for trial in shown]
+    assert [["Input", asked], ["Target", target]] in [trial["passages"][:2] for trial in shown]
+    assert [["Parameters", "size = large"]] in [trial["passages"] for trial in shown]
     assert holding(index, str(tmp_path)) == []
 
 

@@ -59,10 +59,10 @@ def test_episode_data_loads_on_demand(page, site):
     assert loaded() == []
     page.get_by_role("link", name="Episodes", exact=True).click()
     expect(page.locator(ROWS)).to_have_count(50)
-    assert loaded() == ["index.js"]
+    assert sorted(loaded()) == ["contents.js", "index.js"]
     page.locator(ROWS).first.click()
     expect(page.locator(".flight")).to_be_visible()
-    assert len(loaded()) == 2
+    assert [name.partition("-")[0] for name in loaded()[2:]] == ["directory", "episodes"]
 
 
 def test_each_filter_narrows_the_list_as_sql_does(page, site, demo_wh):
@@ -339,8 +339,9 @@ def test_notes_and_behaviour_are_shown_filtered_sorted_and_downloaded(page, vari
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
     [row] = csv.DictReader(download.value.path().read_text().splitlines())
-    wanted = {"run": "m-City", "episode": "1", "path_m": "17.3", "note.cause": "'=trees, mostly"}
+    wanted = {"run": "m-City", "episode": "1", "note.cause": "'=trees, mostly"}
     assert {key: row[key] for key in wanted} == wanted
+    assert float(row["path_m"]) == pytest.approx(300**0.5, abs=1e-9)
 
 
 def test_links_and_downloads_name_tasks_and_an_unedited_download_adds_no_note(page, wh, logs):
@@ -382,7 +383,7 @@ def test_cautions_unscored_episodes_and_evaluations_open(page, varied):
     expect(page.locator(".tally span")).to_have_text("1 trial, 0 successful")
     page.locator(ROWS).click()
     expect(page.locator(".reason")).to_contain_text("1 of 2 expected actions")
-    expect(page.locator(".lines")).to_contain_text(json.dumps("f1"))
+    expect(page.locator(".dialogue")).to_contain_text(json.dumps("f1"))
 
 
 def test_a_flight_of_a_thousand_glimpses_stays_legible(page, varied):

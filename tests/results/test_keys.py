@@ -108,7 +108,7 @@ def test_keys_work_in_comparisons_plots_and_other_sources(tagged):
         ({"by": "path_m", "source": "automata"}, "fits only flights"),
         ({"says_regex": "(smoke"}, "not a regular expression"),
         ({"says": ["a", "b"]}, "one piece of text"),
-        ({"says": "zebra"}, 'No episode matches a reply that says "zebra"'),
+        ({"says": "zebra"}, 'No episode matches the text "zebra"'),
     ],
 )
 def test_a_mistake_is_named(tagged, options, message):

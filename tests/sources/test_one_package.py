@@ -152,7 +152,10 @@ def test_show_and_the_site_tell_the_same_of_a_trial(wh, tmp_path):
     for name, page in pages.items():
         printed = wh.show(name)
         own = [text for label, text in page["facts"] if label != "Repeat"]
-        own += [page["reason"] or "", *page["lines"].splitlines()]
+        own += [
+            page["reason"] or "",
+            *(line for _, text in page["passages"] for line in text.split("\n")),
+        ]
         assert [text for text in own if text not in printed] == []
         told += own
     assert {'match "C" (decides)', "1.5 s", "2 + 2?", "s7", "size = large"} <= set(told)

@@ -138,11 +138,15 @@ filters = stacked(
         help="Only rows for which this condition holds. It can use behaviour columns, param.NAME, "
         "tag.NAME and note.NAME.",
     ),
-    click.option("--says", metavar="TEXT", help="Only flights with this in a reply, in any case."),
+    click.option(
+        "--says",
+        metavar="TEXT",
+        help="Only trials that have this text, in any case. Of a flight, the replies are searched.",
+    ),
     click.option(
         "--says-regex",
         metavar="PATTERN",
-        help="Only flights with a reply in which this regular expression matches, in any case.",
+        help="Only trials with a text in which this regular expression matches, in any case.",
     ),
 )
 criterion = stacked(

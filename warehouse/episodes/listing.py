@@ -63,9 +63,9 @@ def list_episodes(
     drawn = f", drawn at random with seed {seed}" if sample and sample < total else ""
     advice = "" if len(rows) == sample else "--limit shows more."
     notes += part_note(len(rows), total, f"{trials.trial_word}s{drawn}", advice)
-    if selection.reply_patterns:
+    if selection.text_patterns:
         columns.append("passage")
-        passages = _passages(snapshot, selection.reply_patterns[0], rows)
+        passages = _passages(snapshot, selection.text_patterns[0], rows)
         for row in rows:
             row["passage"] = passages[row["source"], row["trial_id"]]
     for name in {"model", "task"}.intersection(columns):
@@ -131,18 +131,18 @@ def note_keys_of(trials: SelectedTrials) -> list[str]:
 
 
 def _passages(snapshot: Snapshot, pattern: str, rows: Sequence[Row]) -> dict[tuple[str, int], str]:
-    """Return, by source and trial id, the words around the pattern's first match in the replies."""
+    """Return, by source and trial id, the words around the pattern's first match in its texts."""
     ids = integer_table(trial_id=(row["trial_id"] for row in rows))
     passages = {}
     for source, trial_id, text, is_cut_before, is_cut_after in snapshot.fetch(
-        f"select source, trial_id, substr(reply, start, {_PASSAGE_LETTERS}), start > 1, "
-        f"start + {_PASSAGE_LETTERS} <= length(reply) from ("
+        f"select source, trial_id, substr(found, start, {_PASSAGE_LETTERS}), start > 1, "
+        f"start + {_PASSAGE_LETTERS} <= length(found) from ("
         "select source, trial_id, "
-        f"arg_min(text, position) filter (regexp_matches(text, {pattern}, 'i')) as reply, "
-        f"greatest(1, length(regexp_split_to_array(reply, {pattern}, 'i')[1]) + 1 "
+        f"arg_min(text, position) filter (regexp_matches(text, {pattern}, 'i')) as found, "
+        f"greatest(1, length(regexp_split_to_array(found, {pattern}, 'i')[1]) + 1 "
         f"- {_LETTERS_BEFORE}) as start "
-        f"from {rows_for('replies')} semi join {ids} using (trial_id) "
-        "group by source, trial_id having reply is not null)"
+        f"from {rows_for('texts')} semi join {ids} using (trial_id) "
+        "group by source, trial_id having found is not null)"
     ):
         words = " ".join(text.split())
         passages[source, trial_id] = "..." * is_cut_before + words + "..." * is_cut_after

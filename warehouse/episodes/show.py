@@ -18,6 +18,7 @@ from warehouse.store.sql import integer_table, literal
 from warehouse.trials.abilities import fits_only
 from warehouse.trials.outcomes import outcome_of
 from warehouse.trials.selection import Selection
+from warehouse.trials.temporary_tables import temporary_table
 
 Trial = Mapping[str, Any]
 
@@ -125,7 +126,11 @@ def _other_trials(
     unfit += [fits_only("--prompt", "prompts")] * prompt
     note = " ".join(f"{words}, and has no effect here." for words in unfit)
     source, ids = TRAITS[trials[0]["source"]], [trial["trial_id"] for trial in trials]
-    for trial, own in zip(trials, describe_trials(source, snapshot.table, ids), strict=True):
+    chosen = f"source = {literal(source.name)} and trial_id in {integer_table(id=ids)}"
+    relation = temporary_table(snapshot, f"from trials_at() where {chosen}")
+    descriptions = describe_trials(source, snapshot.table, relation)
+    for trial in trials:
+        own = descriptions[trial["trial_id"]]
         facts = {
             **_common_facts(trial),
             "Reason": own.reason,

@@ -1,5 +1,6 @@
 """What a source tells of single trials. `show` prints it, and the site draws it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -14,7 +15,7 @@ class TrialDescription:
 
     reason: str = ""  # why it got its verdict
     facts: Mapping[str, str | None] = field(default_factory=dict)  # by label; None is not shown
-    files: Mapping[str, str | None] = field(default_factory=dict)  # likewise, but not on the site
+    files: Mapping[str, str | None] = field(default_factory=dict)  # likewise: where it was read
     passages: Mapping[str, str] = field(default_factory=dict)  # longer texts, by their headings
 
 
@@ -23,14 +24,15 @@ Query = Callable[[str], Table]
 Describer = Callable[[Query, str], Mapping[int, TrialDescription]]
 """Describes many trials with a few queries, and returns the descriptions by trial id.
 
-Its second argument is the SQL that follows an id to choose them, such as `between 3 and 8`.
+Its second argument is a relation of those trials, with the columns of `trials_at`. They are judged
+as the question asks, and are quick to read several times.
 """
 
 
-def describe_trials(source: Traits, query: Query, ids: list[int]) -> list[TrialDescription]:
-    """Return the description of each of these trials of one source."""
-    found: Mapping[int, TrialDescription] = {}
-    if source.describer and ids:
+def describe_trials(source: Traits, query: Query, trials: str) -> dict[int, TrialDescription]:
+    """Return the description of each trial in a relation of one source's trials, by its id."""
+    descriptions: dict[int, TrialDescription] = defaultdict(TrialDescription)
+    if source.describer:
         describer: Describer = resolve_name(source.describer)
-        found = describer(query, f"between {min(ids)} and {max(ids)}")
-    return [found.get(trial_id) or TrialDescription() for trial_id in ids]
+        descriptions.update(describer(query, trials))
+    return descriptions

@@ -16,7 +16,7 @@ Ability = Literal[
     "public_leaderboard",
     "stated_suites",
     "drawn_tasks",
-    "replies",
+    "texts",
     "prompts",
     "scorers",
     "digests",
@@ -39,7 +39,7 @@ class Traits:
     trials_macro: str = ""  # its part of `trials_at`, if questions can read that part alone
 
     # Its nouns.
-    contents: str  # all that it holds, as in "--says fits only flights"
+    contents: str  # all that it holds, as in "--threshold fits only flights"
     item_noun: str  # one stored result
     qualifier: str = ""  # it goes before an `item_noun` that says too little on its own
     trial_noun: str = "trial"  # one attempt that a rate counts
@@ -57,7 +57,7 @@ class Traits:
     stated_suites: bool = False  # every task belongs to a suite and to a benchmark version
     # These abilities are the SQL that answers for them.
     drawn_tasks: str = ""  # tasks are drawn at random from a seed: the `scenario_id` of each
-    replies: str = ""  # `trial_id`, `position` and `text` of what the model replied
+    texts: str = ""  # `trial_id`, `position` and `text` of all that a search reads
     prompts: str = ""  # `prompt_id` and `template_id`, which is equal for the same wording
     scorers: str = ""  # each `scorer` that --scorer can name
     digests: str = ""  # `trial_id` and a `digest`, which differs for another attempt at the task

@@ -191,6 +191,7 @@ COLUMN_TYPES = {
         "cache_write_tokens": "BIGINT",
         "reasoning_tokens": "BIGINT",
         "cost": "DOUBLE",
+        "choices": "VARCHAR",
     },
     "inspect_scores": {
         "sample_id": "BIGINT",
@@ -199,6 +200,7 @@ COLUMN_TYPES = {
         "value": "VARCHAR",
         "score": "DOUBLE",
         "answer": "VARCHAR",
+        "explanation": "VARCHAR",
     },
     "installed_queries": {
         "name": "VARCHAR",

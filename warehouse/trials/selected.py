@@ -240,8 +240,8 @@ def _on_sides(relation: str, sides: Sequence[str]) -> str:
 
 
 def _run_once_if_slow(snapshot: Snapshot, selection: Selection, relation: str) -> str:
-    """Keep trials in a table if selecting them reads replies, paths or other large tables."""
-    if selection.reply_patterns or selection.condition.behaviour or selection.condition.uses:
+    """Keep trials in a table if selecting them reads texts, paths or other large tables."""
+    if selection.text_patterns or selection.condition.behaviour or selection.condition.uses:
         return f"(from {kept_table(snapshot, f'from {relation}')})"
     return relation
 

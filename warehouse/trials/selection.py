@@ -11,7 +11,7 @@ from warehouse.output.notes import listed
 from warehouse.sources.registry import TRAITS, sources_that
 from warehouse.sources.traits import Ability
 from warehouse.store.sql import identifier, literal
-from warehouse.trials.abilities import contents_with, rows_for, source_can
+from warehouse.trials.abilities import rows_for, source_can
 from warehouse.trials.conditions import Condition, read_condition, require_regex
 from warehouse.trials.key_values import as_number, behaviour_view, stored_values
 from warehouse.trials.keys import natural_sorted, split_keys, tag_value
@@ -96,7 +96,7 @@ class Selection:
             raise UsageError(f"The threshold is in metres, from 0 up, not {self.threshold:g}.")
         for text in (self.says, self.says_regex):
             if text is not None and (not isinstance(text, str) or re.search(_NOT_TEXT, text)):
-                raise UsageError(f"Replies are searched for one piece of text, not {text!r}.")
+                raise UsageError(f"A search takes one piece of text, not {text!r}.")
         if self.says_regex:
             require_regex(self.says_regex)
 
@@ -106,8 +106,8 @@ class Selection:
         return read_condition(self.where or "")
 
     @property
-    def reply_patterns(self) -> list[str]:
-        """The SQL for each regular expression that some reply must match, in any case."""
+    def text_patterns(self) -> list[str]:
+        """The SQL for each regular expression that some text of a trial must match, in any case."""
         text = [f"regexp_escape({literal(self.says)})"] if self.says else []
         return text + ([literal(self.says_regex)] if self.says_regex else [])
 
@@ -116,8 +116,8 @@ class Selection:
         """`where`, `says` and `says_regex` in words, for those that are given."""
         phrases = {
             f"{self.where}": self.where,
-            f'a reply that says "{self.says}"': self.says,
-            f"a reply that matches {self.says_regex}": self.says_regex,
+            f'the text "{self.says}"': self.says,
+            f"the pattern {self.says_regex}": self.says_regex,
         }
         return [phrase for phrase, value in phrases.items() if value]
 
@@ -172,9 +172,9 @@ class Selection:
     def _filtered(self, macro: str, alias: str, more_arguments: str = "") -> str:
         tests = self._tests(FILTERS)
         tests += [
-            f"{source_can('replies')} and (source, trial_id) in (select source, trial_id "
-            f"from {rows_for('replies')} where regexp_matches(text, {pattern}, 'i'))"
-            for pattern in self.reply_patterns
+            "(source, trial_id) in (select source, trial_id "
+            f"from {rows_for('texts')} where regexp_matches(text, {pattern}, 'i'))"
+            for pattern in self.text_patterns
         ]
         relation = (
             f"{macro}(threshold := {float(self.threshold)!r}::double, "
@@ -211,10 +211,6 @@ class Selection:
         wanted = [f"{name} {' or '.join(patterns)}" for name, patterns in asked.items()]
         wanted += self.condition_words
         lines = [f"No {what} matches {' and '.join(wanted)}.", *self._archive_hints(snapshot)]
-        if self.reply_patterns and snapshot.fetch(
-            f"from {scored} and not {source_can('replies')} limit 1"
-        ):
-            lines.append(f"Only the replies of {contents_with('replies')} are searched.")
         for name in asked or ["run"]:
             column = tag_value(name[4:]) if name.startswith("tag ") else name
             rows = snapshot.fetch(f"select distinct {column} from {of_source}")

@@ -9,7 +9,7 @@ from warehouse.episodes.description import verdict_reason
 from warehouse.episodes.flights import cautions_by_episode
 from warehouse.errors import InputError
 from warehouse.reports.site.frames import FrameWriter
-from warehouse.reports.site.trial_views import Row, Shown, TrialViews
+from warehouse.reports.site.trial_views import Row, ShownTrial, TrialViews
 from warehouse.sources.flysearch.frames import FolderOpener, Frames, read_remains
 from warehouse.store.snapshot import Snapshot
 
@@ -40,13 +40,13 @@ def prompt_texts(snapshot: Snapshot) -> dict[str, str]:
     return dict(snapshot.fetch("select prompt_id::text, text from prompts"))
 
 
-def flight_views(views: TrialViews, frames: FrameWriter) -> Iterator[Shown]:
+def flight_views(views: TrialViews, frames: FrameWriter) -> Iterator[ShownTrial]:
     """Yield the scored flights and then the unscored ones, and hand their pictures to `frames`."""
     yield from _scored_flights(views, frames)
     yield from _unscored_flights(views, frames)
 
 
-def _scored_flights(views: TrialViews, frames: FrameWriter) -> Iterator[Shown]:
+def _scored_flights(views: TrialViews, frames: FrameWriter) -> Iterator[ShownTrial]:
     snapshot, selection = views.snapshot, views.selection
     cautions = cautions_by_episode(snapshot, selection)
     for span in snapshot.fetch(
@@ -70,10 +70,11 @@ def _scored_flights(views: TrialViews, frames: FrameWriter) -> Iterator[Shown]:
                 "prompt": None if trial["prompt_id"] is None else str(trial["prompt_id"]),
                 "steps": steps[episode_id],
             }
-            yield trial, flight, frames.add(views.addresses.of(trial), episode_id, flight)
+            shown = views.shown(trial, flight)
+            yield shown._replace(has_frames=frames.add(shown.address, episode_id, flight))
 
 
-def _unscored_flights(views: TrialViews, frames: FrameWriter) -> Iterator[Shown]:
+def _unscored_flights(views: TrialViews, frames: FrameWriter) -> Iterator[ShownTrial]:
     """The warehouse holds no path or dialogue of these, so they are read from the logs."""
     snapshot, selection = views.snapshot, views.selection
     folders = {row[0]: row[1:] for row in snapshot.private.fetch(_UNSCORED_FOLDERS)}
@@ -89,8 +90,9 @@ def _unscored_flights(views: TrialViews, frames: FrameWriter) -> Iterator[Shown]
                     ((each.glimpse, each.x_m, each.y_m, each.z_m, False) for each in glimpses),
                     ((each.glimpse, each.kind, each.text and mask(each.text)) for each in messages),
                 )
-            name, found = views.addresses.of(trial), Frames(None, pictures)
-            yield trial, flight, frames.add(name, trial["episode_id"], flight, found)
+            shown, found = views.shown(trial, flight), Frames(None, pictures)
+            has_frames = frames.add(shown.address, trial["episode_id"], flight, found)
+            yield shown._replace(has_frames=has_frames)
 
 
 def _stored_steps(snapshot: Snapshot, span: tuple[int, ...]) -> dict[int, list[Row]]:

@@ -2,19 +2,20 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from warehouse.episodes.sheet_columns import OwnColumns
 from warehouse.reports.site.overview import Overview
+from warehouse.reports.site.packing import PackedRows
+from warehouse.reports.site.trial_views import Row, ShownTrial
 from warehouse.reports.site.wording import OUTCOME_NAMES
 from warehouse.results.explain.behaviour import FUNNEL_STAGES, stages_reached
 from warehouse.sources.registry import TRAITS
-from warehouse.store.addresses import Addresses
-from warehouse.trials.entries import SLOT_SQL, slot_of
+from warehouse.sources.traits import SEVERAL_SOURCES
+from warehouse.trials.entries import SLOT_SQL, UNKNOWN, slot_of
 from warehouse.trials.keys import natural_sorted
 from warehouse.trials.outcomes import outcome_of
-
-Row = dict[str, Any]
 
 
 class ListColumn(NamedTuple):
@@ -22,6 +23,7 @@ class ListColumn(NamedTuple):
 
     A column without a label serves only the scripts. One in a `group` is shown on request. The
     filter of a column that `is_filter` is always offered, provided that it tells episodes apart.
+    `blank` is the label that stands for no value, in a column that always has a label.
     """
 
     key: str
@@ -30,6 +32,7 @@ class ListColumn(NamedTuple):
     digits: int | None = None
     is_filter: bool = False
     meaning: str = ""
+    blank: str | None = None
 
 
 class BoardPlace(NamedTuple):
@@ -44,9 +47,9 @@ _USUAL = (
     ListColumn("run", "Run", is_filter=True),
     ListColumn("episode", "Episode", digits=0),
     ListColumn("model", "Model", is_filter=True),
-    ListColumn("suite", "Suite", is_filter=True),
+    ListColumn("suite", "Suite", is_filter=True, blank=UNKNOWN),
     ListColumn("environment", "Environment", is_filter=True),
-    ListColumn("class", "Class", is_filter=True),
+    ListColumn("class", "Class", is_filter=True, blank=UNKNOWN),
     ListColumn("height", "Height (m)", is_filter=True, meaning="the start altitude."),
     ListColumn("outcome", "Outcome", is_filter=True),
     ListColumn("glimpses", "Glimpses", digits=0),
@@ -56,8 +59,8 @@ _USUAL = (
 )
 _LABELS = (
     ListColumn("source", "Source", "Labels", is_filter=True),
-    ListColumn("agent", "Agent", "Labels", is_filter=True),
-    ListColumn("version", "Version", "Labels", is_filter=True),
+    ListColumn("agent", "Agent", "Labels", is_filter=True, blank=UNKNOWN),
+    ListColumn("version", "Version", "Labels", is_filter=True, blank=UNKNOWN),
     ListColumn("kind", "Kind", "Labels", is_filter=True),
     ListColumn("entry", "Leaderboard row", "Labels"),
     ListColumn("frames", "Frames", "Log", is_filter=True),
@@ -93,12 +96,11 @@ _YES_NO = {True: "yes", False: "no", None: None}
 
 
 class EpisodeIndex:
-    """Collects the rows of the list. `add` takes a row of `trials_at`, with its `kind`."""
+    """Collects the rows of the list."""
 
-    def __init__(self, overview: Overview, addresses: Addresses) -> None:
-        self._overview, self._addresses = overview, addresses
+    def __init__(self, overview: Overview) -> None:
+        self._overview = overview
         self._scenarios: dict[int, int] = {}  # their ids are too long for a JavaScript number
-        self._values: dict[str, list[Any]] = defaultdict(list)
         self._notes = self._keyed("select source, trial_id, 'note.' || key, value from trial_notes")
         self._tags = self._keyed("select '', run_id, 'tag.' || key, value from all_run_tags")
         has_paths = overview.scope.scored_with("positions")
@@ -109,6 +111,8 @@ class EpisodeIndex:
             for key in natural_sorted({key for values in found.values() for key in values}):
                 label = f"{group[:-1]}: {key.partition('.')[2]}"
                 self._columns.append(ListColumn(key, label, group))
+        self._number_keys = {each.key for each in self._columns if each.digits is not None}
+        self._rows = PackedRows(self._number_keys)
 
     def _keyed(self, query: str) -> dict[tuple[str, int], Row]:
         found: dict[tuple[str, int], Row] = defaultdict(dict)
@@ -126,29 +130,38 @@ class EpisodeIndex:
         )
         return {row[0]: row[1:] for row in rows}
 
-    def _places_on_boards(self) -> dict[tuple[str, int], BoardPlace]:
+    def _places_on_boards(self) -> dict[str, dict[int, BoardPlace]]:
         """Return what the leaderboards make of each of their trials, by its source and id."""
-        places = {}
+        places: dict[str, dict[int, BoardPlace]] = defaultdict(dict)
         for board in reversed(self._overview.boards):
             standings, trials = board.standings, board.standings.trials
-            for source, trial_id, is_left_out, *group in trials.snapshot.fetch(
-                f"select source, trial_id, is_left_out, {', '.join(SLOT_SQL)} "
-                f"from {trials.with_left_out}"
+            for source, trial_ids, is_left_out, *group in trials.snapshot.fetch(
+                f"select source, list(trial_id), is_left_out, {', '.join(SLOT_SQL)} "
+                f"from {trials.with_left_out} group by all"
             ):
                 slot = standings.slot(tuple(group))
                 is_by_score = (
                     bool(slot) and trials.metrics.of(slot_of(tuple(group)).cell).name == "score"
                 )
                 name = board.names[slot.entry] if slot else None
-                places[source, trial_id] = BoardPlace(name, is_left_out, is_by_score)
+                place = BoardPlace(name, is_left_out, is_by_score)
+                places[source].update(dict.fromkeys(trial_ids, place))
         return places
 
-    def add(self, trial: Row, chunk: int, *, has_frames: bool = False) -> None:
+    def add(self, trials: Sequence[ShownTrial], chunk: int) -> dict[str, Any]:
+        """Add the trials of a chunk to the list, and return their rows for the chunk itself."""
+        rows = [self._row(shown, chunk) for shown in trials]
+        own = PackedRows(self._number_keys)
+        own.add(rows)
+        self._rows.add(rows)
+        return own.as_data()
+
+    def _row(self, shown: ShownTrial, chunk: int) -> Row:
+        trial, name = shown.trial, shown.name_in_run
         identity, source = (trial["source"], trial["trial_id"]), TRAITS[trial["source"]]
-        place = self._places.get(identity, BoardPlace())
-        name = self._addresses.name_in_run(trial)
+        place = self._places[trial["source"]].get(trial["trial_id"], BoardPlace())
         row = {key: trial[key] for key in ("run", "episode", "model", "suite", "environment")}
-        row |= {key: trial[key] for key in ("source", "agent", "kind")}
+        row |= {key: trial[key] for key in ("source", "agent", "kind", "task")}
         row |= {
             "version": trial["benchmark_version"],
             "outcome": outcome_of(trial),
@@ -156,7 +169,7 @@ class EpisodeIndex:
             "unfinished": _YES_NO[bool(trial["is_unfinished"])],
             "retried": _YES_NO[place.is_left_out],
             "name_in_run": name,
-            "separator": self._addresses.of(trial)[len(trial["run"]) : -len(name)],
+            "separator": shown.address[len(trial["run"]) : -len(name)],
             "chunk": chunk,
             **self._notes.get(identity, {}),
             **self._tags.get(("", trial["run_id"]), {}),
@@ -167,13 +180,12 @@ class EpisodeIndex:
             row["class"] = trial["object_class"] or "unknown"
             row["height"] = trial["height_bin"] or "unknown"
         if source.positions:
-            row["frames"] = _YES_NO[has_frames]
+            row["frames"] = _YES_NO[shown.has_frames]
             row |= {} if trial["success"] is None else self._of_scored_flight(trial)
         if source.scores:
-            row |= {"task": trial["task"], "score": trial["score"]}
+            row["score"] = trial["score"]
             row["credit"] = trial["score"] if place.is_by_score else None
-        for column in self._columns:
-            self._values[column.key].append(row.get(column.key))
+        return row
 
     def _of_scored_flight(self, flight: Row) -> Row:
         stage, *measures = self._behaviour[flight["episode_id"]]
@@ -190,43 +202,40 @@ class EpisodeIndex:
             },
         }
 
-    def write(self) -> None:
-        """Write data/index.js. A label is stored once, and the rows refer to it by its place."""
-        columns, own_columns = [], OwnColumns(self._overview.snapshot)
-        cells: list[list[float | None]] = []
-        for column in self._columns:
-            values = self._values[column.key]
-            present = set(values) - {None}
-            if not present and column.key.startswith(("note.", "tag.")):
-                continue  # only runs outside the report's filters have it
-            described = {**column._asdict(), "is_shown": column in _USUAL}
-            described["heading"] = own_columns.heading(column.key)
-            if not present:
-                described |= {"group": None, "is_filter": False}
-            elif len(present) == 1 and column not in _USUAL:
-                described["is_filter"] = False
-            if column.digits is None:
-                ordered = natural_sorted(present, column.key)
-                if column == _STAGE:
-                    ordered.sort(key=_STAGE_NAMES.index)
-                places = {label: place for place, label in enumerate(ordered)}
-                described |= {"values": ordered, "has_gaps": None in values}
-                cells.append([places.get(value) for value in values])
-            else:
-                cells.append([_rounded(value, column.digits) for value in values])
-            columns.append(described)
-        self._overview.draft.write_script(
-            "data/index",
-            columns=columns,
-            rows=list(zip(*cells, strict=True)),
+    def write(self, directory_files: int) -> None:
+        """Write the rows, and apart from them what a single trial's view needs to know."""
+        draft, scope, rows = self._overview.draft, self._overview.scope, self._rows
+        own_columns = OwnColumns(self._overview.snapshot)
+        # A note or a tag that no row has belongs to runs outside the report's filters.
+        columns = [c for c in self._columns if c.key in rows or c.group not in ("Notes", "Tags")]
+        draft.write_script(
+            "data/contents",
+            columns=[self._described(c) | {"heading": own_columns.heading(c.key)} for c in columns],
             outcomes={**OUTCOME_NAMES, "failure": "Failure", "rated": "Rated"},
-            nouns={name: source.trial_noun for name, source in TRAITS.items()},
-            main_sources=self._overview.scope.trials.sources,
+            sources={
+                name: {"trial": its.trial_noun, "task": its.task_noun, "has_paths": its.positions}
+                for name, its in {**TRAITS, "": SEVERAL_SOURCES}.items()
+            },
+            main_sources=scope.trials.sources,
             do_unscored_fail=self._overview.selection.unscored == "fail",
+            directory_files=directory_files,
         )
+        orders = {key: self._order(key) for key in rows.labels}
+        draft.write_script("data/index", rows=rows.as_data(), orders=orders)
 
+    def _described(self, column: ListColumn) -> Row:
+        described = {**column._asdict(), "is_shown": column in _USUAL}
+        described["has_gaps"] = column.key in self._rows.keys_with_gaps
+        described["is_present"] = column.key in self._rows
+        if column.key not in self._rows:
+            described |= {"group": None, "is_filter": False}
+        elif len(self._rows.labels.get(column.key, ())) == 1 and column not in _USUAL:
+            described["is_filter"] = False
+        return described
 
-def _rounded(value: float | None, digits: int) -> float | None:
-    if value is None or not math.isfinite(value):
-        return None
-    return round(value, digits) if digits else round(value)
+    def _order(self, key: str) -> list[int]:
+        """Return the places of a column's labels, in the order in which the list sorts them."""
+        labels = self._rows.labels[key]
+        if key == _STAGE.key:
+            return [labels[name] for name in _STAGE_NAMES if name in labels]
+        return [labels[label] for label in natural_sorted(labels, key)]

@@ -14,9 +14,9 @@ _HEADINGS = {
 }
 
 
-def describe(query: Query, chosen: str) -> dict[int, TrialDescription]:
+def describe(query: Query, trials: str) -> dict[int, TrialDescription]:
     """Describe each scored evaluation, with its actions in the order logged."""
-    wanted = f"result_id {chosen}"
+    wanted = f"result_id in (select trial_id from {trials})"
     actions = defaultdict(list)
     for row in query(f"from agent_eval_occurrences where {wanted} order by position"):
         actions[row["result_id"], row["status"]].append(one_line(row["action"]))
@@ -29,7 +29,7 @@ def describe(query: Query, chosen: str) -> dict[int, TrialDescription]:
                 for status, heading in _HEADINGS.items()
             },
         )
-        for result in query(f"from automata_trials where {wanted} and success is not null")
+        for result in query(f"from {trials} where success is not null")
     }
 
 

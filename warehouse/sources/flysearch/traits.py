@@ -19,7 +19,8 @@ FLYSEARCH = Traits(
     public_leaderboard=True,
     stated_suites=True,
     drawn_tasks="select scenario_id from scenarios",
-    replies="select episode_id as trial_id, position, text from messages where kind = 'reply'",
+    # The prompt and the benchmark's messages are left out, since all flights have much the same.
+    texts="select episode_id as trial_id, position, text from messages where kind = 'reply'",
     prompts="select prompt_id, template_id from prompts",
     digests="select episode_id as trial_id, flight_digest as digest from episodes",
     replaced_trials="replaced_episodes_at",

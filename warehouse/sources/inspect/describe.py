@@ -17,9 +17,9 @@ _TOKENS = {
 }
 
 
-def describe(query: Query, chosen: str) -> dict[int, TrialDescription]:
-    """Describe each sample with its scores and usage, and with its input, target and answer."""
-    wanted = f"sample_id {chosen}"
+def describe(query: Query, trials: str) -> dict[int, TrialDescription]:
+    """Describe each sample with its scores and usage, what it asked, and how it was graded."""
+    wanted = f"sample_id in (select trial_id from {trials})"
     scores = defaultdict(list)
     for score in query(f"from inspect_scores where {wanted} order by position"):
         scores[score["sample_id"]].append(score)
@@ -31,9 +31,9 @@ def describe(query: Query, chosen: str) -> dict[int, TrialDescription]:
     )
     logs = dict(locations.rows)
     samples = query(
-        "select samples.*, status, judge, unscored_reason from inspect_samples as samples "
-        "inner join inspect_logs using (log_id) inner join (select trial_id as sample_id, judge, "
-        f"unscored_reason from inspect_trials_at()) using (sample_id) where {wanted}"
+        "select samples.*, status, judge, unscored_reason, success, score, is_judged_by_score "
+        "from inspect_samples as samples inner join inspect_logs using (log_id) "
+        f"inner join {trials} on sample_id = trial_id"
     )
     return {
         row["sample_id"]: _description(row, scores[row["sample_id"]], logs.get(row["sample_id"]))
@@ -50,7 +50,7 @@ def _description(sample: Row, scores: Sequence[Row], log: str | None) -> TrialDe
         ),
         "Error": sample["error"],
     }
-    if sample["verdict"] is not None and sample["judge"] not in (row["scorer"] for row in scores):
+    if sample["verdict"] is not None and not sample["is_judged_by_score"]:
         facts["Rule"] = sample["judge"]
     if sample["total_tokens"] is not None:
         parts = [f"{sample[name]:,} {words}" for name, words in _TOKENS.items() if sample[name]]
@@ -61,12 +61,46 @@ def _description(sample: Row, scores: Sequence[Row], log: str | None) -> TrialDe
         facts["Time"] = f"{sample['total_time_s']:g} s"
     if sample["status"] != "success":
         facts["Status"] = f"the log is unfinished ({sample['status']})"
-    answers = [row for row in scores if row["answer"]]
-    answers.sort(key=lambda row: row["scorer"] != sample["judge"])
+    # The scorer that decides comes first. It may be a member of a value, as in SCORER.KEY.
+    ordered = sorted(
+        scores, key=lambda row: not f"{sample['judge']}.".startswith(f"{row['scorer']}.")
+    )
     passages = {
         "Input": sample["input"],
+        "Choices": sample["choices"],
         "Target": sample["target"],
-        "Answer": answers[0]["answer"] if answers else "No scorer logged one.",
+        **(_texts_of_scorers(ordered, "answer") or {"Answer": "No scorer logged one."}),
+        **_texts_of_scorers(ordered, "explanation"),
     }
-    reason = sample["unscored_reason"] or ""
-    return TrialDescription(reason, facts=facts, files={"Log": log}, passages=passages)
+    return TrialDescription(
+        _verdict_reason(sample, scores),
+        facts=facts,
+        files={"Log": log},
+        passages={heading: text for heading, text in passages.items() if text},
+    )
+
+
+def _texts_of_scorers(scores: Sequence[Row], column: str) -> dict[str, str]:
+    """Return each different text by a heading, which names its scorer if there are several."""
+    scorers = defaultdict(list)
+    for row in scores:
+        if row[column]:
+            scorers[row[column]].append(row["scorer"])
+    heading = column.capitalize()
+    if len(scorers) == 1 and scores[0][column]:
+        return {heading: scores[0][column]}
+    return {f"{heading} ({', '.join(names)})": text for text, names in scorers.items()}
+
+
+def _verdict_reason(sample: Row, scores: Sequence[Row]) -> str:
+    judge, score = sample["judge"], sample["score"]
+    if sample["unscored_reason"]:
+        return str(sample["unscored_reason"])
+    if not sample["is_judged_by_score"]:
+        return f"Its scores {'meet' if sample['success'] else 'do not meet'} the rule {judge}."
+    value = next(row["value"] for row in scores if row["scorer"] == judge)
+    if sample["success"] is None:
+        return f"The scorer {judge} rated it {value}."
+    worth = "" if value in (f"{score:g}", str(score)) else f", which counts as {score:g}"
+    rule = "" if sample["success"] else " Only a score of 1 is a success."
+    return f"The scorer {judge} gave it {value}{worth}.{rule}"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from warehouse.files.decoding import excerpt
 from warehouse.files.digest import digest
-from warehouse.sources.inspect.questions import parameters_of, text_of
+from warehouse.sources.inspect.questions import choices_text, parameters_of, text_of
 from warehouse.sources.inspect.records import SampleRecord, named_values, score_of
 from warehouse.sources.protocol import Entry, EntryProblem, Item, RowSpool, encode_json, encode_rows
 
@@ -93,11 +93,14 @@ class SampleEntries:
             scores.append({"position": len(scores), "scorer": name, "value": text, "score": score})
             answers.append(answer)
         row = self._row(sample, verdict)
-        # Answers are left out of the digest, since the two forms of a log shorten them differently.
+        # Texts are left out of the digest, since the two forms of a log shorten them differently.
         content = digest(encode_json([row, scores]))
         row |= {"content_digest": content, "input": sample.input, "target": sample.target}
+        row["choices"] = choices_text(sample)
         for each, answer in zip(scores, answers, strict=True):
             each["answer"] = text_of(answer) or None
+            logged = (sample.scores or {}).get(each["scorer"])
+            each["explanation"] = (logged and text_of(logged.explanation)) or None
         rows = encode_rows(
             inspect_samples=[row],
             inspect_scores=scores,

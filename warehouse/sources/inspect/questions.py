@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import chain, count
 from string import ascii_uppercase
 from typing import Any
 
@@ -39,6 +40,14 @@ def text_of(value: Any) -> str:
     """Return as much of `whole_text` as is stored."""
     text = whole_text(value)
     return text if len(text) <= _MOST_TEXT_CHARACTERS else text[:_MOST_TEXT_CHARACTERS] + "..."
+
+
+def choices_text(sample: SampleRecord) -> str | None:
+    """Return a sample's choices, each after the letter by which a target or an answer names it."""
+    choices = sample.choices if isinstance(sample.choices, list) else ()
+    letters = chain(ascii_uppercase, map(str, count(1)))  # as Inspect goes on after Z
+    lines = (f"{letter}) {text_of(each)}" for letter, each in zip(letters, choices, strict=False))
+    return "\n".join(lines) or None
 
 
 def take_input(sample: SampleRecord, logged: Any, *, is_whole: bool) -> None:

@@ -113,6 +113,7 @@ class LogHeader(Struct):
 class SampleScore(Struct, gc=False):
     value: Any = None
     answer: Any = None
+    explanation: Any = None
     history: Sequence[Any] | None = None  # its edits, which a summary leaves out
 
 

@@ -1,27 +1,47 @@
-"""Describing rows of tables of results: where they lie, and their other columns."""
+"""Describing rows of tables of results: their verdicts, their places and their other columns."""
 
-from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
 
 from warehouse.output.escape import one_line
 from warehouse.sources.description import Query, TrialDescription
 
+# Reports shorten paths, so two files can have one. Their rule is stated only if it is the same.
+_ROWS = """
+with rules as (
+    select path, min(settings ->> 'success_when') as rule from source_files
+    group by path having count(distinct coalesce(settings ->> 'success_when', '')) = 1
+), files as (
+    select snapshot_id, first(path order by source_id) as path from sources group by snapshot_id
+)
+select
+    row_id, trials.success, trials.score, trials.is_judged_by_score, rule,
+    path || coalesce(':' || line, '') as place,
+    json_keys(parameters) as names, json_extract_string(parameters, '$.*') as cells
+from table_rows inner join {trials} as trials on row_id = trial_id
+left join files using (snapshot_id) left join rules using (path)
+"""
 
-def describe(query: Query, chosen: str) -> dict[int, TrialDescription]:
+
+def describe(query: Query, trials: str) -> dict[int, TrialDescription]:
     """Describe each row with its file and line, and with its parameters."""
-    lines = defaultdict(list)
-    for row_id, name, value in query(
-        "select trial_id, name, value from trial_parameters "
-        f"where source = 'table' and trial_id {chosen}"
-    ).rows:
-        lines[row_id].append(one_line(f"{name} = {value}"))
-    places = query(
-        "select row_id, first(path || ':' || line order by source_id) from table_rows "
-        f"left join sources using (snapshot_id) where row_id {chosen} group by row_id"
-    )
-    return {
-        row_id: TrialDescription(
-            files={"File": place},
-            passages={"Parameters": "\n".join(lines[row_id])} if row_id in lines else {},
+    descriptions = {}
+    for row in query(_ROWS.format(trials=trials)):
+        cells = zip(row["names"], row["cells"], strict=True)
+        lines = "\n".join(one_line(f"{name} = {value}") for name, value in cells)
+        descriptions[row["row_id"]] = TrialDescription(
+            _verdict_reason(row),
+            files={"File": row["place"]},
+            passages={"Parameters": lines} if lines else {},
         )
-        for row_id, place in places.rows
-    }
+    return descriptions
+
+
+def _verdict_reason(row: Mapping[str, Any]) -> str:
+    if row["success"] is None:
+        return "" if row["score"] is None else f"The table rates it {row['score']:g}."
+    if row["is_judged_by_score"] and row["score"] not in (0, 1):
+        return f"The table gives it the score {row['score']:g}, and only a score of 1 is a success."
+    if row["rule"] and not row["is_judged_by_score"]:
+        return f"The row {'meets' if row['success'] else 'does not meet'} the rule {row['rule']}."
+    return f"The row is recorded as a {'success' if row['success'] else 'failure'}."

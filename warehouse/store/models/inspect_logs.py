@@ -88,6 +88,7 @@ class InspectSample(Base):
     cache_write_tokens: Mapped[Long | None] = column("Input tokens that were written to a cache.")
     reasoning_tokens: Mapped[Long | None] = column("Tokens that the models spent on reasoning.")
     cost: Mapped[float | None] = column("The cost that Inspect worked out, in dollars.")
+    choices: Mapped[str | None] = column("The choices, one on each line after its letter.")
 
     run: Mapped["Run"] = related()
     log: Mapped["InspectLog"] = related()
@@ -105,6 +106,7 @@ class InspectScore(Base):
     value: Mapped[str] = column("The value as logged, in JSON.")
     score: Mapped[float | None] = column("The value as a number; NULL if it is not one number.")
     answer: Mapped[str | None] = column("The answer that the scorer found.")
+    explanation: Mapped[str | None] = column("The scorer's explanation of the value.")
 
     sample: Mapped["InspectSample"] = related()
 

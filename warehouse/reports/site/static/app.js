@@ -15,14 +15,14 @@
   const contents = document.getElementById("contents");
   const reportTitle = document.title;
   const made = new Map();
-  const places = new Map(); // by step of the history: its scroll position and the link followed
-  const started = Overview.start();
-  let [keys, latest, shownStep] = [{}, 0, null];
+  const SLOW_MS = 300; // a view that takes longer than this to load says so
+  const root = document.documentElement;
+  let [keys, latest, shownView, overviewStart, showing] = [{}, 0, null, null, null];
 
   async function build(view, query, isCurrent) {
     if (view !== "model" && !Data.hasEpisodes) {
       const back = Dom.html("a", { href: "#overview" }, "See the overview");
-      return { title: "Episodes", element: Dom.message("This report holds no episodes", back) };
+      return { title: "No list", element: Dom.message("This report holds no single results", back) };
     }
     try {
       if (!made.has(view)) made.set(view, VIEWS.get(view)());
@@ -34,16 +34,17 @@
     }
   }
 
-  function remember(link) {
-    if (shownStep === null || history.state?.step !== shownStep) return;
-    places.set(shownStep, { ...places.get(shownStep), top: scrollY, ...(link && { link }) });
+  /** Show a view's element, or without one the overview. */
+  function display(element) {
+    root.removeAttribute("data-opening");
+    overview.hidden = Boolean(element);
+    browser.hidden = !element;
+    if (element?.parentElement !== browser) browser.replaceChildren(element ?? "");
   }
 
-  /** The link itself, or the one that stands for it if its view has been drawn anew. */
-  function again(link, main) {
-    if (!link || link.isConnected) return link;
-    const href = link.getAttribute("href");
-    return [...main.querySelectorAll("a")].find((each) => each.getAttribute("href") === href);
+  function displayWaiting() {
+    shownView = null;
+    display(Dom.html("p", { class: "empty", role: "status" }, "Loading…"));
   }
 
   async function show() {
@@ -51,14 +52,18 @@
     const request = ++latest;
     const isCurrent = () => request === latest;
     const focused = document.activeElement;
-    shownStep = null;
-    const page = VIEWS.has(view) ? await build(view, query, isCurrent) : await started;
+    Places.leave();
+    let page = null;
+    if (VIEWS.has(view)) {
+      const timer = setTimeout(() => isCurrent() && view !== shownView && displayWaiting(), SLOW_MS);
+      page = await build(view, query, isCurrent);
+      clearTimeout(timer);
+    } else await (overviewStart ??= Overview.start());
     if (!isCurrent()) return; // the reader has moved on meanwhile
 
     const isNewView = !page || page.element.parentElement !== browser;
-    overview.hidden = Boolean(page);
-    browser.hidden = !page;
-    if (isNewView) browser.replaceChildren(page?.element ?? "");
+    display(page?.element);
+    shownView = view;
     keys = page?.keys ?? {};
     document.title = page ? `${page.title} · ${reportTitle}` : reportTitle;
     const tab = page ? `#${view.replace(/^episode$/, "episodes")}` : "#overview";
@@ -66,35 +71,28 @@
       each.setAttribute("aria-current", each.hash === tab);
     }
 
-    const place = places.get(history.state?.step);
     const section = !page && view !== "overview" && document.getElementById(view);
-    if (place) {
-      again(place.link, page ? browser : overview)?.focus({ preventScroll: true });
-      scrollTo(0, place.top);
-    } else if (page?.target) {
-      page.target.focus({ preventScroll: true });
-      page.target.scrollIntoView({ block: "center" });
-    } else if (section) section.scrollIntoView();
-    else if (isNewView || page.startsAtTop) scrollTo(0, 0);
+    if (!Places.restore()) {
+      if (page?.target) {
+        page.target.focus({ preventScroll: true });
+        page.target.scrollIntoView({ block: "center" });
+      } else if (section) section.scrollIntoView();
+      else if (isNewView || page.startsAtTop) scrollTo(0, 0);
+    }
     if (!focused.isConnected && focused.id) document.getElementById(focused.id)?.focus();
-
-    shownStep = history.state?.step ?? `${performance.timeOrigin} ${request}`;
-    history.replaceState({ step: shownStep }, "");
-    remember();
+    Places.enter();
   }
 
-  document.addEventListener("keydown", (event) => {
-    const action = keys[event.key.toLowerCase()];
-    const isModified = event.altKey || event.ctrlKey || event.metaKey;
-    if (!action || isModified || event.target.closest("select")) return;
+  document.addEventListener("keydown", async (event) => {
+    const key = event.key.toLowerCase();
+    if (!Object.hasOwn(keys, key) || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    action();
+    event.target.closest("select")?.blur(); // Firefox would change its choice all the same
+    await showing; // the key is meant for the view that is on its way
+    keys[key]?.();
   });
-  document.addEventListener("click", (event) => remember(event.target.closest("a[href]")), true);
   contents.addEventListener("click", () => contents.togglePopover(false));
-  addEventListener("scroll", () => remember(), { passive: true });
-  addEventListener("hashchange", show);
-  history.scrollRestoration = "manual";
+  addEventListener("hashchange", () => (showing = show()));
   Charts.enableTips();
-  show();
+  showing = show();
 })();

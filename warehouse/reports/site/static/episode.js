@@ -69,7 +69,7 @@ const Episode = (() => {
 
   const isSameTask = (a, b) => a.scenario !== null && a.scenario === b.scenario;
 
-  function rivalMenu(index, episode) {
+  function rivalMenu(index, episode, rival) {
     const others = index.episodes.filter((each) => each !== episode && isSameTask(each, episode));
     if (!others.length) return html("span", { class: "note" }, "No other attempt to compare with");
     const options = others.map((each) => [
@@ -77,25 +77,27 @@ const Episode = (() => {
       `${each.model}: ${index.outcomes[each.outcome].toLowerCase()} (${each.id})`,
     ]);
     const change = (event) => Route.change({ with: event.target.value });
-    const select = Dom.menu({ name: "with", change }, [["", "None"], ...options]);
+    const select = Dom.menu({ name: "with", change }, [["", "None"], ...options], rival?.id);
     return html("label", { class: "choice" }, "Compare with", select);
   }
 
-  /** Links to the list that the reader came from, and to this episode's neighbours in it. */
-  async function neighbours(index, episode, query) {
-    const { episodes, matches } = await Query.select(index, query);
-    const position = episodes.indexOf(episode);
-    const to = (each) => each && List.linkTo(index, query, each, matches?.get(each));
-    const closed = { id: null, with: null, glimpse: null, at: episode.id };
-    if (position < 0 && !index.main_sources.includes(episode.source)) closed.source = episode.source;
-    return {
-      list: Route.link("episodes", query, closed),
-      previous: position >= 0 && to(episodes[position - 1]),
-      next: position >= 0 && to(episodes[position + 1]),
-    };
+  /** The address of the list that the reader came from, at this episode's row. */
+  function listLink(contents, episode, query) {
+    const closed = { id: null, with: null, glimpse: null, zoom: null, at: episode.id };
+    const isListed = query.has("source") || contents.main_sources.includes(episode.source);
+    const isFiltered = [...query.keys()].some((key) => !(key in closed));
+    return Route.link("episodes", query, closed, isListed || isFiltered ? {} : { source: episode.source });
   }
 
-  function shortcuts(says) {
+  /** The address of the episode before (-1) or after (1) this one in that list, if there is one. */
+  async function neighbourLink(id, query, step, isCurrent) {
+    const index = await Data.index();
+    const own = index.episodes.find((each) => each.id === id);
+    const { episode, match } = await Query.neighbour(index, query, own, step, isCurrent);
+    return episode && List.linkTo(index, query, episode, match);
+  }
+
+  function shortcuts(says, noun) {
     const keys = (names, action) =>
       html("span", { class: "keys" }, names.map((name) => html("kbd", {}, name)), action);
     return html(
@@ -103,7 +105,7 @@ const Episode = (() => {
       { class: "shortcuts" },
       keys(["←", "→"], "glimpse"),
       keys(["Home", "End"], "first, last"),
-      keys(["P", "N"], "episode"),
+      keys(["P", "N"], noun),
       keys(["Esc"], "list"),
       ["collision", "correction"].map((kind) => html("span", { class: `key ${kind}` }, kind)),
       says ? html("span", { class: "key match" }, "has the text searched for") : null,
@@ -113,18 +115,18 @@ const Episode = (() => {
   const absence = (id) => `${id} was removed, or the report's filters leave it out. `;
 
   /** The flight to show beside this one, or else a note that says why there is none. */
-  function rivalOf(index, episode, id) {
+  async function rivalOf(episode, id, { trial, task }) {
     if (!id) return {};
-    const rival = Data.find(index, id);
+    const rival = await Data.details(id);
     if (!rival) return { note: absence(id) };
-    if (rival === episode) return { note: "An episode cannot be compared with itself." };
+    if (rival.id === episode.id) return { note: `This ${trial} cannot be compared with itself.` };
     if (isSameTask(rival, episode)) return { rival };
     const link = html("a", { href: Route.link("episode", { id: rival.id }) }, rival.id);
-    return { note: [link, " is of another scenario, so it is not shown beside this one."] };
+    return { note: [link, ` is of another ${task}, so it is not shown beside this one.`] };
   }
 
   /** The flights with their row of glimpses, the keys that step through them, and any note. */
-  function stage(index, flights, query) {
+  function stage(contents, flights, query, noun) {
     const says = query.get("says");
     const numbers = flights.flatMap((flight) => flight.steps.map((step) => step.glimpse));
     const glimpses = [...new Set(numbers)].sort((a, b) => a - b);
@@ -147,6 +149,11 @@ const Episode = (() => {
       Route.amend({ glimpse });
     }
 
+    function zoom() {
+      Route.amend({ zoom: both.classList.toggle("zoomed") ? "1" : null });
+      both.querySelector(".frame").scrollIntoView({ block: "nearest" });
+    }
+
     const keys = {
       arrowleft: () => goTo(glimpses[glimpses.indexOf(now) - 1]),
       arrowright: () => goTo(glimpses[glimpses.indexOf(now) + 1]),
@@ -155,18 +162,19 @@ const Episode = (() => {
     };
     const isPair = flights.length > 1;
     const panels = flights.map((flight, n) =>
-      Flight.panel(index, flight, flights, { letter: isPair && LETTERS[n], says, goTo }),
+      Flight.panel(contents, flight, flights, { letter: isPair && LETTERS[n], says, goTo, zoom }),
     );
     const steps = stepper(glimpses, flights, says, goTo, keys);
     const parts = [steps, ...panels];
     parts.forEach((part) => part.show(now));
     const articles = panels.map((panel) => panel.element);
     const both = html("div", { class: isPair ? "flights pair" : "flights" }, articles);
-    return { keys, elements: [note, steps.element, both, glimpses.length > 0 && shortcuts(says)] };
+    both.classList.toggle("zoomed", query.has("zoom"));
+    return { keys, elements: [note, steps.element, both, glimpses.length > 0 && shortcuts(says, noun)] };
   }
 
   async function view() {
-    const index = await Data.index();
+    const contents = await Data.contents();
     const button = (text, rel) => html("a", { class: "button", rel }, text);
     const buttons = {
       list: button("‹ List"),
@@ -174,41 +182,66 @@ const Episode = (() => {
       next: button("Next", "next"),
     };
     const rivals = html("div", { class: "rivals" });
-    const label = { class: "toolbar", "aria-label": "Episodes" };
+    const label = { class: "toolbar", "aria-label": "The list" };
     const toolbar = html("nav", label, Object.values(buttons), rivals);
     const body = html("div");
     let shown = null;
 
+    function point(button, href) {
+      if (href) button.href = href;
+      else button.removeAttribute("href");
+      button.setAttribute("aria-disabled", !href);
+    }
+
+    /** The menu keeps its focus while the episode stays the same. */
+    async function offerRivals({ id }, rival, isCurrent) {
+      const select = rivals.querySelector("select");
+      if (select) return void (select.value = rival?.id ?? "");
+      const index = await Data.index();
+      const episode = index.episodes.find((each) => each.id === id);
+      if (isCurrent()) rivals.replaceChildren(rivalMenu(index, episode, rival));
+    }
+
+    /** The episode shows at once. Its rivals and its neighbours follow when the index has loaded. */
     async function update(query, isCurrent) {
-      const episode = Data.find(index, query.get("id") ?? "");
+      const episode = await Data.details(query.get("id") ?? "");
+      const words = Data.words(contents, episode ? [episode.source] : contents.main_sources);
+      const { rival, note } = episode ? await rivalOf(episode, query.get("with"), words) : {};
+      if (!isCurrent()) return {};
       toolbar.hidden = !episode;
       if (!episode) {
-        const all = html("a", { href: "#episodes" }, "See all episodes");
+        const all = html("a", { href: "#episodes" }, `See all ${words.trial}s`);
         const why = query.get("id") ? absence(query.get("id")) : "";
-        Dom.replace(body, Dom.message("This episode is not in the report", why, all));
-        return { title: "No such episode" };
+        Dom.replace(body, Dom.message(`This ${words.trial} is not in the report`, why, all));
+        return { title: `No such ${words.trial}` };
       }
-      const { rival, note } = rivalOf(index, episode, query.get("with"));
-      const flights = await Promise.all([episode, rival].filter(Boolean).map(Data.details));
-      const links = await neighbours(index, episode, query);
-      if (!isCurrent()) return {};
 
-      for (const [name, element] of Object.entries(buttons)) {
-        if (links[name]) element.href = links[name];
-        else element.removeAttribute("href");
-        element.setAttribute("aria-disabled", !links[name]);
-      }
-      const startsAtTop = shown !== episode;
-      if (startsAtTop) rivals.replaceChildren(rivalMenu(index, (shown = episode)));
-      const select = rivals.querySelector("select");
-      if (select) select.value = rival?.id ?? "";
-
+      const startsAtTop = shown !== episode.id;
+      shown = episode.id;
+      if (startsAtTop) rivals.replaceChildren();
+      const flights = [episode, rival].filter(Boolean);
       const title = flights.map((flight) => flight.id).join(" and ");
-      const { keys, elements } = stage(index, flights, query);
+      const { keys, elements } = stage(contents, flights, query, words.trial);
       Dom.replace(body, html("h1", { class: "unseen" }, title), note && Dom.notice(note), elements);
-      const follow = (href) => () => href && (location.hash = href);
-      const moves = { p: follow(links.previous), n: follow(links.next), escape: follow(links.list) };
-      return { title, startsAtTop, keys: { ...keys, ...moves } };
+
+      const explain = (error) => void (isCurrent() && Dom.replace(rivals, Dom.notice(error.message)));
+      offerRivals(episode, rival, isCurrent).catch(explain);
+      const links = {
+        list: listLink(contents, episode, query),
+        previous: neighbourLink(episode.id, query, -1, isCurrent).catch(explain),
+        next: neighbourLink(episode.id, query, 1, isCurrent).catch(explain),
+      };
+      const whenKnown = async (name, use) => {
+        const href = await links[name];
+        if (isCurrent()) use(href);
+      };
+      for (const [name, element] of Object.entries(buttons)) {
+        point(element, null);
+        whenKnown(name, (href) => point(element, href));
+      }
+      const follow = (name) => () => whenKnown(name, (href) => href && (location.hash = href));
+      const moves = { p: follow("previous"), n: follow("next"), escape: follow("list") };
+      return { title, startsAtTop, keys: { ...(episode.steps.length && keys), ...moves } };
     }
 
     return { element: html("div", {}, toolbar, body), update };

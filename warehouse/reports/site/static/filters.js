@@ -20,7 +20,7 @@ const Filters = (() => {
     const { key, label } = column;
     const menus = html("div", { class: "menus" });
     const chosen = () => [...menus.children].map((select) => select.value).filter(Boolean);
-    const blank = key === "source" ? index.main_sources.join(", ") : "All";
+    const blank = key === "source" ? "Default" : "All";
 
     function add(wanted, value) {
       const isFirst = !menus.children.length;
@@ -65,14 +65,19 @@ const Filters = (() => {
     const element = html("div", { class: "choice" }, html("span", {}, label), limits);
 
     function sync(query) {
-      Query.range(query.get(key) ?? "").forEach((limit, n) => (fields[n].value = limit));
+      Query.range(query.get(key) ?? "").forEach((limit, n) => {
+        fields[n].value = Number.isNaN(Number(limit)) ? "" : limit;
+      });
       element.classList.toggle("set", Boolean(query.get(key)));
     }
 
     return { element, sync };
   }
 
-  function searchBox() {
+  function searchBox(index) {
+    const sources = index.column.get("source").values;
+    const isOfFlights = sources.every((source) => index.sources[source].has_paths);
+    const prompt = isOfFlights ? "Search the replies" : "Search the texts";
     let timer;
     let sent = null;
     const send = () => {
@@ -82,8 +87,8 @@ const Filters = (() => {
     const element = html("input", {
       type: "search",
       name: "says",
-      placeholder: "Search the replies",
-      "aria-label": "Search the replies",
+      placeholder: prompt,
+      "aria-label": prompt,
       input: () => {
         clearTimeout(timer);
         timer = setTimeout(send, TYPING_PAUSE_MS);
@@ -127,6 +132,8 @@ const Filters = (() => {
   function sortMenu(index) {
     const choices = index.columns
       .filter((column) => column.is_shown || column.group)
+      .filter((column) => column.is_present)
+      .map(({ key, label }) => ({ key, label: key === "episode" ? "Name" : label }))
       .flatMap(({ key, label }) => [
         [key, `↑ ${label}`],
         [`-${key}`, `↓ ${label}`],
@@ -138,7 +145,7 @@ const Filters = (() => {
 
   /** The controls, and `sync(query)`, which makes them show an address. */
   function panel(index) {
-    const fixed = [searchBox(), columnChooser(index), sortMenu(index)];
+    const fixed = [searchBox(index), columnChooser(index), sortMenu(index)];
     const [search, chooser, sort] = fixed.map((control) => control.element);
     const filters = new Map();
     const grid = html("div", { class: "filters" }, sort);

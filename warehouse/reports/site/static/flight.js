@@ -41,10 +41,11 @@ const Flight = (() => {
   const key = (kind, text) => html("span", { class: `key ${kind}` }, text);
 
   /** The maps stand at the last position that was logged up to this step. */
-  function pictures(flight, flights, step, goTo) {
+  function pictures(flight, flights, step, { goTo, zoom }) {
     const alt = `What the drone saw at glimpse ${step.glimpse}`;
+    const enlarge = { class: "zoom", title: "Enlarge or shrink the frames", click: zoom };
     const frame = step.frame
-      ? html("img", { src: Data.url(step.frame), alt })
+      ? html("button", enlarge, html("img", { src: Data.url(step.frame), alt }))
       : html("div", { class: "missing" }, "No frame");
     const located = FlightMap.located(flight);
     const now = located.findLast((each) => each.glimpse <= step.glimpse) ?? located[0];
@@ -69,7 +70,7 @@ const Flight = (() => {
     ];
   }
 
-  function heading(index, flight, letter) {
+  function heading(contents, flight, letter) {
     const isKnown = (value) => value && value !== "unknown";
     const facts = [
       [flight.suite, flight.environment].filter(isKnown).join(" "),
@@ -78,7 +79,7 @@ const Flight = (() => {
       isKnown(flight.version) && `benchmark ${flight.version}`,
       flight.kind !== "real" && flight.kind,
     ];
-    const noun = index.nouns[flight.source];
+    const noun = contents.sources[flight.source].trial;
     return html(
       "header",
       {},
@@ -89,18 +90,19 @@ const Flight = (() => {
         html("small", {}, `${flight.run}, ${noun} ${flight.number}`),
       ),
       html("p", { class: "facts" }, facts.filter(Boolean).map((fact) => html("span", {}, fact))),
+      letter && List.outcome(contents, flight),
     );
   }
 
-  function verdict(index, flight) {
-    const notes = index.columns.filter((each) => each.group === "Notes" && flight[each.key]);
+  function verdict(contents, flight) {
+    const notes = contents.columns.filter((each) => each.group === "Notes" && flight[each.key]);
     return html(
       "div",
       { class: "findings" },
       html(
         "p",
         { class: "verdict", "data-outcome": flight.outcome },
-        List.outcome(index, flight),
+        List.outcome(contents, flight),
         html("span", { class: "reason" }, flight.reason),
       ),
       flight.cautions?.map((caution) => Dom.notice(html("b", {}, "Caution: "), caution)),
@@ -108,15 +110,15 @@ const Flight = (() => {
     );
   }
 
-  const definitions = (pairs) =>
+  const definitions = (pairs, says) =>
     html("dl", { class: "pairs" }, pairs.map(([term, text]) => [
       html("dt", {}, term),
-      html("dd", {}, text),
+      html("dd", {}, Search.highlighted(text, says)),
     ]));
 
-  function appendix(index, flight) {
+  function appendix(contents, flight) {
     const { prompt, example } = flight;
-    const measures = index.columns
+    const measures = contents.columns
       .filter(({ group, key }) => group === "Behaviour" && flight[key] !== null)
       .map(({ key, label, digits }) => [label, flight[key].toFixed?.(digits) ?? flight[key]]);
     const folded = (kind, title, ...content) =>
@@ -137,22 +139,24 @@ const Flight = (() => {
   }
 
   /** The element, and `show(glimpse)`. `letter` tells a flight from the one beside it. */
-  function panel(index, flight, flights, { letter, says, goTo }) {
+  function panel(contents, flight, flights, { letter, says, goTo, zoom }) {
     const stage = html("div", { class: "pictures" });
     const talk = html(
       "div",
       { class: "dialogue" },
-      flight.facts && definitions(flight.facts),
-      flight.lines && html("p", { class: "lines" }, flight.lines),
+      flight.passages?.map(([title, text]) =>
+        html("div", { class: "message" }, html("h3", {}, title), html("p", {}, Search.highlighted(text, says))),
+      ),
+      flight.facts && definitions(flight.facts, says),
     );
     const element = html(
       "article",
-      { class: "flight card", "data-frames": flight.frames },
-      heading(index, flight, letter),
-      verdict(index, flight),
+      { class: `flight card${flight.steps.length ? " with-steps" : ""}`, "data-frames": flight.frames },
+      heading(contents, flight, letter),
+      verdict(contents, flight),
       stage,
       talk,
-      appendix(index, flight),
+      appendix(contents, flight),
     );
 
     function show(glimpse) {
@@ -162,7 +166,7 @@ const Flight = (() => {
       const place = x ? `x ${x}, y ${y}, z ${z} m from the target` : "No position was logged";
       const hasEnded = glimpse > flight.steps.at(-1).glimpse;
       const title = `${hasEnded ? "Ended at glimpse" : "Glimpse"} ${step.glimpse}`;
-      Dom.replace(stage, pictures(flight, flights, step, goTo));
+      Dom.replace(stage, pictures(flight, flights, step, { goTo, zoom }));
       Dom.replace(
         talk,
         html("p", { class: "position" }, html("b", {}, title), html("span", {}, place)),

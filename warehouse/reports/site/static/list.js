@@ -10,26 +10,41 @@ const List = (() => {
     return html("span", { class: "outcome", "data-outcome": episode.outcome }, label);
   }
 
-  /** The usual columns that have a value, and those that the address shows or sorts by. */
+  /** The words for these episodes, or if there are none for those of the main sources. */
+  const wordsFor = (index, episodes) =>
+    Data.words(index, episodes.length ? episodes.map((each) => each.source) : index.main_sources);
+
+  /** The name and the verdict, then the columns that the address shows, then the usual ones. */
   function columnsOf(index, query, episodes) {
-    const asked = [...query.getAll("show"), Query.sorting(index, query).column.key];
-    const hasValue = (key) => episodes.some((episode) => episode[key] !== null);
-    return index.columns.filter(
-      ({ key, label, is_shown }) => label && (asked.includes(key) || (is_shown && hasValue(key))),
-    );
+    // A flight's task is a long number, and most other trials have theirs in their name.
+    const hasOwnTask = ({ source, task, number }) =>
+      !index.sources[source].has_paths && task !== null && !number.startsWith(task);
+    const saysMore = ({ key, blank }) =>
+      episodes.some(key === "task" ? hasOwnTask : (each) => ![null, blank].includes(each[key]));
+    const usual = index.columns.filter((each) => each.is_shown && saysMore(each)).map(({ key }) => key);
+    const sortKey = Query.sorting(index, query).column.key;
+    const asked = [...query.getAll("show"), ...(usual.includes(sortKey) ? [] : [sortKey])];
+    return [...new Set(["run", "episode", "outcome", ...asked, ...usual])]
+      .map((key) => index.column.get(key))
+      .filter((column) => column?.label)
+      .map((each) => (each.key === "episode" ? { ...each, label: wordsFor(index, episodes).title } : each));
   }
+
+  /** How a column's cells are set: as numbers, or as text that may be long. */
+  const kindOf = ({ key, values, group }) =>
+    group === "Notes" || key === "task" ? "prose" : !values && key !== "episode" && "number";
 
   function header(index, query, columns) {
     const sorting = Query.sorting(index, query);
     const cells = columns.map((column) => {
-      const { key, label, values } = column;
-      const isSorted = column === sorting.column;
+      const { key, label } = column;
+      const isSorted = key === sorting.column.key;
       const sort = isSorted && sorting.sign > 0 ? `-${key}` : key;
       const href = Route.link("episodes", query, { sort, page: null, at: null });
       const order = isSorted && (sorting.sign > 0 ? "ascending" : "descending");
       return html(
         "th",
-        { scope: "col", "aria-sort": order, class: !values && "number" },
+        { scope: "col", "aria-sort": order, class: kindOf(column) },
         html("a", { href, id: `sort-${key}` }, label),
       );
     });
@@ -52,10 +67,10 @@ const List = (() => {
       episode: episode.number,
       outcome: outcome(index, episode),
     };
-    const cells = columns.map(({ key, label, values, digits }) =>
+    const cells = columns.map(({ key, label, values, digits }, n) =>
       html(
         "td",
-        { "data-column": key, "data-label": label, class: !values && "number" },
+        { "data-column": key, "data-label": label, class: kindOf(columns[n]) },
         special[key] ?? (values ? episode[key] : episode[key]?.toFixed(digits)),
       ),
     );
@@ -80,9 +95,7 @@ const List = (() => {
   function tally(index, episodes) {
     const having = (name) => episodes.filter((episode) => episode.outcome === name).length;
     const unscored = having("unscored");
-    const sources = episodes.length ? episodes.map((each) => each.source) : index.main_sources;
-    const nouns = [...new Set(sources.map((source) => index.nouns[source]))];
-    const noun = nouns.length === 1 ? nouns[0] : "trial";
+    const noun = wordsFor(index, episodes).trial;
     const rest = unscored ? `, and ${number(unscored)} unscored` : "";
     const scored = count(episodes.length - unscored, noun);
     const rated = having("rated");
@@ -91,15 +104,36 @@ const List = (() => {
     return `${scored}${successful}${rated ? `, ${number(rated)} rated` : ""}${rest}`;
   }
 
-  function rivalNotice(query) {
+  function rivalNotice(query, { task }) {
     const rivals = (key) => Query.values(query, key).join(" and ");
     const suite = query.get("their_suite") ? ` in ${query.get("their_suite")}` : "";
     return [
       rivals("ahead_of") &&
-        Dom.notice(`Only the scenarios on which this model did better than ${rivals("ahead_of")}.`),
+        Dom.notice(`Only the ${task}s on which this model did better than ${rivals("ahead_of")}.`),
       rivals("shared_with") &&
-        Dom.notice(`Only the scenarios that were attempted by ${rivals("shared_with")}${suite}.`),
+        Dom.notice(`Only the ${task}s that were attempted by ${rivals("shared_with")}${suite}.`),
     ].filter(Boolean);
+  }
+
+  /** If a model attempted a task more than once, say how many tasks the scored trials are of. */
+  function taskCount(episodes, { task }) {
+    const scored = episodes.filter((each) => each.outcome !== "unscored");
+    const distinct = (key) => new Set(scored.map(key)).size;
+    const hasRepeats = distinct((each) => `${each.scenario} ${each.suite} ${each.entry}`) < scored.length;
+    return hasRepeats ? `${count(distinct((each) => each.scenario), task)}, with repeats` : "";
+  }
+
+  /** Say what the default leaves out, with a link to the same list of all sources. */
+  function othersNotice(index, query, { others }) {
+    if (!others.length) return null;
+    const sources = [...new Set(others.map((each) => each.source))];
+    const all = { source: [...index.main_sources, ...sources], page: null, at: null };
+    return html(
+      "p",
+      { class: "note others" },
+      `Not listed: ${count(others.length, wordsFor(index, others).trial)} from ${sources.join(" and ")}. `,
+      html("a", { href: Route.link("episodes", query, all) }, "List all sources"),
+    );
   }
 
   /** A spreadsheet would run text that starts like a formula, so such text gets an apostrophe. */
@@ -110,13 +144,13 @@ const List = (() => {
     return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   }
 
-  function download(columns, episodes) {
+  function download(columns, episodes, noun) {
     const keys = ["id", ...columns.map(({ key }) => (key === "episode" ? "number" : key))];
     const rows = episodes.map((each) => keys.map((key) => each[key]));
     const headings = ["name", ...columns.map((column) => column.heading)];
     const text = [headings, ...rows].map((cells) => `${cells.map(csvCell).join(",")}\n`).join("");
     const href = URL.createObjectURL(new Blob([text], { type: "text/csv;charset=utf-8" }));
-    html("a", { href, download: "episodes.csv" }).click();
+    html("a", { href, download: `${noun}s.csv` }).click();
   }
 
   /** The page that the address names, or else the one with the episode that the reader left. */
@@ -128,7 +162,8 @@ const List = (() => {
 
   function results(index, query, { episodes, matches }) {
     if (!episodes.length) {
-      return html("p", { class: "empty" }, "No episode matches. Set a filter back to All.");
+      const { trial } = wordsFor(index, episodes);
+      return html("p", { class: "empty" }, `No ${trial} matches. Set a filter back to All.`);
     }
     const columns = columnsOf(index, query, episodes);
     const [page, pages] = [pageOf(query, episodes), Math.ceil(episodes.length / PAGE_ROWS)];
@@ -152,25 +187,36 @@ const List = (() => {
     const clear = html("a", { href: "#episodes" }, "Clear filters");
     const save = html("button", {}, "Download CSV");
     const [notices, body] = [html("div"), html("div")];
-    const summary = html("p", { class: "tally" }, status, clear, save);
-    const heading = html("h1", {}, "Episodes");
+    const tasks = html("small");
+    const summary = html("p", { class: "tally" }, status, tasks, clear, save);
+    const heading = html("h1");
     const element = html("div", {}, heading, filters.element, notices, summary, body);
 
     async function update(query, isCurrent) {
       filters.sync(query);
-      if (query.get("says")) status.textContent = "Searching the replies…";
-      const chosen = await Query.select(index, query);
+      const chosen = await Query.select(index, query, (share) => {
+        if (isCurrent()) status.textContent = `Searching… ${Math.round(100 * share)}%`;
+        return isCurrent();
+      });
       if (!isCurrent()) return {};
       const { episodes } = chosen;
+      const words = wordsFor(index, episodes);
+      heading.textContent = `${words.title}s`;
       status.textContent = tally(index, episodes);
-      clear.hidden = [...query.keys()].every((key) => ["sort", "page", "at", "show"].includes(key));
+      tasks.textContent = taskCount(episodes, words);
+      clear.hidden = [...query.keys()].every((key) => Query.VIEW_KEYS.includes(key));
       save.hidden = !episodes.length;
-      save.onclick = () => download(columnsOf(index, query, episodes), episodes);
-      Dom.replace(notices, rivalNotice(query));
+      save.onclick = () => download(columnsOf(index, query, episodes), episodes, words.trial);
+      Dom.replace(
+        notices,
+        Query.unknowns(index, query, words.trial).map((text) => Dom.notice(text)),
+        rivalNotice(query, words),
+        othersNotice(index, query, chosen),
+      );
       Dom.replace(body, results(index, query, chosen));
       const links = [...body.querySelectorAll("[data-episode]")];
       const left = links.find((link) => link.dataset.episode === query.get("at"));
-      return { title: "Episodes", target: left, startsAtTop: query.has("page") };
+      return { title: heading.textContent, target: left, startsAtTop: query.has("page") };
     }
 
     return { element, update };
