@@ -205,6 +205,13 @@ class Benchmarks:
                 title = f"{what} of `report`, {many:,} models"
                 yield Figure(title, large / small, 10, f"x {few} models", detail)
 
+    def trials(self) -> Iterator[Figure]:
+        db, out = self.data.warehouse(self.data.large_table(1000, 500)), self.data.scratch / "site"
+        command = [COMMAND, "report", "--out", out, "--db", db]
+        seconds, peak = Work(command, lambda: shutil.rmtree(out, ignore_errors=True)).cost()
+        title = "Peak memory of `report`, 1,000 models of 500 tasks"
+        yield Figure(title, peak, 700, "MB", f"{seconds:.0f} s of CPU time")
+
 
 GROUPS = (
     "first",
@@ -221,6 +228,7 @@ GROUPS = (
     "images",
     "report",
     "sweep",
+    "trials",
 )
 
 

@@ -159,17 +159,17 @@ class Workloads:
     def warehouse(self, logs: Path) -> Path:
         return self._built(f"{logs.name}.duckdb", lambda file: Warehouse(file).ingest(logs))
 
-    def large_table(self) -> Path:
-        """A synthetic CSV file of a million rows: 200 models on the same 5,000 tasks."""
+    def large_table(self, models: int = 200, tasks: int = 5000) -> Path:
+        """A synthetic CSV file in which all models attempt the same tasks."""
 
         def build(file: Path) -> None:
             duckdb.sql(
                 "select 'model-' || model as model, 'task-' || task as task, "
-                "(hash(model, task) % 1000 < 200 + 2 * model)::int as success "
-                "from range(200) as models(model), range(5000) as tasks(task) order by all"
+                f"(hash(model, task) % 1000 < 200 + 400 * model / {models})::int as success "
+                f"from range({models}) as models(model), range({tasks}) as tasks(task) order by all"
             ).write_csv(str(file))
 
-        return self._built("large-table.csv", build)
+        return self._built(f"table-{models}-{tasks}.csv", build)
 
     def million(self) -> Path:
         """The tenfold warehouse's episodes 22 times over, each time on other scenarios."""
