@@ -2,7 +2,8 @@
 with sample_texts as (
     select
         sample_id,
-        [input, choices, target, error] || json_extract_string(parameters, '$.*') || [name] as texts,
+        [input, choices, target, error] || json_extract_string(parameters, '$.*') || [name]
+            as texts,
         0 as first_position
     from inspect_samples
     union all
