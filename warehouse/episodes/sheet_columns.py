@@ -1,6 +1,7 @@
 """Which columns of a sheet are ours, and so hold no notes. Writers and the reader share this."""
 
 from warehouse.errors import UsageError
+from warehouse.sources.registry import TRAITS
 from warehouse.store.snapshot import Snapshot
 from warehouse.trials.key_values import BEHAVIOUR_COLUMNS, is_prefixed
 from warehouse.trials.keys import KEY_ALIASES, split_width
@@ -17,8 +18,13 @@ class OwnColumns:
     def __init__(self, snapshot: Snapshot) -> None:
         self._names = {*_NOT_KEYS, *FILTERS, *KEY_ALIASES, *BEHAVIOUR_COLUMNS}
         self._names.update(snapshot.table("describe trials").column("column_name"))
-        for (source,) in snapshot.fetch("select distinct source from trials"):
-            self._names.update(source_columns(snapshot, source))
+        # The runs tell which sources there are. Asking `trials` would work out every trial.
+        stored = snapshot.table(
+            "select distinct kind from runs semi join run_labels using (run_id)"
+        )
+        for source in TRAITS.values():
+            if source.run_kind in stored.column("kind"):
+                self._names.update(source_columns(snapshot, source.name))
 
     def __contains__(self, heading: str) -> bool:
         try:

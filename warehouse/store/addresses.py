@@ -88,11 +88,30 @@ class RunNames:
         return found
 
 
-class Addresses:
-    """Gives the addresses of trials that are not archived. Each run is read once."""
+def named_trials() -> str:
+    """Return a subquery of all trials, each with its `run_id` and the fields of `NamedTrial`."""
+    own_names = " union all by name ".join(
+        f"select {literal(each.name)} as source, * from ({each.task_names})"
+        for each in sources_that("task_names")
+    )
+    return (
+        "(select run_id, source, trial_id, episode, task, suite, environment, "
+        "coalesce(own.name, episode::varchar) as stem, "
+        # Where a place in the run is all that names a trial, its repeats have other places.
+        "case when own.name is null and own.trial_id is not null then 0 "
+        "else coalesce(own.repeat, trials.repeat) end as repeat, own.name is null as is_numbered "
+        f"from trials left join ({own_names}) as own using (source, trial_id))"
+    )
 
-    def __init__(self, fetch: Fetch) -> None:
-        self._fetch = fetch
+
+class Addresses:
+    """Gives the addresses of trials that are not archived. Each run is read once.
+
+    `stored` is a copy of `named_trials()`, for a caller that reads many runs, a few at a time.
+    """
+
+    def __init__(self, fetch: Fetch, stored: str | None = None) -> None:
+        self._fetch, self._named_trials = fetch, stored or named_trials()
         self._runs: dict[int, RunNames] = {}
 
     @cached_property
@@ -145,18 +164,8 @@ class Addresses:
         found: dict[int, list[NamedTrial]] = {id: [] for id in set(run_ids) - self._runs.keys()}
         if not found:
             return
-        own_names = " union all by name ".join(
-            f"select {literal(each.name)} as source, * from ({each.task_names})"
-            for each in sources_that("task_names")
-        )
         for run_id, *columns, stem, repeat, is_numbered in self._fetch(
-            "select run_id, source, trial_id, episode, task, suite, environment, "
-            "coalesce(own.name, episode::varchar), "
-            # Where a place in the run is all that names a trial, its repeats have other places.
-            "case when own.name is null and own.trial_id is not null then 0 "
-            "else coalesce(own.repeat, trials.repeat) end, own.name is null "
-            f"from trials left join ({own_names}) as own using (source, trial_id) "
-            f"where run_id in {integer_table(id=found)} order by trial_id"
+            f"from {self._named_trials} where run_id in {integer_table(id=found)} order by trial_id"
         ):
             name = plain_name(stem) or '""'
             found[run_id].append(NamedTrial._make((*columns, name, repeat, is_numbered)))

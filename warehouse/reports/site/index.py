@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from warehouse.episodes.sheet_columns import OwnColumns
@@ -105,7 +106,6 @@ class EpisodeIndex:
         self._tags = self._keyed("select '', run_id, 'tag.' || key, value from all_run_tags")
         has_paths = overview.scope.scored_with("positions")
         self._behaviour = self._behaviour_by_episode() if has_paths else {}
-        self._places = self._places_on_boards()
         self._columns = [*_USUAL, *_LABELS, *_BEHAVIOUR, _STAGE, *_HIDDEN]
         for group, found in (("Notes", self._notes), ("Tags", self._tags)):
             for key in natural_sorted({key for values in found.values() for key in values}):
@@ -130,7 +130,8 @@ class EpisodeIndex:
         )
         return {row[0]: row[1:] for row in rows}
 
-    def _places_on_boards(self) -> dict[str, dict[int, BoardPlace]]:
+    @cached_property  # made late, so that its memory does not add to that of judging the trials
+    def _places(self) -> dict[str, dict[int, BoardPlace]]:
         """Return what the leaderboards make of each of their trials, by its source and id."""
         places: dict[str, dict[int, BoardPlace]] = defaultdict(dict)
         for board in reversed(self._overview.boards):

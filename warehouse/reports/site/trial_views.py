@@ -10,7 +10,7 @@ from warehouse.output.formats import display
 from warehouse.reports.site.overview import Overview
 from warehouse.sources.description import TrialDescription, describe_trials
 from warehouse.sources.registry import TRAITS
-from warehouse.store.addresses import Addresses
+from warehouse.store.addresses import Addresses, named_trials
 from warehouse.store.sql import integer_table, literal
 from warehouse.trials.entries import SECTION_SQL
 from warehouse.trials.outcomes import outcome_of
@@ -79,17 +79,15 @@ class TrialViews:
     def _batches(self, source: str) -> Iterator[str]:
         """Yield tables that together hold a source's trials in order, and read their addresses.
 
-        The trials are judged once and wait in a file, which is far smaller than a table in memory.
+        The trials are judged and named once, and wait in files, since tables would fill the memory.
         """
         fetch = self.snapshot.fetch
         with tempfile.TemporaryDirectory() as scratch:
-            file = literal(os.path.join(scratch, "trials.parquet"))
-            fetch(
-                f"copy (from {self.selection.trials()} where source = {literal(source)}) "
-                f"to {file} (row_group_size {_BATCH_TRIALS})"
-            )
+            selected = f"{self.selection.trials()} where source = {literal(source)}"
+            file = self._parquet_file(selected, scratch, "trials")
+            names = self._parquet_file(named_trials(), scratch, "names")
             for (run_ids,) in fetch(_RUN_GROUPS.format(trials=file)):
-                self._addresses = Addresses(fetch)  # this forgets the names in earlier runs
+                self._addresses = Addresses(fetch, names)  # this forgets the names in earlier runs
                 self._addresses.load(run_ids)
                 of_runs = f"from {file} where run_id between {min(run_ids)} and {max(run_ids)}"
                 [(ids,)] = fetch(f"select list(trial_id order by run_id, trial_id) {of_runs}")
@@ -98,6 +96,12 @@ class TrialViews:
                     batch = temporary_table(self.snapshot, f"{of_runs} and trial_id in {chosen}")
                     yield batch
                     fetch(f"drop table {batch}")
+
+    def _parquet_file(self, relation: str, folder: str, name: str) -> str:
+        """Write a relation into a file, and return the SQL that reads it."""
+        file = literal(os.path.join(folder, f"{name}.parquet"))
+        self.snapshot.fetch(f"copy (from {relation}) to {file} (row_group_size {_BATCH_TRIALS})")
+        return file
 
     def _searched_texts(self, source: str, batch: str) -> dict[int, list[str]]:
         """Return the texts that --says reads, so that the site's search finds the same trials."""
