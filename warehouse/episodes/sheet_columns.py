@@ -19,9 +19,7 @@ class OwnColumns:
         self._names = {*_NOT_KEYS, *FILTERS, *KEY_ALIASES, *BEHAVIOUR_COLUMNS}
         self._names.update(snapshot.table("describe trials").column("column_name"))
         # The runs tell which sources there are. Asking `trials` would work out every trial.
-        stored = snapshot.table(
-            "select distinct kind from runs semi join run_labels using (run_id)"
-        )
+        stored = snapshot.table("select distinct kind from run_labels")
         for source in TRAITS.values():
             if source.run_kind in stored.column("kind"):
                 self._names.update(source_columns(snapshot, source.name))
