@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from warehouse.plots.page import Page
 
 INK, MUTED, GRID = "#222222", "#666666", "#e4e4e4"
+AHEAD, BEHIND = "#0072b2", "#d55e00"
 FONT_SIZE = 8.5
 
 # Okabe and Ito's colours without yellow, then some of Paul Tol's muted ones.
@@ -47,6 +48,7 @@ OUTCOME_COLOURS = {
     "error": "#000000",
     "unfinished": "#777777",
     "unknown": "#cccccc",
+    "unscored": "#a6976f",
 }
 
 # Outcomes whose colours print as similar greys differ in their hatching.
@@ -72,21 +74,19 @@ _METADATA: dict[str, dict[str, None]] = {
 _MOST_PIXELS = 40e6
 
 
-def model_colour(model: str, among: Iterable[str] = ()) -> str:
-    """Return a model's colour: the one that its name picks, or else the next that is free.
+def model_colours(models: Iterable[str]) -> dict[str, str]:
+    """Return each model's colour: the one that its name picks, or else the next that is free.
 
-    The models before it in `among` choose first. With `stored_models` as `among`, a model has the
-    same colour in every plot of a warehouse.
+    The models choose in order, so a later one changes no colour.
     """
+    colours: dict[str, str] = {}
     taken: set[str] = set()
-    for name in dict.fromkeys([*among, model]):
+    for name in dict.fromkeys(models):
         start = zlib.crc32(name.encode(errors="replace")) % len(_FIRST_COLOURS)
         choices = (*_FIRST_COLOURS[start:], *_FIRST_COLOURS[:start], *_MORE_COLOURS)
-        colour = next(each for each in choices if each not in taken)
-        if name == model:
-            break
-        taken = taken | {colour} if len(taken) + 1 < len(choices) else set()
-    return colour
+        colours[name] = next(each for each in choices if each not in taken)
+        taken = taken | {colours[name]} if len(taken) + 1 < len(choices) else set()
+    return colours
 
 
 def stored_models(snapshot: Snapshot, *, has_drawn_tasks: bool = True) -> list[str]:

@@ -33,6 +33,12 @@ class BoardEntry(NamedTuple):
         """Whether it is people's results, which are shown for reference and are not ranked."""
         return self.agent == "human"
 
+    @property
+    def tags(self) -> dict[str, str]:
+        """Its settings, by their keys."""
+        pairs = (setting.partition("=") for setting in self.settings.split(", ") if setting)
+        return {key: value for key, _, value in pairs}
+
 
 class Cell(NamedTuple):
     """One suite in one environment. Trials of some sources have no environment."""

@@ -74,7 +74,8 @@ def draw(ax: Any, flight: Flight) -> None:
 
 
 def _colour(flight: Flight, models: Sequence[str] = ()) -> str:
-    return style.model_colour(flight.verdict["model"] or flight.run, models)
+    model = flight.verdict["model"] or flight.run
+    return style.model_colours([*models, model])[model]
 
 
 def _draw(ax: Any, flights: Sequence[Flight], colours: Sequence[str]) -> None:

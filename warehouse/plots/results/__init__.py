@@ -1,1 +1,1 @@
-"""Charts of rates, differences and failures."""
+"""What each chart of results shows, as data. `plots/drawing` and the site draw it."""

@@ -1,137 +1,166 @@
-"""What every kind of plot has in common: panels, a legend, a title and a caption."""
+"""A chart as data: a mark for each series and category in each panel."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from warehouse.output.rounding import Quantity
+from warehouse.stats import Rate
 
-from warehouse.errors import WarehouseError
-from warehouse.output.notes import of_kind
-from warehouse.plots.frame import Frame
-from warehouse.plots.page import Page, filled
-from warehouse.plots.style import FONT_SIZE, figure, plain, set_fonts, style_axes, wrapped
-from warehouse.trials.entries import UNKNOWN, Cell
+# A chart of the form "groups" with more series than this is a heat map, which has no intervals.
+MOST_WITH_INTERVALS = 3
+# A rate of fewer trials than this is mostly chance, so a heat map does not shade it.
+FEWEST_SHADED = 10
 
-_WIDEST_ROW_IN = 13
-_LONGEST_SIDE_IN = 150
-_NARROWEST_AXES_IN = 0.45
-_PAD_IN = 0.04  # on each side of a panel
-_SQUEEZE = 0.72  # the share of its own width that a panel accepts, to stand beside another
+Form = Literal["intervals", "groups", "stacks", "lines", "matrix"]
+"""How marks are drawn.
+
+- intervals: a row for each series, with its one mark.
+- groups: a row for each category, with the marks of all series.
+- stacks: a bar for each series, divided among the categories.
+- lines: a line for each series, along the categories.
+- matrix: a row for each series, and a column for each category that has a series' label.
+"""
 
 
-class _Margins(NamedTuple):
-    """The inches that labels take around a panel's axes."""
+class Look(NamedTuple):
+    """A colour. `variant` tells apart the series that share it, and `hatch` similar greys."""
 
-    left: float
-    right: float
-    vertical: float
+    colour: str
+    variant: int = 0
+    hatch: str | None = None
+
+
+@dataclass(frozen=True)
+class ChartPart:
+    """A panel, a series or a category. `x` is a category's place along the axis or in the order.
+
+    `subject` says which trials it stands for, by the values of their keys. A leaderboard's entry
+    is under "entry", and a list of cells under "cells". The entries of a learning curve, without
+    its step among their settings, are under "checkpoints".
+    """
+
+    label: str = ""
+    subject: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    look: Look = Look("#222222")  # noqa: RUF009
+    x: float = 0
+
+
+class ChartMark(NamedTuple):
+    """A value with its interval. Of a rate's `n` trials, `hits` are those that it counts."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    n: int | None = None
+    hits: int | None = None
+    remark: str = ""
+    is_filled: bool = True  # the caption says what that means
+    role: Literal["", "best", "partial"] = ""
+    replicates: Mapping[str, float] | None = None
+
+    @classmethod
+    def of(cls, rate: Rate) -> "ChartMark":
+        return cls(rate.rate, rate.ci_low, rate.ci_high, rate.n, rate.successes)
+
+    @property
+    def is_shaded(self) -> bool:
+        return (self.n or 0) >= FEWEST_SHADED
+
+    def short_figure(self, quantity: Quantity) -> str:
+        """Return what a heat map writes into its square."""
+        value = self.value or 0
+        figure = f"{value * 100:.0f}" if quantity.is_fraction else f"{value:.2g}"
+        return figure if self.is_shaded else f"({figure})"
+
+    @property
+    def ends(self) -> list[float]:
+        """The figures that the axis must have room for."""
+        figures = (self.value, self.low, self.high, *(self.replicates or {}).values())
+        return [figure for figure in figures if figure is not None]
+
+
+class ChartAxis(NamedTuple):
+    """What an axis measures. A line is drawn across the chart at `reference`.
+
+    Only the categories of a line chart can be "names", which stand at even distances.
+    """
+
+    label: str = ""
+    quantity: Quantity = Quantity()
+    kind: Literal["level", "difference", "ratio", "names"] = "level"
+    reference: float | None = None
+    reference_label: str = ""
+
+    @classmethod
+    def of(cls, quantity: Quantity) -> "ChartAxis":
+        return cls(quantity.name.capitalize(), quantity)
+
+    @classmethod
+    def of_differences(cls, name: str, quantity: Quantity) -> "ChartAxis":
+        return cls(f"{name}, {quantity.gap_name}", quantity, "difference", 0)
+
+
+Marks = dict[ChartPart, dict[ChartPart, ChartMark]]
+"""The marks of one panel, by series and then by category."""
 
 
 @dataclass
 class Chart:
-    """A plot that is ready to be drawn, on a user's axes or on a figure of its own.
+    """All that a chart shows. Panels and their series are drawn in the order in which they came."""
 
-    `paint` draws the named panels together on one axes, with text of about `FONT_SIZE`. `size`
-    returns the inches that one panel would like: its width with its labels, and the height of its
-    axes alone. On a figure of its own, each panel gets an axes.
-    """
-
+    form: Form
     title: str
-    panels: Sequence[str]
-    paint: Callable[[Axes, Sequence[str]], None]
-    size: Callable[[str], tuple[float, float]]
+    axis: ChartAxis
     caption: str
-    notes: Sequence[str] = ()
-    legend: dict[str, Artist] = field(default_factory=dict)
-    has_headings: bool = True  # whether a panel's name stands above it
-    can_squeeze: bool = True  # whether a panel still reads when it is narrower than it would like
+    notes: Sequence[str]
+    across: ChartAxis = field(default_factory=ChartAxis)  # the categories' axis, for lines
+    panels: dict[ChartPart, Marks] = field(default_factory=dict)
+    level: str = ""  # of the intervals of groups, which the caption names only if they are drawn
+
+    def add(
+        self,
+        panel: ChartPart,
+        series: ChartPart,
+        mark: ChartMark,
+        category: ChartPart | None = None,
+    ) -> None:
+        self.panels.setdefault(panel, {}).setdefault(series, {})[category or ChartPart()] = mark
 
     @property
-    def _is_headed(self) -> bool:
-        """A lone panel of trials that have no suite needs no heading."""
-        return self.has_headings and list(self.panels) != [str(Cell(UNKNOWN, None))]
+    def series(self) -> list[ChartPart]:
+        return list(dict.fromkeys(series for marks in self.panels.values() for series in marks))
 
-    def on_axes(self, axes: Axes, page: Page) -> None:
-        style_axes(axes)
-        self.paint(axes, self.panels)
-        if page.has_title:
-            is_named = self._is_headed and len(self.panels) == 1 and self.panels[0]
-            title = f"{self.title}: {self.panels[0]}" if is_named else self.title
-            axes.set_title(wrapped(title, 70), fontsize=FONT_SIZE + 1.5, loc="left")
-        if self.legend:
-            handles, labels = list(self.legend.values()), list(map(wrapped, self.legend))
-            place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1)}
-            axes.legend(handles, labels, frameon=False, fontsize=FONT_SIZE, **place)
-        set_fonts(axes)
-        page.resize_text(axes)
+    def caption_as(self, *, is_heat_map: bool) -> str:
+        """Return the caption of a chart of groups, after a sentence on the way it is drawn."""
+        if not is_heat_map:
+            return f"Bars are {self.level}. {self.caption}"
+        text = f"{self.axis.quantity.heading}; a stronger colour is higher."
+        if any(not mark.is_shaded for mark in marks_of(self.panels.values())):
+            text += f" A figure in brackets has n under {FEWEST_SHADED}, and is not coloured."
+        return f"{text} {self.caption}"
 
-    def on_figure(self, page: Page) -> Figure:
-        sizes = [self.size(panel) for panel in self.panels]
-        widest = max(width for width, _ in sizes)
-        columns = self._columns(widest, page)
-        rows = [range(len(sizes))[n : n + columns] for n in range(0, len(sizes), columns)]
-        heights = [max(sizes[n][1] for n in row) * page.scale for row in rows]
-        width = page.width_in or max(widest * columns, 4) * page.scale
-        if max(width, sum(heights)) > _LONGEST_SIDE_IN:
-            raise WarehouseError("That is too much for one plot. Narrow it with --model or --by.")
-
-        drawing = figure(width, sum(heights) + len(heights), page)
-        drawing.notes, drawing.caption = tuple(self.notes), self.caption
-        grid = drawing.add_gridspec(len(rows), columns, height_ratios=heights)
-        panels = []
-        for number, panel in enumerate(self.panels):
-            row, column = divmod(number, columns)
-            is_last = number == len(sizes) - 1  # it takes the rest of its row, to leave no hole
-            panels.append(drawing.add_subplot(grid[row, column : None if is_last else column + 1]))
-            self.paint(panels[-1], [panel])
-        set_fonts(drawing)
-        page.resize_text(drawing)
-        margins = [_margins(axes) for axes in panels]
-        for column in range(columns):
-            self._fit_column(panels, margins, range(column, len(panels), columns), columns, page)
-        labels = sum(max(_margins(panels[n]).vertical for n in row) for row in rows)
-        # Without a title, the paper's own caption explains the plot. Made-up data still says so.
-        caption = " ".join(note.statement for note in of_kind(self.notes, "synthetic"))
-        frame = Frame(plain(self.title), self.legend, self.caption if page.has_title else caption)
-        frame.put_around(drawing, page, sum(heights) + labels + 2 * _PAD_IN * len(rows))
-        return drawing
-
-    def _columns(self, panel_width: float, page: Page) -> int:
-        """Return how many panels stand side by side: as many as fit, in rows of even length."""
-        room = page.room / (_SQUEEZE if self.can_squeeze else 1)
-        most = max(1, int((room if page.width_in else _WIDEST_ROW_IN) // panel_width))
-        return math.ceil(len(self.panels) / math.ceil(len(self.panels) / most))
-
-    def _fit_column(
-        self,
-        panels: Sequence[Axes],
-        margins: Sequence[_Margins],
-        numbers: range,
-        columns: int,
-        page: Page,
-    ) -> None:
-        """Wrap the headings and the x labels of a column of panels to the width that is left."""
-        left = max(margins[n].left for n in numbers)
-        right = max(margins[n].right for n in numbers)
-        whole = panels[0].figure.figure.get_figwidth() / columns
-        inner = whole - left - right - 2 * _PAD_IN
-        if page.width_in and inner < _NARROWEST_AXES_IN * page.scale:
-            raise page.too_narrow()
-        for number in numbers:
-            axes = panels[number]
-            axes.set_xlabel(filled(axes.get_xlabel(), (inner + 2 * min(left, right)) / page.scale))
-            if self._is_headed:
-                name = filled(wrapped(self.panels[number], 120, 1), (inner + right) / page.scale)
-                axes.set_title(name, fontsize=page.font_size, loc="left", pad=4)
-                set_fonts(axes)
+    def only(self, is_wanted: Callable[[ChartPart], bool]) -> "Chart":
+        """Return the same chart with some of its series."""
+        panels = {
+            panel: kept
+            for panel, marks in self.panels.items()
+            if (kept := {series: its for series, its in marks.items() if is_wanted(series)})
+        }
+        return replace(self, panels=panels)
 
 
-def _margins(axes: Axes) -> _Margins:
-    outer, inner, dpi = axes.get_tightbbox(for_layout_only=True), axes.bbox, axes.figure.dpi
-    assert outer is not None
-    sides = (inner.x0 - outer.x0, outer.x1 - inner.x1, outer.height - inner.height)
-    return _Margins(*(pixels / dpi for pixels in sides))
+def categories_of(panels: Iterable[Marks]) -> list[ChartPart]:
+    """Return the categories that have a mark in some panels, in order."""
+    found = {category: None for marks in panels for its in marks.values() for category in its}
+    return sorted(found, key=lambda category: category.x)
+
+
+def marks_of(panels: Iterable[Marks]) -> Iterator[ChartMark]:
+    return (mark for marks in panels for its in marks.values() for mark in its.values())
+
+
+def sizes_text(marks: Iterable[ChartMark]) -> str:
+    """Return the n of some marks, or its range, or nothing if they have none."""
+    sizes = [mark.n for mark in marks if mark.n is not None]
+    return "\N{EN DASH}".join(map(str, dict.fromkeys((min(sizes), max(sizes))))) if sizes else ""

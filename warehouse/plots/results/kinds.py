@@ -1,4 +1,4 @@
-"""The kinds of plot of results."""
+"""The kinds of plot of results: the question that each asks, and the chart of its answer."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,12 +8,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from warehouse.errors import UsageError
+from warehouse.plots.drawing import on_axes, on_figure
 from warehouse.plots.page import Page
-from warehouse.plots.results.behaviour_charts import descent_chart, factors_chart, funnel_chart
-from warehouse.plots.results.chart import Chart
+from warehouse.plots.results.behaviour_charts import (
+    descent_chart,
+    factors_chart,
+    failure_chart,
+    funnel_chart,
+)
+from warehouse.plots.results.chart import Chart, ChartPart
 from warehouse.plots.results.curve_chart import curve_chart
 from warehouse.plots.results.difference_charts import compare_chart, pairwise_chart, versions_chart
-from warehouse.plots.results.failure_chart import failure_chart
 from warehouse.plots.results.rate_charts import (
     budget_chart,
     leaderboard_chart,
@@ -21,6 +26,14 @@ from warehouse.plots.results.rate_charts import (
     threshold_chart,
 )
 from warehouse.plots.results.request import Request
+from warehouse.results.compare.differences import compare
+from warehouse.results.curve.steps import curve
+from warehouse.results.explain.behaviour import descent, funnel
+from warehouse.results.explain.factors import factors
+from warehouse.results.explain.failures import failures
+from warehouse.results.leaderboard.pairwise import pairwise_of
+from warehouse.results.leaderboard.table import leaderboard_of
+from warehouse.results.versions.changes import versions_of
 from warehouse.store.snapshot import Snapshot
 from warehouse.trials.selection import Selection
 
@@ -32,21 +45,43 @@ class PlotKind(NamedTuple):
     options: tuple[str, ...] = ("everything",)
 
 
+def _of_standings(ask: Callable[..., Any], chart: Callable[..., Chart]) -> PlotKind:
+    return PlotKind(lambda request: chart(request, ask(request.standings)))
+
+
+def _by_keys(ask: Callable[..., Any], chart: Callable[..., Chart], option: str = "by") -> PlotKind:
+    return PlotKind(lambda its: chart(its, ask(its.snapshot, its.selection, its.by)), (option,))
+
+
+def _compare(request: Request) -> Chart:
+    if request.a is None or request.b is None:
+        raise UsageError("The compare plot needs two sides, a and b.")
+    table = compare(request.snapshot, request.selection, request.a, request.b, request.by)
+    return compare_chart(request, table)
+
+
+def _curve(request: Request) -> Chart:
+    if request.x is None:
+        raise UsageError("The curve plot needs x, a key such as tag.step.")
+    table = curve(request.snapshot, request.selection, request.x, request.baseline)
+    return curve_chart(request, [(ChartPart(), table)])
+
+
 KINDS = {
     "class": PlotKind(lambda request: success_chart(replace(request, by="class"))),
     "height": PlotKind(lambda request: success_chart(replace(request, by="height"))),
     "success": PlotKind(success_chart, ("by", "everything")),
-    "leaderboard": PlotKind(leaderboard_chart),
-    "compare": PlotKind(compare_chart, ("a", "b", "by")),
-    "curve": PlotKind(curve_chart, ("x", "baseline")),
-    "pairwise": PlotKind(pairwise_chart),
-    "versions": PlotKind(versions_chart),
-    "failures": PlotKind(failure_chart, ("by",)),
+    "leaderboard": _of_standings(leaderboard_of, leaderboard_chart),
+    "compare": PlotKind(_compare, ("a", "b", "by")),
+    "curve": PlotKind(_curve, ("x", "baseline")),
+    "pairwise": _of_standings(pairwise_of, pairwise_chart),
+    "versions": _of_standings(versions_of, versions_chart),
+    "failures": _by_keys(failures, failure_chart),
     "budget": PlotKind(budget_chart),
     "threshold": PlotKind(threshold_chart),
-    "funnel": PlotKind(funnel_chart, ("by",)),
-    "descent": PlotKind(descent_chart, ("by",)),
-    "factors": PlotKind(factors_chart, ("terms",)),
+    "funnel": _by_keys(funnel, funnel_chart),
+    "descent": _by_keys(descent, descent_chart),
+    "factors": _by_keys(factors, factors_chart, "terms"),
 }
 
 
@@ -69,8 +104,8 @@ def draw(
     page = page or Page()
     if ax is not None and page.width_in:
         raise UsageError("A plot on your own axes has their size, so it takes no width.")
-    chart = KINDS[kind].chart(Request(snapshot, selection, page=page, **given))
+    chart = KINDS[kind].chart(Request(snapshot, selection, **given))
     if ax is None:
-        return chart.on_figure(page)
-    chart.on_axes(ax, page)
+        return on_figure(chart, page)
+    on_axes(chart, ax, page)
     return ax.figure.figure  # the whole figure, if `ax` is in a subfigure

@@ -39,12 +39,14 @@ class PageRow(NamedTuple):
 
     html: Markup
     group: str = ""
+    is_leader: bool = False  # then it is on the page, however far down it stands
 
 
 @dataclass(frozen=True)
 class TableBlock:
     """A table on the page. `rest` names the script with all `count` rows, if `rows` are fewer."""
 
+    name: str
     title: str
     head: Markup
     rows: Markup
@@ -99,7 +101,6 @@ class TableMaker:
     title: str
     result: Table
     is_open: bool = True
-    plot: dict[str, str] = field(default_factory=dict)
 
     @property
     def macros(self) -> Any:
@@ -149,23 +150,22 @@ class TableMaker:
     ) -> TableBlock:
         sizes: Counter[str] = Counter()
         first, every = [], []
-        for html, group in rows:
+        for html, group, is_leader in rows:
             if group and not sizes[group]:
                 html = self.macros.group(group, width) + html
             sizes[group] += 1
             every.append(html)
-            if sizes[group] <= _PAGE_ROWS:
+            if sizes[group] <= _PAGE_ROWS or is_leader:
                 first.append(html)
         rest = None
         if len(first) < len(every):
             rest = f"overview/rows-{self.name}"
             self.draft.write_script(rest, rows="".join(every))
-        downloads = self.draft.write_table(self.name, self.result) | self.plot
+        downloads = self.draft.write_table(self.name, self.result)
         notes = page_notes(n for n in self.result.notes if n not in self.draft.said_once)
         body = Markup("\n").join(first)
-        return TableBlock(
-            self.title, head, body, len(every), rest, downloads, notes, self.is_open, style
-        )
+        parts = (head, body, len(every), rest, downloads, notes, self.is_open, style)
+        return TableBlock(self.name, self.title, *parts)
 
 
 def value_cell(value: object, link: str | None = None) -> PageCell:

@@ -1,118 +1,104 @@
-"""The data from which the browser draws the charts, and the same figures as rows of a table."""
+"""A chart as the browser reads it, and the same figures as rows of a table."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from matplotlib.colors import to_rgb
 
 from warehouse.output.rounding import Quantity
+from warehouse.plots.results.chart import (
+    FEWEST_SHADED,
+    MOST_WITH_INTERVALS,
+    Chart,
+    ChartMark,
+    ChartPart,
+    categories_of,
+)
 from warehouse.reports.site.blocks import PageCell
-from warehouse.reports.site.draft import Filter, SiteDraft
-from warehouse.stats import Rate
+from warehouse.reports.site.board import Board
+
+LIMITS = {"most_with_intervals": MOST_WITH_INTERVALS, "fewest_shaded": FEWEST_SHADED}
 
 
-class ChartPart(NamedTuple):
-    """A panel, a series or a category. A mark's episodes pass the filters of all three."""
+def for_script(chart: Chart, board: Board) -> dict[str, Any]:
+    """Return a chart as charts.js reads it, with its figures rounded as in every table.
 
-    label: str
-    filter: Filter
-
-
-class ChartMark(NamedTuple):
-    """`hits` of `n` episodes, with the rate and its interval as fractions."""
-
-    hits: int | None  # ratings have none
-    n: int
-    rate: float
-    low: float | None = None
-    high: float | None = None
-
-    @classmethod
-    def of(cls, rate: Rate) -> "ChartMark":
-        return cls(rate.successes, rate.n, rate.rate or 0, rate.ci_low, rate.ci_high)
-
-
-@dataclass
-class ChartPanel:
-    """The marks of one suite or cell, by the place of their series and then by category."""
-
-    filter: Filter
-    marks: dict[int, dict[str, ChartMark]] = field(default_factory=dict)
-
-
-@dataclass
-class ChartData:
-    """A chart. Its series are the leaderboard's entries, unless it has `series` of its own.
-
-    `xs` places the categories of a line chart; without it they are evenly spaced.
+    Marks refer to their series and category by its place. A series that is an entry of the
+    leaderboard has that entry's place, so that the reader can choose it.
     """
+    quantity, sign = chart.axis.quantity, "+" * (chart.axis.kind == "difference")
+    series = {part: place for place, part in enumerate(chart.series)}
+    categories = {part: place for place, part in enumerate(categories_of(chart.panels.values()))}
 
-    kind: Literal["bars", "lines", "stacks"]
-    categories: Mapping[str, ChartPart]
-    noun: str = "episode"
-    axis: str = ""
-    series: list[ChartPart] | None = None
-    xs: Mapping[str, float] = field(default_factory=dict)
-    panels: dict[str, ChartPanel] = field(default_factory=dict)
-    quantity: Quantity = field(default_factory=Quantity)
+    def described(part: ChartPart) -> dict[str, Any]:
+        return {"label": part.label, "filter": board.filter_of(part.subject), **part.look._asdict()}
 
-    def add(self, panel: ChartPart, series: int, category: str, mark: ChartMark) -> None:
-        marks = self.panels.setdefault(panel.label, ChartPanel(panel.filter)).marks
-        marks.setdefault(series, {})[category] = mark
+    def figure(value: float | None) -> str | None:
+        return None if value is None else quantity.figure(value, sign)
 
-    def for_script(self) -> dict[str, Any]:
-        """Return the chart as charts.js reads it, with its figures rounded as in every table."""
-        panels = []
-        for title, panel in self.panels.items():
-            used = {category for marks in panel.marks.values() for category in marks}
-            places = {name: n for n, name in enumerate(filter(used.__contains__, self.categories))}
-            categories = [
-                {**self.categories[name]._asdict(), "x": self.xs.get(name)} for name in places
-            ]
-            marks = {
-                series: sorted((places[name], *self._rounded(mark)) for name, mark in its.items())
-                for series, its in panel.marks.items()
-            }
-            panels.append(
-                {"title": title, "filter": panel.filter, "categories": categories, "marks": marks}
-            )
-        own = [{"name": name, "filter": keys} for name, keys in self.series or ()]
-        return {
-            "kind": self.kind,
-            "noun": self.noun,
-            "unit": self.quantity.unit,
-            "is_mean": self.quantity != Quantity(),
-            "axis": self.axis,
-            "series": own or None,
-            "panels": panels,
+    def packed(mark: ChartMark) -> list[Any]:
+        replicates = {name: figure(value) for name, value in (mark.replicates or {}).items()}
+        short = mark.short_figure(quantity) if chart.form == "groups" else ""
+        fields = [*map(figure, mark[:3]), mark.n, mark.hits, int(mark.is_filled), short]
+        fields += [mark.remark, mark.role, replicates or ""]
+        while fields[-1] == "":
+            fields.pop()
+        return fields
+
+    panels = [
+        {
+            **described(panel),
+            "marks": [
+                [series[own], [[categories[at], *packed(mark)] for at, mark in its.items()]]
+                for own, its in marks.items()
+            ],
         }
+        for panel, marks in chart.panels.items()
+    ]
+    return {
+        "form": chart.form,
+        "noun": board.standings.trials.trial_word,
+        "unit": "" if sign else quantity.unit,
+        "is_mean": quantity != Quantity(),
+        "is_difference": bool(sign),
+        "is_fraction": quantity.is_fraction,
+        "axis": chart.axis.label,
+        "across": chart.across.label,
+        "caption": chart.caption_as(is_heat_map=False) if chart.level else chart.caption,
+        "heat_caption": chart.caption_as(is_heat_map=True) if chart.level else None,
+        "series": [
+            {**described(part), "entry": board.places.get(part.subject.get("entry"))}
+            for part in series
+        ],
+        "categories": [
+            {**described(part), "x": part.x, "is_dark": _is_dark(part.look.colour)}
+            for part in categories
+        ],
+        "panels": panels,
+    }
 
-    def rows(
-        self, draft: SiteDraft, series: list[tuple[PageCell, Filter]]
-    ) -> Iterator[list[PageCell]]:
-        """Yield a row for each mark: its series, panel, category, rate, interval and counts."""
-        for title, panel in self.panels.items():
-            for place, marks in sorted(panel.marks.items()):
-                name, keys = series[place]
-                for category in filter(marks.__contains__, self.categories):
-                    mark, (label, its_keys) = marks[category], self.categories[category]
-                    link = draft.link(keys, panel.filter, its_keys)
-                    yield [
-                        *(name, PageCell(title), PageCell(label)),
-                        PageCell(
-                            f"{self.quantity.figure(mark.rate)}{self.quantity.unit}",
-                            mark.rate,
-                            link,
-                        ),
-                        PageCell(" to ".join(self._rounded(mark)[3:]), mark.low),
-                        PageCell(
-                            f"{mark.hits:,} of {mark.n:,}"
-                            if self.quantity == Quantity()
-                            else f"{mark.n:,}",
-                            mark.n,
-                            link,
-                        ),
-                    ]
 
-    def _rounded(self, mark: ChartMark) -> tuple[Any, ...]:
-        figures = (self.quantity.figure(each) for each in mark[2:] if each is not None)
-        return (mark.hits, mark.n, *figures)
+def _is_dark(colour: str) -> bool:
+    """Whether white text reads better on a colour than black does."""
+    red, green, blue = (part**2.2 for part in to_rgb(colour))
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.179
+
+
+def number_rows(
+    chart: Chart, board: Board, name_cell: Callable[[ChartPart], PageCell]
+) -> Iterator[list[PageCell]]:
+    """Yield a row for each mark: its series, panel, category, rate, interval and counts."""
+    quantity = chart.axis.quantity
+    for panel, marks in chart.panels.items():
+        for series, its in marks.items():
+            for category in sorted(its, key=lambda category: category.x):
+                mark, parts = its[category], (series, panel, category)
+                link = board.draft.link(*(board.filter_of(part.subject) for part in parts))
+                limits = (quantity.figure(end) for end in mark[1:3] if end is not None)
+                counts = f"{mark.hits:,} of " if quantity == Quantity() else ""
+                yield [
+                    *(name_cell(series), PageCell(panel.label), PageCell(category.label)),
+                    PageCell(f"{quantity.figure(mark.value or 0)}{quantity.unit}", mark.value, link),
+                    PageCell(" to ".join(limits), mark.low),
+                    PageCell(f"{counts}{mark.n:,}", mark.n, link),
+                ]

@@ -6,11 +6,12 @@ from typing import Any
 from warehouse.errors import WarehouseError
 from warehouse.output.notes import of_kind
 from warehouse.output.table import Table
+from warehouse.plots.results.difference_charts import pairwise_chart, versions_chart
 from warehouse.reports.site.blocks import PageCell, Section, TableMaker, value_cell
 from warehouse.reports.site.figures import Figures
 from warehouse.results.leaderboard.pairwise import pairwise_of
-from warehouse.results.versions.changes import versions_of
-from warehouse.trials.entries import BoardEntry, Cell
+from warehouse.results.versions.changes import entry_at, versions_of
+from warehouse.trials.entries import Cell
 
 Row = dict[str, Any]
 
@@ -59,9 +60,9 @@ class Comparisons:
     def pairwise(self) -> Section | None:
         if not self.pairs:
             return None
-        task, selection = self.standings.trials.task_word, self.standings.trials.selection
-        plot = self.figures.plot("pairwise", selection, everything=True)
-        maker = TableMaker(self.draft, "pairwise", "Pairs of models", self.pairs, plot=plot)
+        task = self.standings.trials.task_word
+        chart = self.figures.chart_block("pairwise", pairwise_chart(self.figures.request, self.pairs))
+        maker = TableMaker(self.draft, "pairwise", "Pairs of models", self.pairs)
         headings = ["Pair", "Suite", "The first is", *maker.headings("difference", "p_adjusted")]
         headings += ["Only the first", "Only the second", f"{task.capitalize()}s"]
         block = maker.of_cells(
@@ -71,7 +72,7 @@ class Comparisons:
             f"Each model against each other, on the {task}s that both attempted. Choose a count "
             f"to see the {task}s that only one of them solved. {self.limit}"
         )
-        return Section("pairwise", "Pairwise comparisons", text, [block])
+        return Section("pairwise", "Pairwise comparisons", text, [chart, block])
 
     def _pair_cells(self, maker: TableMaker, number: int) -> list[PageCell]:
         row = self.pairs[number]
@@ -99,22 +100,17 @@ class Comparisons:
     def versions(self) -> Section | None:
         if not (table := versions_of(self.standings)):
             return None
-        plot = self.figures.plot("versions", self.standings.trials.selection, everything=True)
-        maker = TableMaker(self.draft, "versions", "Changes and ranks", table, plot=plot)
+        chart = self.figures.chart_block("versions", versions_chart(self.figures.request, table))
+        maker = TableMaker(self.draft, "versions", "Changes and ranks", table)
         headings = maker.headings("entry", "step", "rate_from", "rate_to", *_OF_CHANGE)
         headings.append(f"{self.standings.trials.task_word.capitalize()}s")
         block = maker.of_cells(headings, [self._step_cells(maker, n) for n in range(len(table))])
         text = "How each model changes from one benchmark version or suite to another."
-        return Section("versions", "Versions and suites", text, [block])
+        return Section("versions", "Versions and suites", text, [chart, block])
 
     def _step_cells(self, maker: TableMaker, number: int) -> list[PageCell]:
         row = maker.result[number]
-        entries = {
-            end: BoardEntry(
-                row["model"], row["agent"], row[f"version_{end}"], row["section"], row["settings"]
-            )
-            for end in ("from", "to")
-        }
+        entries = {end: entry_at(row, end) for end in ("from", "to")}
 
         def rate(end: str, other: str) -> PageCell:
             shared = {

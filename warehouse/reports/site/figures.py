@@ -1,76 +1,77 @@
-"""The charts and plots of the main leaderboard's entries, and the script that holds their data."""
+"""The charts of the main leaderboard's entries: their PDFs, and the script that holds them."""
 
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from warehouse.errors import WarehouseError
 from warehouse.output.table import Table
+from warehouse.plots.drawing import on_figure
 from warehouse.plots.page import Page
-from warehouse.plots.results.kinds import draw
+from warehouse.plots.results.chart import Chart, ChartPart
+from warehouse.plots.results.rate_charts import leaderboard_chart
+from warehouse.plots.results.request import Request
 from warehouse.reports.site.blocks import ChartBlock, PageCell, TableBlock, TableMaker
 from warehouse.reports.site.board import MOST_CHARTED, Board
-from warehouse.reports.site.charts import ChartData, ChartMark, ChartPart
-from warehouse.trials.entries import Cell
+from warehouse.reports.site.charts import LIMITS, for_script, number_rows
+from warehouse.reports.site.wording import page_notes
 from warehouse.trials.selection import Selection
 
 _PAGE = Page(width_in=6.75, font_size=8)  # the text width of a two-column paper
 
 
 class Figures:
-    """Collects the charts of a report. `places` numbers the entries as the charts know them."""
+    """Collects the charts of a report. `request` is what to make them with."""
 
     def __init__(self, board: Board) -> None:
-        self.board = board
-        self.places = {entry: place for place, entry in enumerate(board.standings.entries)}
-        self._models = {entry.model for entry in self.places}
-        self._charts = {"rates": self._rates()}
+        self.board, trials = board, board.standings.trials
+        self.request = Request(trials.snapshot, trials.selection, counted=board.standings)
+        self._leaders = set(board.leaders(MOST_CHARTED))
+        self._charts = {"rates": for_script(leaderboard_chart(self.request, board.table), board)}
 
     def among_leaders(self, selection: Selection, most: int) -> tuple[Selection, str]:
         """Narrow a selection to the leading models if there are more, with a sentence to say so."""
-        if len(self._models) <= most:
+        if (count := len({entry.model for entry in self.board.names})) <= most:
             return selection, ""
         models = tuple(dict.fromkeys(entry.model for entry in self.board.leaders(most)))
-        limit = f"This is limited to the {len(models)} leading models of {len(self._models):,}."
+        limit = f"This is limited to the {len(models)} leading models of {count:,}."
         return replace(selection, model=models), limit
 
-    def plot(
-        self, kind: str, selection: Selection, most: int | None = MOST_CHARTED, **options: Any
-    ) -> dict[str, str]:
-        """Write a PDF plot of the `most` leading models, and return its download if it has one."""
-        leading, limit = self.among_leaders(selection, most) if most else (selection, "")
-        snapshot = self.board.standings.trials.snapshot
-        try:
-            figure = draw(snapshot, leading, kind, page=_PAGE, **options)
-        except WarehouseError:  # it has nothing to show, or too much for a page
-            return {}
-        [path] = self.board.draft.write_plot(kind, figure).values()
-        return {"PDF of the leaders" if limit else "PDF": path}
+    def chart_block(self, name: str, chart: Chart) -> ChartBlock:
+        """Return a chart's place on the page. Its PDF has the series that the page starts with."""
+        self._charts[name] = for_script(chart, self.board)
+        downloads: dict[str, str] = {}
+        first = chart.only(self._is_shown_first)
+        with suppress(WarehouseError):  # it is too much for a page
+            if first.panels:
+                downloads = self.board.draft.write_plot(name, on_figure(first, _PAGE))
+        warnings = [
+            note
+            for note in page_notes(n for n in chart.notes if n not in self.board.table.notes)
+            if note.is_warning
+        ]
+        return ChartBlock(chart.title, name, downloads, warnings)
 
-    def chart_blocks(
-        self,
-        name: str,
-        title: str,
-        chart: ChartData,
-        result: Table,
-        headings: tuple[str, str],
-        plot: dict[str, str],
-    ) -> tuple[ChartBlock, TableBlock]:
-        """Return a chart and the table of its numbers. `headings` name its categories and rates."""
-        self._charts[name] = chart
+    def _is_shown_first(self, series: ChartPart) -> bool:
+        return "entry" not in series.subject or series.subject["entry"] in self._leaders
+
+    def numbers_block(
+        self, name: str, chart: Chart, result: Table, headings: tuple[str, str]
+    ) -> TableBlock:
+        """Return a chart's figures as a table. `headings` name its categories and its rates."""
         board = self.board
-        if chart.series:
-            series = [(PageCell(label), keys) for label, keys in chart.series]
-        else:
-            series = [(board.name_cell(entry), board.entry_filter(entry)) for entry in self.places]
-        maker = TableMaker(board.draft, name, f"{title}, in numbers", result, is_open=False)
-        rows = list(chart.rows(board.draft, series))
-        numbers = maker.of_cells(("Model", "Suite", *headings, "Interval", "Episodes"), rows)
-        warnings = [note for note in numbers.notes if note.is_warning] if chart.series else []
-        return ChartBlock(title, name, plot, warnings), numbers
+
+        def name_cell(series: ChartPart) -> PageCell:
+            entry = series.subject.get("entry")
+            return board.name_cell(entry) if entry else PageCell(series.label)
+
+        maker = TableMaker(board.draft, name, f"{chart.title}, in numbers", result, is_open=False)
+        counted = f"{board.standings.trials.trial_word.capitalize()}s"
+        rows = list(number_rows(chart, board, name_cell))
+        return maker.of_cells(("Model", "Suite", *headings, "Interval", counted), rows)
 
     def write(self, **comparisons: object) -> None:
         """Write overview/charts.js, with what a model's view needs for its comparisons."""
-        board, leaders = self.board, set(self.board.leaders(MOST_CHARTED))
+        board, trials = self.board, self.board.standings.trials
         entries, heading = [], None
         for line in board.table.grid.lines:
             heading = line.heading or heading
@@ -79,38 +80,22 @@ class Figures:
                     "name": line.name,
                     "filter": board.entry_filter(line.entry),
                     "heading": heading,
-                    "is_leader": line.entry in leaders,
+                    "is_leader": line.entry in self._leaders,
                 }
             )
         board.draft.write_script(
             "overview/charts",
             entries=entries,
-            charts={name: chart.for_script() for name, chart in self._charts.items()},
+            charts=self._charts,
+            limits=LIMITS,
             cells=[
-                {"title": str(cell), "filter": board.cell_filter([cell])}
+                {"title": str(cell), "filter": board.cell_filter([cell]), **cell._asdict()}
                 for cell in board.standings.cells
             ],
             measure=board.table.quantity.title,
-            difference=f"Difference{' (points)' * board.table.quantity.is_fraction}",
-            task=board.standings.trials.task_word,
+            is_fraction=board.table.quantity.is_fraction,
+            criterion=board.standings.basis.criterion,
+            task=trials.task_word,
+            trial=trials.trial_word,
             **comparisons,
         )
-
-    def _rates(self) -> ChartData:
-        """Chart the leaderboard itself, for the models' views."""
-        board, standings = self.board, self.board.standings
-        columns = [column for column in board.table.grid.columns if column.suite]
-        categories = {
-            str(column): ChartPart(
-                column.environment or "total", board.cell_filter(standings.weights[column])
-            )
-            for column in columns
-        }
-        chart = ChartData(
-            "bars", categories, standings.trials.trial_word, quantity=board.table.quantity
-        )
-        for column in columns:
-            panel = ChartPart(str(Cell(column.suite or "", None)), {})
-            for entry, rate in standings.results[column].items():
-                chart.add(panel, self.places[entry], str(column), ChartMark.of(rate))
-        return chart

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from warehouse.errors import WarehouseError
 from warehouse.output.table import Table
+from warehouse.plots.results.behaviour_charts import failure_chart, funnel_chart
+from warehouse.plots.results.chart import Chart, ChartPart
+from warehouse.plots.results.rate_charts import success_chart
+from warehouse.plots.results.request import Placed
 from warehouse.reports.site.blocks import (
     Block,
     GlossaryBlock,
@@ -14,19 +18,16 @@ from warehouse.reports.site.blocks import (
     TableMaker,
     value_cell,
 )
-from warehouse.reports.site.charts import ChartData, ChartMark, ChartPart
 from warehouse.reports.site.draft import Filter
 from warehouse.reports.site.figures import Figures
 from warehouse.reports.site.wording import OUTCOME_MEANINGS, OUTCOME_NAMES
-from warehouse.results.explain.behaviour import FUNNEL_STAGES, behaviour, funnel
+from warehouse.results.explain.behaviour import behaviour, funnel
 from warehouse.results.explain.factors import factors
 from warehouse.results.explain.failures import failures
-from warehouse.results.leaderboard.breakdowns import rates_by_key
 from warehouse.results.rates.success import success
 from warehouse.trials.abilities import source_can
-from warehouse.trials.entries import SLOT_SQL, BoardEntry, Cell, cell_order
+from warehouse.trials.entries import SLOT_SQL, Cell, cell_order
 from warehouse.trials.entry_rows import ENTRY_LABELS
-from warehouse.trials.keys import natural_sorted
 
 _MOST_MODEL_TERMS = 30  # a fit's cost grows faster than the number of its terms
 _NUMERIC_TERMS = {"height": "Start altitude", "start_offset_m": "Start offset, to the side"}
@@ -66,114 +67,78 @@ class FlightSections:
         if len({(slot.entry, slot.cell.suite) for _, slot in slots}) < _count(labels, *self.keys):
             self.keys.append("environment")
         self._entries = {self._group(row): slot.entry for row, slot in slots}
+        self._series = figures.request.series_of(self.board.names)
 
     def sections(self) -> Iterator[Section | None]:
-        yield self._rates("class", "bars", "How often each kind of target was found.")
-        yield self._rates("height", "lines", "Success by the altitude that the drone started at.")
+        yield self._rates("class", "How often each kind of target was found.")
+        yield self._rates("height", "Success by the altitude that the drone started at.")
         yield from (self._failures(), self._funnel(), self._behaviour(), self._factors())
 
     def _group(self, row: Mapping[str, Any]) -> tuple[Any, ...]:
         return tuple(row[key] for key in self.keys)
 
-    def _placed(self, table: Table) -> Iterator[tuple[dict[str, Any], BoardEntry, ChartPart]]:
-        """Yield each row with its entry and its panel, in the order of the leaderboard."""
+    def _placed(self, table: Table) -> Placed:
+        """Place each row in its suite's panel and its entry's series, in the leaderboard's order."""
 
         def cell(row: Mapping[str, Any]) -> Cell:
             return Cell(row["suite"], row.get("environment"))
 
         rows = [(row, self._entries[self._group(row)]) for row in table if row["n"]]
-        rows.sort(key=lambda each: (cell_order(cell(each[0])), self.figures.places[each[1]]))
+        rows.sort(key=lambda each: (cell_order(cell(each[0])), self.board.places[each[1]]))
+        placed = []
         for row, entry in rows:
-            keys = {key: row[key] for key in ("suite", "environment") if key in row}
-            yield (
-                row,
-                entry,
-                ChartPart(str(cell(row)), keys | self._only_flights | self.board.counted),
-            )
+            keys = {key: [row[key]] for key in ("suite", "environment") if key in row}
+            panel = ChartPart(str(cell(row)), keys | self.board.counted | self._only_flights)
+            placed.append((panel, self._series[entry], row))
+        return placed
 
-    def _rates(self, key: str, kind: Literal["bars", "lines"], text: str) -> Section:
-        curves = rates_by_key(self.board.standings, [key])
-        values = {value or "unknown" for curve in curves.values() for (value,) in curve}
-        categories = {
-            value: ChartPart(value.replace("_", " ").replace(" - ", "\N{EN DASH}"), {key: value})
-            for value in natural_sorted(values)
-        }
-        chart = ChartData(kind, categories, axis="Start altitude (m)")
-        for entry, cell in sorted(curves, key=lambda slot: cell_order(slot.cell)):
-            panel = ChartPart(str(cell), self.board.cell_filter([cell]))
-            for (value,), rate in curves[entry, cell].items():  # type: ignore[index]
-                place = self.figures.places[entry]
-                chart.add(panel, place, value or "unknown", ChartMark.of(rate))
+    def _charted(
+        self, name: str, chart: Chart, table: Table, headings: tuple[str, str]
+    ) -> list[Block]:
+        figures = self.figures
+        return [figures.chart_block(name, chart), figures.numbers_block(name, chart, table, headings)]
+
+    def _rates(self, key: str, text: str) -> Section:
+        chart = success_chart(replace(self.figures.request, by=key))
         keys = list(dict.fromkeys([*self.keys, "environment", key]))
-        title = f"Success by {key}"
-        blocks = self.figures.chart_blocks(
-            key,
-            title,
-            chart,
-            success(self.snapshot, self.selection, keys),
-            (key.capitalize(), "Success"),
-            self.figures.plot(key, self.selection, everything=True),
-        )
-        return Section(key, title, f"{text} The thin lines are intervals.", blocks)
+        table = success(self.snapshot, self.selection, keys)
+        blocks = self._charted(key, chart, table, (key.capitalize(), "Success"))
+        return Section(key, f"Success by {key}", text, blocks)
 
     def _failures(self) -> Section:
         table = failures(self.snapshot, self.selection, self.keys)
-        counted = [name for name in OUTCOME_NAMES if name != "unscored"]
-        counted += ["unscored"] * (self.selection.unscored == "fail")
-        categories = {name: ChartPart(OUTCOME_NAMES[name], {"outcome": name}) for name in counted}
-        chart = ChartData("stacks", categories)
-        for row, entry, panel in self._placed(table):
-            for name in (name for name in counted if row[name]):
-                mark = ChartMark(row[name], row["n"], row[name] / row["n"])
-                chart.add(panel, self.figures.places[entry], name, mark)
-        plot = self.figures.plot("failures", self.selection, by=self.keys)
-        chart_block, numbers = self.figures.chart_blocks(
-            "failures", "Failure mix", chart, table, ("Outcome", "Share"), plot
-        )
+        chart = failure_chart(self.figures.request, table, self._placed(table))
+        blocks = self._charted("failures", chart, table, ("Outcome", "Share"))
         meanings = {
             label: OUTCOME_MEANINGS[name]
             for name, label in OUTCOME_NAMES.items()
             if any(table.column(name))
         }
-        blocks: list[Block] = [
-            chart_block,
-            GlossaryBlock("What the outcomes mean", meanings),
-            numbers,
-        ]
-        text = "How the episodes ended. Each has exactly one outcome."
-        return Section("failures", "Failure mix", text, blocks)
+        blocks.insert(1, GlossaryBlock("What the outcomes mean", meanings))
+        return Section("failures", "Failure mix", "How the episodes ended.", blocks)
 
     def _funnel(self) -> Section:
         table = funnel(self.snapshot, self.selection, self.keys)
-        labels = list(FUNNEL_STAGES.values())
-        categories = {
-            name: ChartPart(f"{n + 1}. {labels[n].capitalize()}", {"stage": labels[n:]})
-            for n, name in enumerate(FUNNEL_STAGES)
-        }
-        chart = ChartData("bars", categories)
-        for row, entry, panel in self._placed(table):
-            mark = ChartMark(row["reached"], row["n"], row["rate"], row["ci_low"], row["ci_high"])
-            chart.add(panel, self.figures.places[entry], row["stage"], mark)
-        blocks = self.figures.chart_blocks(
-            "funnel", "Funnel", chart, table, ("Stage", "Reached"), plot={}
-        )
+        chart = funnel_chart(self.figures.request, table, self._placed(table))
         text = (
             "Where each model loses its flights. To succeed, a flight must get the target in view, "
             "approach it, reach a position from which a claim wins, and claim the target there."
         )
+        blocks = self._charted("funnel", chart, table, ("Furthest stage", "Share"))
         return Section("funnel", "Funnel", text, blocks)
 
     def _behaviour(self) -> Section:
         table = behaviour(self.snapshot, self.selection, self.keys)
         maker = TableMaker(self.draft, "behaviour", "How they flew", table)
         rows, places = [], {row: place for place, row in enumerate(table.rows)}
-        for row, entry, panel in self._placed(table):
+        for panel, series, row in self._placed(table):
             if row["success"] is None:
                 continue
+            entry = series.subject["entry"]
             outcome = "success" if row["success"] else "failure"
             link = self.draft.link(
                 self.board.entry_filter(entry),
-                panel.filter,
+                self.board.filter_of(panel.subject),
                 {"outcome": outcome, "show": ["path_m", "closest_m", "area_ratio"]},
             )
             figures = maker.cells(places[tuple(row.values())], *_BEHAVIOUR_COLUMNS, link=link)

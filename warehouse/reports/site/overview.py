@@ -21,6 +21,7 @@ from warehouse.reports.site.scope import Scope
 from warehouse.reports.site.wording import CHECK_NAMES, statement
 from warehouse.results.contents.inventory import RUN_COLUMNS
 from warehouse.results.leaderboard.rates import Standings
+from warehouse.sources.traits import SEVERAL_SOURCES
 from warehouse.trials.selection import Selection
 
 _SAID_ONCE = ("stray_positions", "synthetic", "joined_entry", "several_versions")
@@ -38,11 +39,15 @@ class Overview:
         self, snapshot: SharedSnapshot, selection: Selection, scope: Scope, draft: SiteDraft
     ) -> None:
         self.snapshot, self.selection, self.scope, self.draft = snapshot, selection, scope, draft
-        self.board = Board(Standings(snapshot, selection, True), draft) if scope.tasks else None
+        self.board = None
+        if scope.tasks:
+            standings = Standings(snapshot, selection, True)
+            is_alone = set(scope.scored + scope.unscored) <= set(standings.trials.sources)
+            self.board = Board(standings, draft, is_alone=is_alone)
         self.boards = [self.board] if self.board else []
         for source in scope.other_sources:
             standings = Standings(snapshot, replace(selection, source=(source,)), True)
-            self.boards.append(Board(standings, draft, source))
+            self.boards.append(Board(standings, draft, source, is_alone=False))
 
     def sections(self, changes: Changes | None) -> list[Section]:
         """Return the sections that have something to show, in order."""
@@ -68,7 +73,7 @@ class Overview:
         for row in self.scope.runs.checks:
             counts[row["check"]] += row["count"]
         cares = [
-            PageCell(f"{_check_name(kind)}: {count:,}.", link="#health")
+            PageCell(f"{self._check_name(kind)}: {count:,}.", link="#health")
             for kind, count in (+counts).items()
         ]
         notes = self.board.table.notes if self.board else ()
@@ -126,7 +131,7 @@ class Overview:
         rows = [
             [
                 PageCell(row["run"] or "No run", link=self._run_link(row["run"], row["check"])),
-                PageCell(_check_name(row["check"])),
+                PageCell(self._check_name(row["check"])),
                 value_cell(row["count"]),
                 value_cell(row["detail"].removesuffix(" The view ingest_problems has the rest.")),
             ]
@@ -161,6 +166,8 @@ class Overview:
         maker = TableMaker(self.draft, "runs", "Runs", table, False)
         return Section("method", "Method and runs", "", [maker.plain(link)] if table else [])
 
-
-def _check_name(kind: str) -> str:
-    return CHECK_NAMES.get(kind) or heading(kind)
+    def _check_name(self, kind: str) -> str:
+        trials = self.scope.trials
+        trial = SEVERAL_SOURCES.trial_noun if self.scope.other_sources else trials.trial_word
+        name = CHECK_NAMES.get(kind, heading(kind)).format(trial=trial, task=trials.task_word)
+        return name[0].upper() + name[1:]

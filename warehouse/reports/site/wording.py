@@ -24,14 +24,14 @@ OUTCOME_MEANINGS = {
     "unscored": "The log lacks what a verdict needs.",
 }
 CHECK_NAMES = {
-    "unfinished": "Unfinished episodes or trials",
-    "unscored": "Episodes or trials that cannot be scored",
+    "unfinished": "Unfinished {trial}s",
+    "unscored": "{trial}s that cannot be scored",
     "problems": "Files that were not read in full",
     "stray_positions": "Episodes with stray positions",
     "missing_positions": "Episodes with missing positions",
     "mixed_prompts": "Wordings of a prompt within a run",
     "copy": "Runs that look like copies",
-    "coverage": "Missing, extra or repeated scenarios",
+    "coverage": "Missing, extra or repeated {task}s",
     "relations": "Broken references in the warehouse",
 }
 

@@ -41,15 +41,11 @@ def curve_columns(x: str, quantity: Quantity, *, has_entries: bool) -> list[Colu
 class LearningCurve(Table):
     """The answer of `curve`. `verdict` is one sentence on the best step.
 
-    If some step has several rows, `entries` has the entry for each name in the column `entry`.
+    `entries` has the entry for each name in the column `entry`.
     """
 
     verdict: str = ""
     entries: Mapping[str, BoardEntry] = field(default_factory=dict)
-
-    @property
-    def has_entries(self) -> bool:
-        return bool(self.entries)
 
 
 def describe(
@@ -67,9 +63,11 @@ def describe(
     `contenders` are the steps between which only unscored trials could decide.
     """
     quantity = basis.quantity
+    # The entries need no names if there is one, or if each step is one of its own.
+    has_entries = len(entries) > 1 and not len(entries) == len(rows) == len({r[x] for r in rows})
 
     def name(row: Row) -> str:
-        return f"{x} {row[x]}" + (f" of {row['entry']}" if entries else "")
+        return f"{x} {row[x]}" + (f" of {row['entry']}" if has_entries else "")
 
     notes = list(notes)
     if baseline is not None:
@@ -106,7 +104,7 @@ def describe(
     else:
         verdict = f"Every {x} lacks {lack}, so none is the best"
     return LearningCurve.of(
-        curve_columns(x, quantity, has_entries=bool(entries)),
+        curve_columns(x, quantity, has_entries=has_entries),
         rows,
         dict.fromkeys(notes),
         verdict=f"{verdict}.",

@@ -22,7 +22,7 @@ FUNNEL_STAGES = {
     "in_position": "in a winning position",
     "claimed": "claimed",
 }
-
+STAGE_NAMES = ("never in view", *FUNNEL_STAGES.values())  # by the number of stages reached
 
 # Each column of `behaviour`, by its SQL.
 _SUMMARIES = {

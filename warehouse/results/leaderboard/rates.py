@@ -1,6 +1,6 @@
 """Every entry's rate in every cell. Leaderboards, pairwise tests and plots of rates rest on it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from warehouse.output.notes import Note, listed
@@ -61,7 +61,7 @@ class Standings:
         self.tallies = {slot: tallies[group] for slot, group in self.groups.items()}
         self.rates = {slot: its.rate() for slot, its in self.tallies.items()}
         self._scored = {slot for slot, its in self.tallies.items() if its.n}
-        self.cells = sorted({slot.cell for slot in self._scored}, key=cell_order)
+        self.cells = self._cells_in_order()
         self.suites = list(dict.fromkeys(cell.suite for cell in self.cells))
         self.weights = self._weights()
         self.metrics = {
@@ -112,6 +112,14 @@ class Standings:
                 suites[cell.suite].append(self.rate(entry, cell))
         mean = sum(sum(rates) / len(rates) for rates in suites.values()) / (len(suites) or 1)
         return round(mean, 12)
+
+    def _cells_in_order(self) -> list[Cell]:
+        """Put the suites with the most trials first, unless the benchmark has its own order."""
+        sizes: Counter[str] = Counter()
+        for slot in () if self.trials.task_source.stated_suites else self._scored:
+            sizes[slot.cell.suite] += self.tallies[slot].n
+        cells = {slot.cell for slot in self._scored}
+        return sorted(cells, key=lambda cell: (-sizes[cell.suite], cell_order(cell)))
 
     def _weights(self) -> dict[BoardColumn, dict[Cell, float]]:
         """Let the environments of a suite weigh equally in its total, and the suites in Overall.

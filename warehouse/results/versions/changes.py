@@ -114,6 +114,12 @@ def versions_of(standings: Standings) -> Table:
     return Table.of(_COLUMNS, rows, notes, basis=basis, findings=tuple(of_kind(notes, "ranking")))
 
 
+def entry_at(row: dict[str, Any], end: str) -> BoardEntry:
+    """Return the entry that a row's step leads "from" or "to"."""
+    labels = ("model", "agent", f"version_{end}", "section", "settings")
+    return BoardEntry(*(row[label] for label in labels))
+
+
 def _pairing_notes(
     standings: Standings, steps: dict[VersionStep, list[StepEnds]], rows: list[dict[str, Any]]
 ) -> Iterator[Note]:

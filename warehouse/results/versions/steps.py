@@ -69,7 +69,8 @@ def _all_ends(standings: Standings) -> Iterator[StepEnds]:
                 by_suite[entry, cell.environment].append(Slot(entry, cell))
     for slots in by_version.values():
         yield from (StepEnds(old, new) for old, new in pairwise(slots))
-    for first, *others in by_suite.values():
+    # Suites of drawn tasks are one task at several difficulties. Any others are unrelated.
+    for first, *others in by_suite.values() if standings.trials.task_source.drawn_tasks else ():
         yield from (StepEnds(first, other) for other in others)
 
 

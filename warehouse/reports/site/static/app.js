@@ -17,7 +17,7 @@
   const made = new Map();
   const SLOW_MS = 300; // a view that takes longer than this to load says so
   const root = document.documentElement;
-  let [keys, latest, shownView, overviewStart, showing] = [{}, 0, null, null, null];
+  let [keys, latest, shownView, showing] = [{}, 0, null, null];
 
   async function build(view, query, isCurrent) {
     if (view !== "model" && !Data.hasEpisodes) {
@@ -58,7 +58,7 @@
       const timer = setTimeout(() => isCurrent() && view !== shownView && displayWaiting(), SLOW_MS);
       page = await build(view, query, isCurrent);
       clearTimeout(timer);
-    } else await (overviewStart ??= Overview.start());
+    } else await Overview.update(isCurrent);
     if (!isCurrent()) return; // the reader has moved on meanwhile
 
     const isNewView = !page || page.element.parentElement !== browser;

@@ -1,153 +1,253 @@
-// The charts. Their figures come ready from overview/charts.js, and each mark links to its
-// episodes. All coordinates are in percent, so a chart fits any width, in print too.
+// The charts, in the same forms as `plots/drawing` gives their PDFs. Their figures come ready from
+// overview/charts.js, and each rate links to its trials. All coordinates are in percent, so a
+// chart fits any width, in print too.
 "use strict";
 
 const Charts = (() => {
-  const { html, svg, placed, trail, ticks, number } = Dom;
-  const COLOURS = 12;
+  const { html, svg, placed, ticks, number } = Dom;
   const MOST_LABELS = 8; // under a line chart
+  const FIELDS = "value low high n hits isFilled short remark role replicates".split(" ");
 
-  /** The marks of one series in one panel, as objects that know their label, tip and link. */
-  function marksOf(chart, panel, series) {
-    return panel.marks[series.index].map(([at, count, n, rate, low, high]) => {
-      const category = panel.categories[at];
-      const interval = low ? ` (${low} to ${high})` : "";
-      const text = `${rate}${chart.unit}`;
-      const part = chart.is_mean ? "the mean" : number(count);
-      const tip =
-        `${series.name}, ${[panel.title, category.label].filter(Boolean).join(", ")}: ` +
-        `${text}${interval}, ${part} of ${number(n)} ${chart.noun}s`;
+  /** The marks of one series in one panel, as objects that know their tip and link. */
+  function marksOf(chart, panel, series, packed) {
+    const marks = packed.map(([at, ...fields]) => {
+      const mark = Object.fromEntries(FIELDS.map((name, n) => [name, fields[n]]));
+      const category = chart.categories[at];
+      const text = `${mark.value}${chart.unit}`;
+      const interval = mark.low ? ` (${mark.low} to ${mark.high})` : "";
+      const part = chart.is_mean ? "the mean" : number(mark.hits);
+      const detail = chart.is_difference
+        ? mark.remark.slice(mark.value.length + 2)
+        : `${part} of ${Dom.count(mark.n, chart.noun)}`;
+      const place = [series.label, panel.label, category.label, mark.role].filter(Boolean);
+      const tip = `${place.join(", ")}: ${text}${interval}, ${detail}`;
       const filters = [series.filter, panel.filter, category.filter];
-      const href = Data.hasEpisodes && Route.link("episodes", "", ...filters);
+      const href = Data.hasEpisodes && !chart.is_difference && Route.link("episodes", "", ...filters);
       const link = { href, "data-tip": tip, "aria-label": tip };
       if (!href) Object.assign(link, { role: "img", tabindex: 0 });
-      return { at, category, series, count, n, rate, low, high, text, link };
+      return { ...mark, at, category, series, panel, text, link };
     });
+    return marks.sort((a, b) => a.at - b.at);
   }
 
-  /** The end of the axis: the highest mark, rounded up to ten points. */
-  function axisEnd(marks) {
-    const highest = marks.reduce((most, mark) => Math.max(most, mark.high ?? mark.rate), 0);
-    return Math.max(10, Math.ceil(highest / 10) * 10);
+  /** A panel's rows: each wanted series that it has, with its marks. */
+  const rowsOf = (chart, panel, isWanted) =>
+    panel.marks
+      .filter(([at]) => isWanted(chart.series[at]))
+      .map(([at, packed]) => marksOf(chart, panel, chart.series[at], packed));
+
+  const categoriesOf = (rows) =>
+    [...new Set(rows.flat().sort((a, b) => a.at - b.at).map((mark) => mark.category))];
+
+  /** Give an element the colour of a series or a category. Black would vanish on a dark page. */
+  function painted(element, { colour, is_dark }) {
+    const isInk = ["#000000", "#222222"].includes(colour);
+    element.style.setProperty("--paint", isInk ? "var(--ink)" : colour);
+    element.style.setProperty("--on-paint", isInk ? "var(--card)" : is_dark ? "#fff" : "#000");
+    return element;
   }
 
-  function bar(label, mark, end) {
-    const x = (value) => (value / end) * 100;
+  /** The ends of an axis that holds 0 and all these marks, and a figure's place on it in percent. */
+  function scale(marks) {
+    const figures = marks.flatMap(({ value, low, high, replicates }) =>
+      [value, low, high, ...Object.values(replicates ?? {})].filter((each) => each != null),
+    );
+    const [least, most] = [Math.min, Math.max].map((pick) =>
+      figures.reduce((end, each) => pick(end, each), 0),
+    );
+    const step = 10 ** Math.floor(Math.log10((most - least) / 2 || 1));
+    const [low, high] = [Math.floor(least / step) * step, Math.ceil(most / step) * step];
+    return { low, high: high > low ? high : 1, at: (x) => ((x - low) / (high - low || 1)) * 100 };
+  }
+
+  function intervalRow(label, mark, { at, low }, isFilled = mark.isFilled) {
+    const dot = placed("circle", isFilled ? "dot" : "dot open", { cx: at(mark.value), cy: 50 });
+    dot.setAttribute("r", 4);
     const picture = svg(
       "svg",
       { "aria-hidden": "true" },
       placed("rect", "track", { width: 100, height: 100 }),
-      placed("rect", "fill", { width: x(mark.rate), height: 100 }),
-      mark.low && placed("line", "whisker", { x1: x(mark.low), x2: x(mark.high), y1: 50, y2: 50 }),
+      low < 0 && placed("line", "zero", { x1: at(0), x2: at(0), y1: -50, y2: 150 }),
+      mark.low && placed("line", "whisker", { x1: at(mark.low), x2: at(mark.high), y1: 50, y2: 50 }),
+      dot,
     );
-    const attributes = { class: "bar-row", ...mark.link };
-    return html("a", attributes, html("span", {}, label), picture, html("b", {}, mark.text));
+    const parts = [html("span", {}, label), picture, html("b", {}, mark.text)];
+    return painted(html("a", { class: "bar-row", ...mark.link }, parts), mark.series);
   }
 
-  const facet = (title, ...rows) => html("div", { class: "facet" }, html("h3", {}, title), rows);
+  const facet = (title, ...rows) =>
+    html("div", { class: "facet" }, title && html("h3", {}, title), rows);
 
-  /** A group of bars for each category, with one bar for each model. */
-  function bars(chart, panel, series) {
-    const marks = series.flatMap((each) => marksOf(chart, panel, each));
-    const end = axisEnd(marks);
-    const facets = panel.categories.map((category) => {
-      const own = marks.filter((mark) => mark.category === category);
-      const rows = own.map((mark) => bar(mark.series.name, mark, end));
-      return own.length > 0 && facet(category.label, rows);
+  const facets = (chart, axis, ...parts) => [
+    html("div", { class: "facets" }, parts),
+    html("p", { class: "axis-title" }, `${chart.axis}, from ${number(axis.low)} to ${number(axis.high)}${chart.unit}`),
+  ];
+
+  const legend = (parts) => html("ul", { class: "legend" }, parts);
+
+  function intervals(chart, rows) {
+    const axis = scale(rows.flat());
+    return facets(chart, axis, facet("", rows.map(([mark]) => intervalRow(mark.series.label, mark, axis))));
+  }
+
+  function groups(chart, rows) {
+    const axis = scale(rows.flat());
+    const parts = categoriesOf(rows).map((category) => {
+      const marks = rows.flat().filter((mark) => mark.category === category);
+      return facet(category.label, marks.map((mark) => intervalRow(mark.series.label, mark, axis)));
     });
-    const scale = html("p", { class: "note" }, `The bars go from 0 to ${end}${chart.unit}.`);
-    return [html("div", { class: "facets" }, facets), scale];
+    return facets(chart, axis, parts);
   }
 
-  /** For one model: a group of bars for each panel, with one bar for each category. */
-  function profile(chart, series) {
-    const panels = chart.panels.filter((panel) => panel.marks[series.index]);
-    const facets = panels.map((panel) => {
-      const marks = marksOf(chart, panel, series);
-      const end = chart.unit ? 100 : axisEnd(marks);
-      return facet(panel.title, marks.map((mark) => bar(mark.category.label, mark, end)));
+  /** A table of coloured squares. `shade` gives a mark's colour and its strength from 0 to 1. */
+  function squares(label, heads, rows, text, shade) {
+    const square = (mark) => {
+      if (!mark) return html("td");
+      const [colour, strength] = shade(mark);
+      const link = html("a", { class: strength === null ? "pale" : colour, ...mark.link }, text(mark));
+      link.style.setProperty("--strength", `${6 + 50 * strength}%`);
+      return html("td", {}, link);
+    };
+    const head = heads.map((name) => html("th", { scope: "col" }, html("span", {}, name)));
+    const body = rows.map(([name, marks]) =>
+      html("tr", {}, html("th", { scope: "row" }, name), marks.map(square)),
+    );
+    const table = html(
+      "table",
+      { class: "squares", "aria-label": label },
+      html("thead", {}, html("tr", {}, html("td"), head)),
+      html("tbody", {}, body),
+    );
+    return html("div", { class: "scroll", tabindex: 0 }, table);
+  }
+
+  function heatMap(chart, rows, limits) {
+    const isShaded = (mark) => mark.n >= limits.fewest_shaded;
+    const top = rows.flat().filter(isShaded).reduce((most, mark) => Math.max(most, mark.value), 0);
+    const lines = categoriesOf(rows).map((category) => {
+      const marks = rows.map((its) => its.find((mark) => mark.category === category));
+      const sizes = marks.filter(Boolean).map((mark) => mark.n);
+      const range = [...new Set([Math.min(...sizes), Math.max(...sizes)])].join("–");
+      return [[category.label, " ", html("small", {}, `n=${range}`)], marks];
     });
-    return facets.length > 0 && html("div", { class: "facets" }, facets);
+    const shade = (mark) => ["ahead", isShaded(mark) ? Math.max(0, mark.value / (top || 1)) : null];
+    const names = rows.map(([mark]) => mark.series.label);
+    return squares(chart.axis, names, lines, (mark) => mark.short, shade);
   }
 
-  /** One bar for each model, divided among the outcomes. Ablations and the like stand apart. */
-  function stacks(chart, panel, series) {
-    const seen = new Set();
-    const rows = series.map((each, n) => {
-      const marks = marksOf(chart, panel, each);
+  function matrix(chart, rows) {
+    const names = rows.map(([mark]) => mark.series.label);
+    const widest = chart.is_fraction ? 100 : Math.max(...rows.flat().map((mark) => Math.abs(mark.value)));
+    const lines = rows.map((marks, n) => [
+      `${n + 1}. ${names[n]}`,
+      names.map((name) => marks.find((mark) => mark.category.label === name)),
+    ]);
+    const shade = ({ value, isFilled }) => [
+      value > 0 ? "ahead firm" : "behind firm",
+      isFilled ? 0.3 + (0.7 * Math.abs(value)) / widest : null,
+    ];
+    const isNarrow = innerWidth < 45 * names.length + 200 && chart.is_fraction;
+    const text = ({ value }) => (isNarrow ? number(Math.round(value)) : value);
+    return squares(chart.axis, names.map((_, n) => n + 1), lines, text, shade);
+  }
+
+  /** One bar for each series, divided among the categories. Ablations and the like stand apart. */
+  function stacks(chart, rows, _, label = (mark) => mark.series.label) {
+    const bars = rows.map((marks, n) => {
       const parts = marks.map((mark) => {
-        seen.add(mark.category);
-        const outcome = { "data-outcome": mark.category.filter.outcome };
-        const share = html("span", {}, mark.text);
-        const part = html("a", { ...mark.link, ...outcome }, share);
-        part.style.flexGrow = mark.count;
+        const part = painted(html("a", mark.link, html("span", {}, mark.text)), mark.category);
+        part.style.flexGrow = mark.value;
         return part;
       });
-      const isApart = each.heading && each.heading !== series[n - 1]?.heading;
+      const { heading } = marks[0].series;
+      const bar = [html("span", {}, label(marks[0])), html("div", { class: "stack" }, parts)];
       return [
-        isApart && html("p", { class: "apart" }, each.heading),
-        html(
-          "div",
-          { class: "stack-row" },
-          html("span", {}, each.name),
-          html("div", { class: "stack" }, parts),
-          html("small", {}, `n = ${number(marks[0].n)}`),
-        ),
+        heading && heading !== rows[n - 1]?.[0].series.heading && html("p", { class: "apart" }, heading),
+        html("div", { class: "stack-row" }, bar, html("small", {}, marks[0].remark)),
       ];
     });
-    const keys = panel.categories
-      .filter((category) => seen.has(category))
-      .map(({ label, filter }) => html("li", { "data-outcome": filter.outcome }, label));
-    return [rows, html("ul", { class: "legend" }, keys)];
+    return [bars, legend(categoriesOf(rows).map((each) => painted(html("li", {}, each.label), each)))];
   }
 
-  /** A line for each model across the categories, which stand at their `x` if they have one. */
-  function lines(chart, panel, series) {
-    const all = series.map((each) => marksOf(chart, panel, each));
-    const end = axisEnd(all.flat());
-    const xs = panel.categories.map((category, n) => category.x ?? n);
-    const slot = 100 / xs.length;
-    const toX = (at) => slot / 2 + ((xs[at] - xs[0]) / (xs.at(-1) - xs[0] || 1)) * (100 - slot);
-    const toY = (rate) => 100 - (rate / end) * 100;
-    const colour = (n) => `series colour-${n % COLOURS}`;
-    const curves = all.map((marks, n) => {
-      const shift = ((n - (all.length - 1) / 2) / all.length) * Math.min(slot * 0.6, 8);
-      const points = marks.map((mark) => [toX(mark.at) + shift, toY(mark.rate)]);
-      const dots = marks.map((mark, at) => {
-        const [x, y] = points[at];
-        const dot = placed("circle", "dot", { cx: x, cy: y });
-        dot.setAttribute("r", 4.5);
-        const whisker = { x1: x, x2: x, y1: toY(mark.low), y2: toY(mark.high) };
-        return [placed("line", "whisker", whisker), svg("a", mark.link, dot)];
+  /** A line for each series, with its band, its replicates and its best and partial points. */
+  function lines(chart, rows) {
+    const axis = scale(rows.flat());
+    const categories = categoriesOf(rows);
+    const [first, last] = [categories[0].x, categories.at(-1).x];
+    const toX = ({ x }) => (last > first ? 3 + ((x - first) / (last - first)) * 94 : 50);
+    const toY = (figure) => 100 - axis.at(figure);
+    const points = (marks, figure) => marks.map((mark) => [toX(mark.category), toY(figure(mark))]);
+    const curves = rows.map((marks) => {
+      const edge = [...points(marks, (mark) => mark.low), ...points(marks, (mark) => mark.high).reverse()];
+      const names = new Set(marks.flatMap((mark) => Object.keys(mark.replicates ?? {})));
+      const replicates = [...names].map((name) => {
+        const its = marks.filter((mark) => mark.replicates?.[name]);
+        return Dom.trail("replicate", points(its, (mark) => mark.replicates[name]));
       });
-      return svg("g", { class: colour(n) }, trail("curve", points), dots);
+      const dots = marks.map((mark) => {
+        const place = { cx: toX(mark.category), cy: toY(mark.value) };
+        const dot = placed("circle", mark.role === "partial" ? "dot open" : "dot", place);
+        const ring = mark.role === "best" && placed("circle", "best", place);
+        dot.setAttribute("r", 4);
+        if (ring) ring.setAttribute("r", 8);
+        return svg("a", mark.link, ring, dot);
+      });
+      const { series } = marks[0];
+      const line = Dom.trail(`curve variant-${series.variant % 4}`, points(marks, (mark) => mark.value));
+      const band = Dom.trail(marks.length > 1 ? "band" : "replicate", edge);
+      return painted(svg("g", { class: "series" }, band, replicates, line, dots), series);
     });
     let lastLabel = -Infinity;
-    const labels = panel.categories.map((category, at) => {
-      if (toX(at) - lastLabel < 100 / MOST_LABELS - 0.01) return null;
-      lastLabel = toX(at);
-      return placed("text", "below", { x: toX(at), y: 100 }, category.label);
+    const labels = categories.map((category) => {
+      if (toX(category) - lastLabel < 94 / MOST_LABELS) return null;
+      lastLabel = toX(category);
+      return placed("text", "below", { x: lastLabel, y: 100 }, category.label);
     });
-    const grid = ticks(0, end, 3).map((rate) => [
-      placed("line", "grid", { x1: 0, x2: 100, y1: toY(rate), y2: toY(rate) }),
-      placed("text", "beside", { x: 0, y: toY(rate) }, `${number(rate)}${chart.unit}`),
+    const grid = ticks(axis.low, axis.high, 3).map((figure) => [
+      placed("line", "grid", { x1: 0, x2: 100, y1: toY(figure), y2: toY(figure) }),
+      placed("text", "beside", { x: 0, y: toY(figure) }, `${+figure.toPrecision(6)}${chart.unit}`),
     ]);
-    const picture = svg("svg", { role: "group", "aria-label": panel.title }, grid, labels, curves);
-    const keys = series.map((each, n) => html("li", { class: colour(n) }, each.name));
+    const keys = rows.map(([{ series }]) =>
+      painted(html("li", { class: `line variant-${series.variant % 4}` }, series.label), series),
+    );
+    const roles = new Set(rows.flat().map((mark) => mark.role).filter(Boolean));
     return [
-      html("div", { class: "line-chart" }, picture),
-      html("p", { class: "axis-title" }, chart.axis),
-      html("ul", { class: "legend" }, keys),
+      html("div", { class: "line-chart" }, svg("svg", { role: "group", "aria-label": chart.axis }, grid, labels, curves)),
+      html("p", { class: "axis-title" }, chart.across),
+      legend([keys, [...roles].map((role) => html("li", { class: role }, role))]),
     ];
   }
 
-  const KINDS = { bars, stacks, lines };
+  const FORMS = { intervals, groups, stacks, lines, matrix };
 
-  /** One panel of a chart, for those of the series that have marks in it. */
-  function draw(chart, panel, series) {
-    const present = series.filter((each) => panel.marks[each.index]);
-    if (present.length) return KINDS[chart.kind](chart, panel, present);
-    return html("p", { class: "note" }, "None of the chosen models has a result here.");
+  /** All panels of a chart for the wanted series, and the caption. */
+  function draw(chart, isWanted, limits) {
+    const count = chart.series.filter(isWanted).length;
+    const isHeatMap = chart.form === "groups" && count > limits.most_with_intervals;
+    const form = isHeatMap ? heatMap : FORMS[chart.form];
+    const panels = chart.panels.map((panel) => {
+      const rows = rowsOf(chart, panel, isWanted);
+      if (rows.length) return form(chart, rows, limits);
+      return html("p", { class: "note" }, "None of the chosen models has a result here.");
+    });
+    return { panels, caption: isHeatMap ? chart.heat_caption : chart.caption };
+  }
+
+  /** A chart for one entry of the leaderboard, with all its panels together. */
+  function profile(chart, entry) {
+    const rows = chart.panels.flatMap((panel) => rowsOf(chart, panel, (each) => each.entry === entry));
+    if (!rows.length) return null;
+    if (chart.form === "stacks") {
+      const plain = rows.map((marks) => marks.map((mark) => ({ ...mark, series: {} })));
+      return stacks(chart, plain, null, (mark) => mark.panel.label);
+    }
+    const axis = scale([...rows.flat(), ...(chart.is_fraction ? [{ value: 100 }] : [])]);
+    const row = (label) => (mark) => intervalRow(label(mark), mark, axis, true);
+    const parts =
+      chart.form === "intervals"
+        ? facet("", rows.flat().map(row((mark) => mark.panel.label)))
+        : rows.map((marks) => facet(marks[0].panel.label, marks.map(row((mark) => mark.category.label))));
+    return facets(chart, axis, parts);
   }
 
   /** Show a mark's values while the pointer or the focus is on it. */

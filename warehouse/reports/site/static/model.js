@@ -3,6 +3,7 @@
 
 const Model = (() => {
   const { html, number } = Dom;
+  const MOST_WEAK_TASKS = 200;
 
   const linkTo = (entry) => Route.link("model", { name: entry.name });
 
@@ -12,12 +13,28 @@ const Model = (() => {
 
   const card = (content) => content && html("div", { class: "card chart" }, content);
 
+  const figure = (sort, text, href) =>
+    html("td", { class: "number", "data-sort": sort ?? "" }, href ? html("a", { href }, text) : text);
+
+  /** A table whose first `words` columns hold words, and the rest numbers. */
+  function table(name, headings, words, rows) {
+    if (!rows.length) return null;
+    const heads = headings.map((text, n) => html("th", { scope: "col", class: n >= words && "number" }, text));
+    const parts = [html("thead", {}, html("tr", {}, heads)), html("tbody", {}, rows)];
+    const element = html("table", { "aria-label": name, "data-name": name.toLowerCase() }, parts);
+    const block = html("div", { class: "card block" }, html("div", { class: "scroll rows", tabindex: 0 }, element));
+    Tables.enhance(element)();
+    return block;
+  }
+
+  const isIn = (cell, trial) => trial.suite === cell.suite && trial.environment === cell.environment;
+
   /** Count the tasks that both rows attempted in a cell, and those on which each did better. */
   function headToHead(index, entry, rival, cell) {
     const counts = { n: 0, own: 0, theirs: 0 };
     for (const [task, own] of Query.attempts(index).get(entry.name) ?? []) {
       const theirs = Query.attempts(index).get(rival.name)?.get(task);
-      if (!theirs || Object.keys(cell).some((key) => own[0][key] !== cell[key])) continue;
+      if (!theirs || !isIn(cell, own[0])) continue;
       counts.n += 1;
       counts.own += Query.share(own) > Query.share(theirs);
       counts.theirs += Query.share(own) < Query.share(theirs);
@@ -25,25 +42,25 @@ const Model = (() => {
     return counts;
   }
 
-  function comparisonRow(index, entry, rival, { title, filter }, test) {
-    const counts = index ? headToHead(index, entry, rival, filter) : test?.counts;
+  function comparisonRow(index, entry, rival, cell, test) {
+    const isUnpaired = test && !test.counts;
+    const counts = index && !isUnpaired ? headToHead(index, entry, rival, cell) : test?.counts;
     if (!test && !counts?.n) return null;
-    const figure = (value, ...filters) => {
-      const href = index && value > 0 && Route.link("episodes", "", filter, ...filters);
-      const shown = href ? html("a", { href }, number(value)) : value;
-      return html("td", { class: "number", "data-sort": value ?? "" }, shown);
+    const count = (value, ...filters) => {
+      const href = index && value > 0 && Route.link("episodes", "", ...filters, cell.filter);
+      return figure(value, value == null ? "" : number(value), href);
     };
     const both = [entry.name, rival.name];
     return html(
       "tr",
       {},
       html("th", { scope: "row" }, html("a", { href: linkTo(rival) }, rival.name)),
-      html("td", {}, title),
+      html("td", {}, cell.title),
       html("td", { "data-verdict": test?.verdict }, test?.verdict ?? "not tested"),
-      html("td", { class: "number", "data-sort": test?.difference ?? "" }, test?.points),
-      figure(counts?.own, entry.filter, { ahead_of: rival.name }),
-      figure(counts?.theirs, rival.filter, { ahead_of: entry.name }),
-      figure(counts?.n, { entry: both, shared_with: both }),
+      figure(test?.difference, test?.points),
+      count(counts?.own, entry.filter, { ahead_of: rival.name }),
+      count(counts?.theirs, rival.filter, { ahead_of: entry.name }),
+      isUnpaired ? figure(null, "unpaired") : count(counts?.n, { entry: both, shared_with: both }),
     );
   }
 
@@ -51,48 +68,52 @@ const Model = (() => {
     const key = (...parts) => JSON.stringify(parts);
     const tests = new Map((data.tests[entry.name] ?? []).map((t) => [key(t.cell, t.rival), t]));
     const rivals = data.entries.filter((each) => each !== entry);
-    const rows = data.cells
-      .flatMap((cell) =>
-        rivals.map((rival) =>
-          comparisonRow(index, entry, rival, cell, tests.get(key(cell.title, rival.name))),
-        ),
-      )
-      .filter(Boolean);
-    if (!rows.length) return null;
-    const heads = [
-      ["Against", "Suite", "This model is"].map((text) => html("th", { scope: "col" }, text)),
-      [data.difference, "Only this model", "Only the other", `Shared ${data.task}s`].map(
-        (text) => html("th", { scope: "col", class: "number" }, text),
-      ),
-    ];
-    const table = html(
-      "table",
-      { "aria-label": "Comparisons" },
-      html("thead", {}, html("tr", {}, heads)),
-      html("tbody", {}, rows),
+    const rows = data.cells.flatMap((cell) =>
+      rivals.map((rival) => comparisonRow(index, entry, rival, cell, tests.get(key(cell.title, rival.name)))),
     );
-    const scroll = html("div", { class: "scroll rows", tabindex: 0 }, table);
-    const block = html("div", { class: "card block" }, scroll);
-    Tables.enhance(table);
-    return block;
+    const headings = ["Against", "Suite", "This model is", `Difference${data.is_fraction ? " (points)" : ""}`];
+    headings.push("Only this model", "Only the other", `Shared ${data.task}s`);
+    return table("Comparisons", headings, 3, rows.filter(Boolean));
   }
 
-  /** The failure mix, with a bar for each suite where the overview has one for each model. */
-  function failures(chart, entry) {
-    const panels = chart?.panels.filter((panel) => panel.marks[entry.index]) ?? [];
-    const drawn = panels.map((panel) => [
-      html("h3", {}, panel.title),
-      Charts.draw(chart, panel, [{ ...entry, heading: null }]),
-    ]);
-    return drawn.length > 0 && drawn;
+  /** The named tasks on which the entry is furthest below the mean of the others. */
+  function weakTasks(index, data, entry) {
+    const attempts = Query.attempts(index);
+    const rivals = data.entries.filter((each) => each !== entry).map((each) => attempts.get(each.name));
+    const tasks = [...(attempts.get(entry.name) ?? [])].map(([task, own]) => {
+      const theirs = rivals.map((its) => its?.get(task)).filter(Boolean).map(Query.share);
+      const mean = theirs.reduce((sum, share) => sum + share, 0) / theirs.length;
+      return { trial: own[0], share: Query.share(own), mean, others: theirs.length };
+    });
+    const shown = (share) => (data.is_fraction ? `${(100 * share).toFixed(0)}%` : share.toFixed(2));
+    const rows = tasks
+      .filter(({ trial, share, mean }) => trial.task != null && share < mean)
+      .sort((a, b) => b.mean - b.share - (a.mean - a.share))
+      .slice(0, MOST_WEAK_TASKS)
+      .map(({ trial, share, mean, others }) => {
+        const cell = data.cells.find((each) => isIn(each, trial));
+        const link = (...filters) => Route.link("episodes", "", ...filters, cell?.filter ?? {}, { task: trial.task });
+        const name = html("th", { scope: "row" }, html("a", { href: link() }, trial.task));
+        const figures = [figure(share, shown(share), link(entry.filter)), figure(mean, shown(mean))];
+        return html("tr", {}, name, html("td", {}, cell?.title), figures, figure(others, number(others)));
+      });
+    const task = data.task[0].toUpperCase() + data.task.slice(1);
+    return table("Failures", [task, "Suite", "This model", "The others", "Other models"], 2, rows);
   }
 
   function page(index, data, entry) {
-    const bars = (name) => card(data.charts[name] && Charts.profile(data.charts[name], entry));
+    const chart = (name) => card(data.charts[name] && Charts.profile(data.charts[name], entry.index));
+    const endings = section("Where it fails", `How its ${data.trial}s ended.`, chart("failures"));
+    const weak = () =>
+      section(
+        "Where it fails",
+        `The ${data.task}s on which it is furthest below the mean of the other models.`,
+        weakTasks(index, data, entry) ?? Dom.notice(`It is below the others on no ${data.task}.`),
+      );
     return [
-      section(data.measure, "Its result in each suite, with the interval as a line.", bars("rates")),
-      section("Where it fails", "How its episodes ended.", card(failures(data.charts.failures, entry))),
-      section("Funnel", "The share of its flights that reached each stage.", bars("funnel")),
+      section(data.measure, `Its result in each suite, with the interval as a line. ${data.criterion}`, chart("rates")),
+      endings || (index && data.entries.length > 1 && weak()),
+      section("Funnel", "How far its flights came.", chart("funnel")),
       section(
         "Against the other models",
         `Choose a count to see the ${data.task}s that only one of the two solved. ` +
@@ -101,8 +122,8 @@ const Model = (() => {
           data.limit,
         comparisons(index, data, entry),
       ),
-      section("By class", "Its success rate for each kind of target.", bars("class")),
-      section("By height", "Its success rate by start altitude, in metres.", bars("height")),
+      section("By class", "Its success rate for each kind of target.", chart("class")),
+      section("By height", "Its success rate by start altitude, in metres.", chart("height")),
     ];
   }
 
@@ -113,7 +134,7 @@ const Model = (() => {
     const change = () => Route.change({ name: select.value });
     const select = Dom.menu({ name: "name", change }, options);
     const [heading, body] = [html("h1"), html("div")];
-    const all = html("a", { class: "button", hidden: !index }, "Its episodes");
+    const all = html("a", { class: "button", hidden: !index }, `Its ${data.trial}s`);
     const chooser = html("label", { class: "choice" }, "Model", select);
     const element = html("div", {}, html("div", { class: "toolbar" }, heading, all, chooser), body);
 

@@ -1,36 +1,52 @@
 // Brings the overview to life: its tables, its charts, and the choice of models that they share.
+// What the reader has chosen is in the address, so that Back and a reload keep it.
 "use strict";
 
 const Overview = (() => {
   const { html } = Dom;
   const redraws = [];
-  let [entries, offered, chosen] = [[], new Set(), new Set()];
+  let [mounted, drawn] = [null, null];
 
-  /** The charts' data, in which each series knows its place. */
+  /** The charts' data, in which each entry knows its place and each series its heading. */
   async function data() {
     const loaded = await Data.load("overview/charts");
-    const lists = [loaded.entries, ...Object.values(loaded.charts).map((each) => each.series ?? [])];
-    for (const list of lists) list.forEach((series, index) => (series.index = index));
+    loaded.entries.forEach((entry, index) => (entry.index = index));
+    for (const chart of Object.values(loaded.charts)) {
+      for (const series of chart.series) series.heading = loaded.entries[series.entry]?.heading;
+    }
     return loaded;
   }
 
-  function choose(entry, isChosen) {
-    offered.add(entry);
-    if (isChosen) chosen.add(entry);
-    else chosen.delete(entry);
-    Route.amend({ models: [...chosen].map((each) => each.name) });
-    redraws.forEach((redraw) => redraw());
+  function keep(changes) {
+    Route.amend(changes);
+    drawn = Route.current().query.toString();
   }
 
-  /** A check box for each leader, and a field in which to find any other model. */
-  function modelChooser() {
+  function redraw(changes = {}) {
+    if (Object.keys(changes).length) keep(changes);
+    redraws.forEach((each) => each());
+  }
+
+  /** The entries that the address names, or else the leaders. */
+  function chosenOf(entries) {
+    const named = new Set(Route.current().query.getAll("models"));
+    const asked = entries.filter((entry) => named.has(entry.name));
+    return asked.length ? asked : entries.filter((entry) => entry.is_leader);
+  }
+
+  /** A check box for each leader and each chosen model, and a field in which to find any other. */
+  function modelChooser(entries) {
     const boxes = new Map();
+    function choose(entry, isChosen) {
+      const others = chosenOf(entries).filter((each) => each !== entry);
+      redraw({ models: [...others, ...(isChosen ? [entry] : [])].map((each) => each.name) });
+    }
     const finder = html("input", {
       type: "search",
       list: "models",
       placeholder: `Add one of ${Dom.count(entries.length, "model")}`,
       "aria-label": "Add a model",
-      hidden: offered.size === entries.length,
+      hidden: entries.every((entry) => entry.is_leader),
       change() {
         const entry = entries.find((each) => each.name === finder.value.trim());
         if (!entry) return;
@@ -39,63 +55,99 @@ const Overview = (() => {
       },
     });
     redraws.push(() => {
-      for (const entry of offered) {
-        if (!boxes.has(entry)) {
+      const chosen = chosenOf(entries);
+      for (const entry of entries) {
+        if (!boxes.has(entry) && (entry.is_leader || chosen.includes(entry))) {
           const change = (event) => choose(entry, event.target.checked);
           boxes.set(entry, html("input", { type: "checkbox", change }));
           finder.before(html("label", {}, boxes.get(entry), entry.name));
         }
-        boxes.get(entry).checked = chosen.has(entry);
+        const isChosen = chosen.includes(entry);
+        const state = { checked: isChosen, disabled: isChosen && chosen.length === 1 };
+        Object.assign(boxes.get(entry) ?? {}, state);
       }
     });
     return html("div", { class: "chips", role: "group", "aria-label": "Models" }, finder);
   }
 
+  /** The report's PDF has the leaders. For any other choice, the browser prints the chart alone. */
+  function download(figure) {
+    const file = figure.querySelector(".downloads a");
+    function click() {
+      figure.classList.add("printing");
+      addEventListener("afterprint", () => figure.classList.remove("printing"), { once: true });
+      print();
+    }
+    const button = html("button", { click, title: "Print this chart, or save it as PDF" }, "Print");
+    figure.querySelector(".downloads").append(button);
+    return (isAsWritten) => {
+      button.hidden = Boolean(file) && isAsWritten;
+      if (file) file.hidden = !isAsWritten;
+    };
+  }
+
   /** The screen shows one panel at a time, and a print shows all. */
-  function mount(element, name, chart) {
+  function mount(element, { entries, charts, limits }) {
+    const chart = charts[element.dataset.chart];
+    const key = `panel.${element.dataset.chart}`;
     const panels = chart.panels.map(() => html("div", { class: "panel" }));
-    const open = (at) => panels.forEach((panel, n) => panel.classList.toggle("folded", n !== at));
-    const tabs = chart.panels.map(({ title }, n) => {
-      const radio = { type: "radio", name: `panel-${name}`, checked: !n, change: () => open(n) };
-      return html("label", {}, html("input", radio), title);
-    });
-    open(0);
+    const radios = chart.panels.map(({ label }) =>
+      html("input", { type: "radio", name: key, change: () => redraw({ [key]: label }) }),
+    );
+    const tabs = radios.map((radio, n) => html("label", {}, radio, chart.panels[n].label));
+    const hasEntries = chart.series.some((series) => series.entry !== null);
+    const caption = html("p", { class: "note" });
+    const offer = download(element.closest("figure"));
     Dom.replace(
       element,
       html("div", { class: "chips panels", role: "radiogroup", "aria-label": "Suite" }, tabs),
-      !chart.series && entries.length > 1 && modelChooser(),
+      hasEntries && entries.length > 1 && modelChooser(entries),
       panels,
+      caption,
     );
+    let shown = null;
     redraws.push(() => {
-      const series = chart.series ?? entries.filter((entry) => chosen.has(entry));
-      chart.panels.forEach((panel, n) => {
-        const title = html("h3", { class: "printed" }, panel.title);
-        Dom.replace(panels[n], title, Charts.draw(chart, panel, series));
+      const asked = chart.panels.findIndex(({ label }) => label === Route.current().query.get(key));
+      const open = Math.max(0, asked);
+      radios[open].checked = true;
+      panels.forEach((panel, n) => panel.classList.toggle("folded", n !== open));
+      const chosen = new Set(chosenOf(entries).map((entry) => entry.index));
+      if (shown === (shown = [...chosen].join())) return;
+      const isWanted = (series) => series.entry === null || chosen.has(series.entry);
+      const drawing = Charts.draw(chart, isWanted, limits);
+      panels.forEach((panel, n) => {
+        Dom.replace(panel, html("h3", { class: "printed" }, chart.panels[n].label), drawing.panels[n]);
       });
+      caption.textContent = drawing.caption;
+      offer(chart.series.every((each) => isWanted(each) === (entries[each.entry]?.is_leader ?? true)));
     });
   }
 
-  async function start() {
-    document.querySelectorAll("#overview table").forEach(Tables.enhance);
+  async function mountAll() {
+    for (const table of document.querySelectorAll("#overview table")) {
+      redraws.push(Tables.enhance(table, keep));
+    }
     const places = [...document.querySelectorAll("[data-chart]")];
     if (!places.length) return;
     try {
       const loaded = await data();
-      entries = loaded.entries;
-      const leaders = entries.filter((entry) => entry.is_leader);
-      const named = Route.current().query.getAll("models");
-      const asked = entries.filter((entry) => named.includes(entry.name));
-      [offered, chosen] = [new Set([...leaders, ...asked]), new Set(asked.length ? asked : leaders)];
-      const names = entries.map((entry) => html("option", { value: entry.name }));
+      const names = loaded.entries.map((entry) => html("option", { value: entry.name }));
       document.body.append(html("datalist", { id: "models" }, names));
-      for (const place of places) {
-        mount(place, place.dataset.chart, loaded.charts[place.dataset.chart]);
-      }
-      redraws.forEach((redraw) => redraw());
+      for (const place of places) mount(place, loaded);
     } catch (error) {
       for (const place of places) Dom.replace(place, Dom.notice(error.message));
     }
   }
 
-  return { start, data };
+  /** Show what the address asks for. One that asks for nothing keeps the reader's last choices. */
+  async function update(isCurrent) {
+    await (mounted ??= mountAll());
+    if (!isCurrent()) return;
+    const { view, query } = Route.current();
+    if (!query.toString() && drawn) history.replaceState(history.state, "", Route.link(view, drawn));
+    if (drawn === (drawn = Route.current().query.toString())) return;
+    await Promise.all(redraws.map((each) => each()));
+  }
+
+  return { update, data };
 })();

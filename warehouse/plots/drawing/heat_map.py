@@ -1,18 +1,25 @@
 """A heat map of rates, with a column for each model and a row for each value of a key."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 
-from warehouse.output.rounding import Quantity
+from warehouse.plots.drawing.layout import Painting
 from warehouse.plots.page import BOLD_WIDENING, LINE_IN, Page, fitted, text_size
-from warehouse.plots.results.rows import AHEAD
-from warehouse.plots.results.series import Panels, category_rows
-from warehouse.plots.style import FONT_SIZE, INK, MUTED
+from warehouse.plots.results.chart import (
+    Chart,
+    ChartMark,
+    ChartPart,
+    categories_of,
+    marks_of,
+    sizes_text,
+)
+from warehouse.plots.style import AHEAD, FONT_SIZE, INK, MUTED
 
 _SMALL = FONT_SIZE - 1
 _WIDEST_COLUMN_IN = 0.8
@@ -28,7 +35,7 @@ class _HeatRow(NamedTuple):
 
     label: str
     sizes: str = ""
-    rates: dict[str, float] | None = None
+    rates: dict[str, ChartMark] | None = None
 
 
 class _HeatBlock(NamedTuple):
@@ -45,53 +52,80 @@ class _HeatBlock(NamedTuple):
         return [0, *accumulate(text_size([row.label])[1] + 0.015 for row in self.rows)]
 
 
-class HeatMap:
+def heat_map(chart: Chart, page: Page) -> Painting:
+    heat = _HeatMap(chart, page)
+    caption = chart.caption_as(is_heat_map=True)
+    blocks = replace(chart, caption=caption, panels={block: {} for block in heat.blocks})
+    return Painting(blocks, heat.paint, heat.size, can_squeeze=False)
+
+
+class _HeatMap:
     """The rates of all suites and environments, cut into blocks that fit the page.
 
-    Suites and environments lie under one another and share the models' names. A wide page has two
-    blocks side by side. If the models do not fit its width, they go on in a further block.
+    Suites and environments with much the same models lie under one another, and share the models'
+    names. A wide page has two blocks side by side. If the models do not fit its width, they go on
+    in a further block.
     """
 
-    def __init__(
-        self, panels: Panels, keys: Sequence[str], names: list[str], page: Page, quantity: Quantity
-    ) -> None:
-        self._names, self._quantity = names, quantity
-        self._rows = {
-            cell: [
-                _HeatRow(
-                    row.label,
-                    row.remark.removeprefix("n="),
-                    {s.name: s.rates[group].rate or 0 for s in series if group in s.rates},
-                )
-                for group, row in category_rows(series, keys).items()
-            ]
-            for cell, series in panels.items()
-        }
+    def __init__(self, chart: Chart, page: Page) -> None:
+        self._names = [series.label for series in chart.series]
+        self._quantity = chart.axis.quantity
+        self._rows: dict[str, list[_HeatRow]] = {}
+        for panel, marks in chart.panels.items():
+            for category in categories_of([marks]):
+                rates = {s.label: its[category] for s, its in marks.items() if category in its}
+                row = _HeatRow(category.label, sizes_text(rates.values()), rates)
+                self._rows.setdefault(panel.label, []).append(row)
         rows = [row for its in self._rows.values() for row in its]
-        self._top = max(rate for row in rows for rate in (row.rates or {}).values()) or 1
-        self._least_column = (0.185 + 0.035 * (self._top > 0.99)) * page.points(_SMALL) / _SMALL
+        everything = list(marks_of(chart.panels.values()))
+        self._top = max((mark.value or 0 for mark in everything if mark.is_shaded), default=0) or 1
+        longest = max(len(mark.short_figure(self._quantity).lstrip("(")) for mark in everything)
+        self._least_column = (0.115 + 0.035 * max(2, longest)) * page.points(_SMALL) / _SMALL
         self._least_column /= page.scale
         self._around = text_size(row.sizes for row in rows)[0] + _GAPS_IN
         labels = min(_NARROWEST_LABEL_IN, text_size(row.label for row in rows)[0])
-        self._room = min(page.room, max(_USUAL_WIDTH_IN, 3 + len(names) / 3))
+        self._room = min(page.room, max(_USUAL_WIDTH_IN, 3 + len(self._names) / 3))
 
         def columns_in(width: float) -> int:
             return int((width - labels - self._around) // self._least_column)
 
-        cells = list(panels)
         if columns_in(self._room) < 1:
             raise page.too_narrow()
-        if len(cells) > 1 and columns_in(self._room / 2) >= len(names):
-            ends = list(accumulate(len(self._rows[cell]) + 1 for cell in cells))
-            cut = 1 + min(range(len(cells) - 1), key=lambda n: abs(2 * ends[n] - ends[-1]))
-            blocks = [
-                self._block(half, names, self._room / 2) for half in (cells[:cut], cells[cut:])
-            ]
+        alike = list(self._alike())
+        most = max(len(self._names_in(cells)) for cells in alike)
+        if len(self._rows) > 1 and columns_in(self._room / 2) >= most:
+            if len(alike) % 2:  # the longest is halved, so that none stands alone in its row
+                place = max(range(len(alike)), key=lambda n: len(alike[n]))
+                alike[place : place + 1] = filter(None, self._halves(alike[place]))
+            blocks = [self._block(cells, self._names, self._room / 2) for cells in alike]
         else:
-            step = math.ceil(len(names) / math.ceil(len(names) / columns_in(self._room)))
-            starts = range(0, len(names), step)
-            blocks = [self._block(cells, names[n : n + step], self._room) for n in starts]
-        self.blocks = {str(number): block for number, block in enumerate(blocks)}
+            blocks = []
+            for cells in alike:
+                names = self._names_in(cells)
+                step = math.ceil(len(names) / math.ceil(len(names) / columns_in(self._room)))
+                starts = range(0, len(names), step)
+                blocks += [self._block(cells, names[n : n + step], self._room) for n in starts]
+        self.blocks = {ChartPart(x=number): block for number, block in enumerate(blocks)}
+
+    def _names_in(self, cells: Sequence[str]) -> list[str]:
+        found = {name for cell in cells for row in self._rows[cell] for name in row.rates or ()}
+        return [name for name in self._names if name in found]
+
+    def _alike(self) -> Iterator[list[str]]:
+        """Yield neighbouring cells, each of which has over half of the models that they all have."""
+        group: list[str] = []
+        for cell in self._rows:
+            together = len(self._names_in([*group, cell]))
+            if any(2 * len(self._names_in([each])) <= together for each in [*group, cell]):
+                yield group
+                group = []
+            group.append(cell)
+        yield group
+
+    def _halves(self, cells: list[str]) -> list[list[str]]:
+        ends = list(accumulate(len(self._rows[cell]) + 1 for cell in cells))
+        cut = 1 + min(range(len(cells)), key=lambda n: abs(2 * ends[n] - ends[-1]))
+        return [cells[:cut], cells[cut:]]
 
     def _block(self, cells: Sequence[str], names: Sequence[str], room: float) -> _HeatBlock:
         """Lay out those of the cells and of the models that have a rate in the block."""
@@ -114,10 +148,10 @@ class HeatMap:
             rows += [_HeatRow(fitted(cell, column * len(names) / BOLD_WIDENING)), *its]
         return _HeatBlock(rows, names, column, beside + column * len(names) - 1e-6)
 
-    def size(self, block: str) -> tuple[float, float]:
+    def size(self, block: ChartPart) -> tuple[float, float]:
         return self.blocks[block].width, self.blocks[block].edges[-1]
 
-    def paint(self, axes: Axes, blocks: Sequence[str]) -> None:
+    def paint(self, axes: Axes, blocks: Sequence[ChartPart]) -> None:
         block = self.blocks[blocks[0]]
         if len(blocks) > 1:
             block = self._block(list(self._rows), self._names, self._room)
@@ -130,12 +164,15 @@ class HeatMap:
                 continue
             ticks[y] = row.label
             _write_beside(axes, row.sizes, y, "center")
-            for x, rate in enumerate(map(row.rates.get, block.names)):
-                if rate is not None:
-                    shades[x] = to_rgba(AHEAD, 0.05 + (_DARKEST - 0.05) * max(0, rate / self._top))
-                    figure = f"{rate * 100:.0f}" if self._quantity.is_fraction else f"{rate:.2g}"
-                    text = axes.text(x, y, figure, size=_SMALL, color=INK)
-                    text.set(ha="center", va="center_baseline", in_layout=False)
+            for x, mark in enumerate(map(row.rates.get, block.names)):
+                if mark is None:
+                    continue
+                if mark.is_shaded:
+                    strength = max(0, (mark.value or 0) / self._top)
+                    shades[x] = to_rgba(AHEAD, 0.05 + (_DARKEST - 0.05) * strength)
+                ink = INK if mark.is_shaded else MUTED
+                text = axes.text(x, y, mark.short_figure(self._quantity), size=_SMALL, color=ink)
+                text.set(ha="center", va="center_baseline", in_layout=False)
         _write_beside(axes, "n", edges[1], "bottom")
         columns = [n - 0.5 for n in range(len(block.names) + 1)]
         axes.pcolormesh(columns, edges, colours, edgecolors="white", linewidth=0.8)
