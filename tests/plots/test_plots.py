@@ -6,11 +6,11 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from support import cli, write_run
+from support import cli, write_episode, write_lines, write_run
 
 from warehouse import Warehouse, WarehouseError
 from warehouse.plots.results.kinds import KINDS
-from warehouse.plots.style import model_colour
+from warehouse.plots.style import model_colours
 
 NAMES = [
     *(f"an-organisation/A-Very-Long-Vision-Language-Model-Instruct-{n}B-preview" for n in range(7)),
@@ -71,8 +71,10 @@ def test_a_plot_lays_itself_out_for_a_printed_width(reference_wh, kind, width, f
     assert min(text.get_fontsize() for text in figure.findobj(Text) if text.get_text()) >= 7
     assert all(axes.has_data() for axes in figure.axes)
     if kind in ("class", "height"):
-        assert len(figure.axes) == (1 if width == "3.3in" else 2)
-        assert figure.get_figheight() < (9 if width == "3.3in" else 4.5)
+        assert figure.get_figheight() < (10 if width == "3.3in" else 6)
+        for axes in figure.axes:  # no block is mostly empty
+            figures = [text for text in axes.texts if text.get_ha() == "center"]
+            assert len(figures) > len(axes.get_xticks()) * len(axes.get_yticks()) / 2
 
 
 @pytest.mark.parametrize("kind", ["class", "leaderboard", "failures", "budget"])
@@ -87,9 +89,44 @@ def test_a_heat_map_shows_the_rates_of_success(reference_wh):
     classes = {t.get_position()[1]: t.get_text() for t in axes.get_yticklabels()}
     places = {text.get_position(): text.get_text() for text in axes.texts}
     assert {(models[x], classes[y]): places[x, y] for x in models for y in classes} == {
-        (row["model"], row["class"].replace("_", " ")): f"{row['rate'] * 100:.0f}"
+        (row["model"], row["class"].replace("_", " ")): (
+            "{:.0f}" if row["n"] >= 10 else "({:.0f})"
+        ).format(row["rate"] * 100)
         for row in reference_wh.success("model,class", **cell)
     }
+
+
+def test_a_bin_of_few_flights_has_no_colour_and_does_not_set_the_scale(wh, logs):
+    for number in range(4):
+        run = write_run(logs / f"m{number}-City", [n <= number for n in range(10)])
+        write_episode(run / "10", seed=10, path=((10, 10, 90), (0, 0, 8)))
+    wh.ingest(logs)
+    figure = wh.plot("height")
+    [axes] = figure.axes
+    assert [text.get_text() for text in axes.texts if text.get_ha() == "center"] == [
+        *("40", "30", "20", "10"),
+        *["(100)"] * 4,
+    ]
+    _, usual, small = axes.collections[0].get_array()[:, :, 3].tolist()
+    assert (usual[0], small) == (pytest.approx(0.72), [0] * 4)
+    assert "in brackets has n under 10" in figure.caption
+
+
+def test_each_entry_has_a_named_curve_at_its_own_steps(wh):
+    steps = {"plain": (100, 200), "wise": (300, 1000)}
+    rows = [
+        f"tuned,{agent},{step},t{task},{int(task < step / 100)}"
+        for agent, its in steps.items()
+        for step in its
+        for task in range(12)
+    ]
+    wh.ingest(write_lines(wh.path.with_name("sweep.csv"), "model,agent,step,task,success", *rows))
+    figure = wh.plot("curve", x="tag.step")
+    names = [text.get_text() for text in figure.legends[0].texts]
+    assert names == ["tuned (plain)", "tuned (wise)", "Best"]
+    drawn = [tuple(line.get_xdata()) for line in figure.axes[0].lines]
+    assert drawn == [*steps.values(), (1000,)]
+    assert "of tuned (wise)" in figure.caption
 
 
 def test_without_a_title_only_the_warning_of_made_up_data_stays(demo_wh):
@@ -147,7 +184,7 @@ def test_a_model_keeps_its_colour_and_twelve_differ(crowded_wh):
     assert len(set(colours.values())) == 12
     alone = crowded_wh.plot("leaderboard", model=NAMES[8]).axes[0].lines[0]
     assert alone.get_color() == colours[NAMES[8]]
-    assert model_colour(NAMES[3], NAMES) == model_colour(NAMES[3], [*NAMES, "newer"])
+    assert model_colours(NAMES).items() < model_colours([*NAMES, "newer"]).items()
 
 
 def test_the_command_writes_each_format(demo_wh, tmp_path):

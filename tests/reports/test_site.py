@@ -161,7 +161,10 @@ def test_the_reference_first_page_is_under_2_mb(reference_wh, tmp_path):
     chunks = "".join(path.read_text() for path in index.parent.glob("data/episodes-*.js"))
     assert (chunks.count('"reason":'), chunks.count('"position":[')) == (4600, 28102)
     summary = " ".join(re.sub("<.*?>", " ", index.read_text().partition("<section")[0]).split())
-    assert "Leader of FS-1 Gemini 42.0% Sonnet and GPT4o cannot be told from it." in summary
+    assert (
+        "Leader of FS-1 Gemini 42.0% 95% interval 37.1 to 47.0, on 400 episodes. "
+        "Sonnet and GPT4o cannot be told from it."
+    ) in summary
     assert "Episodes with stray positions: 13." in summary
 
 
@@ -224,5 +227,5 @@ def test_unscored_episodes_can_count_as_failures(wh, logs, tmp_path):
     wh.ingest(logs)
     index = wh.report(tmp_path / "site", unscored="fail", episodes=False)
     assert "33.3" in sections(index)["leaderboard"]
-    assert "Unscored 33.3% 1 of 3" in sections(index)["failures"]
+    assert "unscored 33.3% 1 of 3" in sections(index)["failures"]
     assert "as a failure" in sections(index)["method"]

@@ -68,8 +68,8 @@ def test_from_a_rate_to_its_flights_and_back(firefox, site, width, tmp_path):
     firefox.set_window_rect(width=1400, height=900)
     firefox.navigate(screen.as_uri())
     firefox.switch_to_frame(0)
-    find(firefox, ".line-chart circle")
-    bar = find(firefox, "#class .bar-row")
+    find(firefox, ".bar-row circle")
+    bar = find(firefox, "#class .squares a")
     assert firefox.execute_script("return innerWidth") == width
     assert fits(firefox)
     successes, _, n, _ = bar.get_attribute("data-tip").rpartition(", ")[2].split()
@@ -78,7 +78,7 @@ def test_from_a_rate_to_its_flights_and_back(firefox, site, width, tmp_path):
     bar.click()
     find(firefox, ".tally span", f"{n} episode{'s' * (n != '1')}, {successes} successful")
     firefox.execute_script("history.back()")
-    find(firefox, "#class .bar-row")
+    find(firefox, "#class .squares a")
     assert firefox.execute_script("return scrollY") == top
 
     find(firefox, ".tabs a", "Models").click()

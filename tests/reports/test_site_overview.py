@@ -107,7 +107,7 @@ def test_every_figure_leads_to_exactly_its_episodes(page, report, request):
 def test_back_returns_to_the_same_place(page, site):
     show(page, site, "overview")
     page.locator("#funnel .chips.panels label").last.click()
-    bar = page.locator("#funnel .bar-row:visible").first
+    bar = page.locator("#funnel .stack a:visible").first
     bar.hover()
     hits, _ = counts(tip := bar.get_attribute("data-tip"))
     expect(page.locator("#tip")).to_have_text(tip)
@@ -156,12 +156,12 @@ def test_a_sweep_shows_its_leaders_and_finds_the_rest(page, wh, tmp_path):
     page.locator("#leaderboard").get_by_role("searchbox").fill("m121")
     expect(names).to_have_text(["m121"])
     names.get_by_role("link").click()
-    expect(page.locator("#browser [role=status]")).to_have_text("8 of 129 rows")
+    expect(page.locator("#browser [role=status]").last).to_have_text("8 of 129 rows")
 
 
 def test_a_download_leaves_the_report_open(page, site):
     show(page, site, "overview")
-    for name in ("Success rate (%) as LaTeX", "Success by class as PDF"):
+    for name in ("Success rate (%) as LaTeX", "Success by object class as PDF"):
         with page.context.expect_page():
             page.get_by_role("link", name=name).click()
         assert page.url == f"{site}#overview"
@@ -174,7 +174,10 @@ def test_every_view_fits_and_is_accessible(page, site, width, scheme):
     for address in VIEWS:
         show(page, site, address)
         assert page.evaluate("document.documentElement.scrollWidth") == width, address
-        assert page.evaluate(OUT_OF_BOUNDS, ".board .cell, .stack a, .bar-row, .legend li") == []
+        assert (
+            page.evaluate(OUT_OF_BOUNDS, ".board .cell, .squares a, .stack a, .bar-row, .legend li")
+            == []
+        )
         assert page.evaluate(SMALLEST_TEXT) >= 12, address
         found = Axe().run(page, options={"preload": False, "resultTypes": ["violations"]})
         assert found.violations_count == 0, found.generate_report()
@@ -252,11 +255,11 @@ def test_tagged_steps_make_a_learning_curve(page, wh, logs, tmp_path):
             outcomes = [n < successes + seed for n in range(8)]
             run = write_run(logs / f"s{step}-{seed}", outcomes, prompt=f"Fly {step} {seed}.")
             wh.ingest(run, model="tuned", tags={"step": str(step), "seed": str(seed)})
-    show(page, wh.report(tmp_path / "site").as_uri(), "overview")
+    page.goto(wh.report(tmp_path / "site").as_uri())
     verdict = wh.curve("tag.step", replicate="tag.seed").verdict.replace("tag.step", "step")
     expect(page.locator("#curve .lead")).to_contain_text(verdict)
     links = followed(page, "#curve [data-tip]")
     assert [counts(link["says"]) for link in links] == [(5, 16), (7, 16), (11, 16)]
     assert [(link["successes"], link["n"]) for link in links] == [(5, 16), (7, 16), (11, 16)]
-    first, second, third = (dot.bounding_box()["x"] for dot in page.locator("#curve circle").all())
+    first, second, third = (dot.bounding_box()["x"] for dot in page.locator("#curve .dot").all())
     assert (third - second) / (second - first) == pytest.approx(8, rel=0.02)

@@ -39,7 +39,9 @@ def groups(chart: Chart, page: Page) -> Painting:
 
     def paint(axes: Axes, panels: Sequence[ChartPart]) -> None:
         ys = label_rows(axes, {panel: list(rows[panel].values()) for panel in panels})
-        places = dict(zip([(panel, row) for panel in panels for row in rows[panel]], ys, strict=True))
+        places = dict(
+            zip([(panel, row) for panel in panels for row in rows[panel]], ys, strict=True)
+        )
         for panel in panels:
             marks = chart.panels[panel]
             for number, (series, its) in enumerate(marks.items()):

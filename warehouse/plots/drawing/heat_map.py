@@ -112,7 +112,7 @@ class _HeatMap:
         return [name for name in self._names if name in found]
 
     def _alike(self) -> Iterator[list[str]]:
-        """Yield neighbouring cells, each of which has over half of the models that they all have."""
+        """Yield groups of neighbouring cells. Each cell has over half of its group's models."""
         group: list[str] = []
         for cell in self._rows:
             together = len(self._names_in([*group, cell]))

@@ -88,7 +88,9 @@ def lines(chart: Chart, page: Page) -> Painting:
 
     legend = series_legend(chart)
     roles = {mark.role for mark in marks_of(chart.panels.values())}
-    legend |= {name.capitalize(): Line2D([], [], **_ROLES[name]) for name in _ROLES if name in roles}
+    legend |= {
+        name.capitalize(): Line2D([], [], **_ROLES[name]) for name in _ROLES if name in roles
+    }
     if chart.axis.reference_label:
         legend[chart.axis.reference_label] = Line2D([], [], **_REFERENCE)
     return Painting(chart, paint, lambda _: (3.4, 1.45 if page.width_in else 2.3), legend)

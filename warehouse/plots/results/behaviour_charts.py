@@ -1,6 +1,7 @@
 """The charts that explain results: the outcomes, the funnel, the descent and the factors."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -38,12 +39,20 @@ def failure_chart(request: Request, table: Table, placed: Placed | None = None) 
     caption = "Each episode has one outcome."
     if any(table.column("inferred")):
         caption += " *: with endings inferred from the dialogue."
-    chart = request.chart("stacks", "How episodes ended", _SHARES, caption, table.notes)
-    labels = OUTCOME_LABELS | ({"unscored": "unscored"} if request.selection.unscored == "fail" else {})
-    for panel, series, row in _placed(table, "n") if placed is None else placed:
-        remark = f"n={row['n']}{'*' * bool(row['inferred'])}"
+    placed = _placed(table, "n") if placed is None else placed
+    return outcome_chart(request, placed, caption, table.notes)
+
+
+def outcome_chart(request: Request, placed: Placed, caption: str, notes: Sequence[str]) -> Chart:
+    """Chart rows that have `n`, a count of each of their outcomes, and how many were `inferred`."""
+    chart = request.chart("stacks", "How episodes ended", _SHARES, caption, notes)
+    labels = OUTCOME_LABELS | (
+        {"unscored": "unscored"} if request.selection.unscored == "fail" else {}
+    )
+    for panel, series, row in placed:
+        remark = f"n={row['n']}{'*' * bool(row.get('inferred'))}"
         for place, (outcome, label) in enumerate(labels.items()):
-            if count := row[outcome]:
+            if count := row.get(outcome):
                 look = Look(OUTCOME_COLOURS[outcome], hatch=OUTCOME_HATCHES.get(outcome))
                 mark = ChartMark(count / row["n"], n=row["n"], hits=count, remark=remark)
                 chart.add(panel, series, mark, ChartPart(label, {"outcome": outcome}, look, place))
@@ -133,7 +142,12 @@ def factors_chart(request: Request, table: Table) -> Chart:
     for place, row in enumerate(table):
         ratio, low, high = row["odds_ratio"], row["ci_low"], row["ci_high"]
         look = Look(MUTED if low is None else AHEAD if ratio > 1 else BEHIND)
-        remark, is_clear = f"{row['effect_points']:+.1f} points", low is None or not low <= 1 <= high
+        remark, is_clear = (
+            f"{row['effect_points']:+.1f} points",
+            low is None or not low <= 1 <= high,
+        )
         series = ChartPart(_effect_label(row["term"], row["versus"]), look=look, x=place)
-        chart.add(ChartPart(), series, ChartMark(ratio, low, high, remark=remark, is_filled=is_clear))
+        chart.add(
+            ChartPart(), series, ChartMark(ratio, low, high, remark=remark, is_filled=is_clear)
+        )
     return chart

@@ -68,7 +68,9 @@ def _series(
     members = defaultdict(list)
     for entry, line in lines.items():
         members[line].append(entry)
-    parts = {line: replace(series[line], subject={"checkpoints": members[line]}) for line in members}
+    parts = {
+        line: replace(series[line], subject={"checkpoints": members[line]}) for line in members
+    }
     return {entry: parts[line] for entry, line in lines.items()}
 
 

@@ -98,7 +98,9 @@ def number_rows(
                 counts = f"{mark.hits:,} of " if quantity == Quantity() else ""
                 yield [
                     *(name_cell(series), PageCell(panel.label), PageCell(category.label)),
-                    PageCell(f"{quantity.figure(mark.value or 0)}{quantity.unit}", mark.value, link),
+                    PageCell(
+                        f"{quantity.figure(mark.value or 0)}{quantity.unit}", mark.value, link
+                    ),
                     PageCell(" to ".join(limits), mark.low),
                     PageCell(f"{counts}{mark.n:,}", mark.n, link),
                 ]

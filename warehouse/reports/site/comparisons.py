@@ -61,7 +61,9 @@ class Comparisons:
         if not self.pairs:
             return None
         task = self.standings.trials.task_word
-        chart = self.figures.chart_block("pairwise", pairwise_chart(self.figures.request, self.pairs))
+        chart = self.figures.chart_block(
+            "pairwise", pairwise_chart(self.figures.request, self.pairs)
+        )
         maker = TableMaker(self.draft, "pairwise", "Pairs of models", self.pairs)
         headings = ["Pair", "Suite", "The first is", *maker.headings("difference", "p_adjusted")]
         headings += ["Only the first", "Only the second", f"{task.capitalize()}s"]

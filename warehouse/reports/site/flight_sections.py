@@ -78,7 +78,7 @@ class FlightSections:
         return tuple(row[key] for key in self.keys)
 
     def _placed(self, table: Table) -> Placed:
-        """Place each row in its suite's panel and its entry's series, in the leaderboard's order."""
+        """Give each row its suite's panel and its entry's series, in the leaderboard's order."""
 
         def cell(row: Mapping[str, Any]) -> Cell:
             return Cell(row["suite"], row.get("environment"))
@@ -96,7 +96,10 @@ class FlightSections:
         self, name: str, chart: Chart, table: Table, headings: tuple[str, str]
     ) -> list[Block]:
         figures = self.figures
-        return [figures.chart_block(name, chart), figures.numbers_block(name, chart, table, headings)]
+        return [
+            figures.chart_block(name, chart),
+            figures.numbers_block(name, chart, table, headings),
+        ]
 
     def _rates(self, key: str, text: str) -> Section:
         chart = success_chart(replace(self.figures.request, by=key))

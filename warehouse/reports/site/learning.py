@@ -53,7 +53,9 @@ def learning_section(figures: Figures) -> Section | None:
         for model in filter(models_of_suite[suite].__contains__, trained[:_MOST_CURVES]):
             table = curve(trials.snapshot, replace(selection, model=(model,)), x)
             curves.append((model, panel, table))
-    sentences = [f"{name}, {panel.label}: {its.verdict.replace(x, tag)}" for name, panel, its in curves]
+    sentences = [
+        f"{name}, {panel.label}: {its.verdict.replace(x, tag)}" for name, panel, its in curves
+    ]
     if any(of_kind(table.notes, "replicates") for *_, table in curves):
         sentences.append("Intervals allow for the spread between seeds or runs.")
     if len(trained) > _MOST_CURVES:

@@ -90,7 +90,9 @@ def curve(
         notes += _against_baseline(both, side, x, entry_sql, rows)
     notes += _scope_notes(selected, has_x, x, side, list(tallies.values()))
     basis = basis_of(trials, (its.metric for its in rated))
-    entries = {names[its]: entry for its, entry in entries_of(names, x.removeprefix("tag.")).items()}
+    entries = {
+        names[its]: entry for its, entry in entries_of(names, x.removeprefix("tag.")).items()
+    }
     return describe(x, list(rows.values()), notes, basis, trials, baseline, entries, rivals)
 
 
