@@ -112,7 +112,7 @@ def test_a_bin_of_few_flights_has_no_colour_and_does_not_set_the_scale(wh, logs)
     assert "in brackets has n under 10" in figure.caption
 
 
-def test_each_entry_has_a_named_curve_at_its_own_steps(wh):
+def test_each_entry_has_a_named_curve_at_its_own_steps(wh, tmp_path):
     steps = {"plain": (100, 200), "wise": (300, 1000)}
     rows = [
         f"tuned,{agent},{step},t{task},{int(task < step / 100)}"
@@ -120,7 +120,7 @@ def test_each_entry_has_a_named_curve_at_its_own_steps(wh):
         for step in its
         for task in range(12)
     ]
-    wh.ingest(write_lines(wh.path.with_name("sweep.csv"), "model,agent,step,task,success", *rows))
+    wh.ingest(write_lines(tmp_path / "sweep.csv", "model,agent,step,task,success", *rows))
     figure = wh.plot("curve", x="tag.step")
     names = [text.get_text() for text in figure.legends[0].texts]
     assert names == ["tuned (plain)", "tuned (wise)", "Best"]

@@ -162,7 +162,7 @@ def test_the_reference_first_page_is_under_2_mb(reference_wh, tmp_path):
     assert (chunks.count('"reason":'), chunks.count('"position":[')) == (4600, 28102)
     summary = " ".join(re.sub("<.*?>", " ", index.read_text().partition("<section")[0]).split())
     assert (
-        "Leader of FS-1 Gemini 42.0% 95% interval 37.1 to 47.0, on 400 episodes. "
+        "Leader of FS-1 Gemini 42.0% 95% interval 37.1\N{EN DASH}47.0, n=400 "
         "Sonnet and GPT4o cannot be told from it."
     ) in summary
     assert "Episodes with stray positions: 13." in summary

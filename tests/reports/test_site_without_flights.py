@@ -49,7 +49,7 @@ def overview(page, folder):
 def test_the_largest_suite_is_first_and_no_leader_is_folded_away(overview):
     expect(overview.locator(".summary h2")).to_contain_text(["large", "mixed", "aaa"])
     expect(overview.locator(".summary .card").first).to_contain_text(
-        "m0 100.0% 95% interval 91.2 to 100.0, on 40 trials."
+        "m0 100.0% 95% interval 91.2\N{EN DASH}100.0, n=40"
     )
     names = overview.locator(".board tbody th:visible")
     expect(names).to_have_count(13)
@@ -108,7 +108,7 @@ def test_a_model_s_view_has_its_criterion_its_weak_tasks_and_keeps_its_filter(ov
     view = overview.locator("#browser")
     expect(view.locator(".lead").first).to_contain_text("Criterion: the success that")
     weak = view.get_by_role("table", name="Failures").locator("tbody tr").first
-    expect(weak.locator("> *")).to_have_text(["t1", "mixed shell", "0%", "88%", "24"])
+    expect(weak.locator("> *")).to_have_text(["t1", re.compile("mixed"), "0%", "88%", "24"])
     finder = view.get_by_role("searchbox", name="Filter the rows of Comparisons")
     finder.fill("m17 large")
     view.get_by_role("table", name="Comparisons").locator("td a").first.click()

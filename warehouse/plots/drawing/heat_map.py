@@ -94,10 +94,9 @@ class _HeatMap:
         alike = list(self._alike())
         most = max(len(self._names_in(cells)) for cells in alike)
         if len(self._rows) > 1 and columns_in(self._room / 2) >= most:
-            if len(alike) % 2:  # the longest is halved, so that none stands alone in its row
-                place = max(range(len(alike)), key=lambda n: len(alike[n]))
-                alike[place : place + 1] = filter(None, self._halves(alike[place]))
-            blocks = [self._block(cells, self._names, self._room / 2) for cells in alike]
+            parts = [half for cells in alike if cells[1:] for half in self._halves(cells)]
+            parts += [cells for cells in alike if not cells[1:]]
+            blocks = [self._block(cells, self._names, self._room / 2) for cells in parts]
         else:
             blocks = []
             for cells in alike:
@@ -124,7 +123,7 @@ class _HeatMap:
 
     def _halves(self, cells: list[str]) -> list[list[str]]:
         ends = list(accumulate(len(self._rows[cell]) + 1 for cell in cells))
-        cut = 1 + min(range(len(cells)), key=lambda n: abs(2 * ends[n] - ends[-1]))
+        cut = 1 + min(range(len(cells) - 1), key=lambda n: abs(2 * ends[n] - ends[-1]))
         return [cells[:cut], cells[cut:]]
 
     def _block(self, cells: Sequence[str], names: Sequence[str], room: float) -> _HeatBlock:
@@ -180,7 +179,8 @@ class _HeatMap:
         axes.set_yticks(list(ticks), list(ticks.values()))
         axes.tick_params(length=0, pad=3, labeltop=True, labelbottom=False)
         axes.spines[:].set_visible(False)
-        axes.set_xlabel(f"{self._quantity.name.capitalize()}{', %' * self._quantity.is_fraction}")
+        if len(blocks) == len(self.blocks):  # between two blocks, it would seem to head the lower
+            axes.set_xlabel(self._quantity.heading)
         _name_columns(axes, block.names, block.column_width)
 
 

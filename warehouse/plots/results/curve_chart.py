@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from warehouse.plots.results.chart import Chart, ChartAxis, ChartMark, ChartPart
+from warehouse.plots.results.chart import Chart, ChartAxis, ChartMark, ChartPart, Look
 from warehouse.plots.results.request import Request, Row
+from warehouse.plots.style import model_colours
 from warehouse.results.curve.wording import LearningCurve
 from warehouse.trials.entries import BoardEntry, entry_names
 from warehouse.trials.keys import sorted_groups
@@ -65,6 +66,9 @@ def _series(
         for entry, _ in points
     }
     series = request.series_of(entry_names(set(lines.values())))
+    if any(its.look.variant for its in series.values()):  # lines cross, so dashes are not enough
+        colours = model_colours(its.label for its in series.values())
+        series = {line: replace(its, look=Look(colours[its.label])) for line, its in series.items()}
     members = defaultdict(list)
     for entry, line in lines.items():
         members[line].append(entry)

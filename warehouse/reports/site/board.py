@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from warehouse.output.notes import listed, of_kind, without_kind
 from warehouse.reports.site.blocks import PageCell, PageRow, TableBlock, TableMaker
 from warehouse.reports.site.draft import Filter, SiteDraft
-from warehouse.reports.site.wording import counted, page_notes
+from warehouse.reports.site.wording import page_notes
 from warehouse.results.leaderboard.columns import BoardColumn
 from warehouse.results.leaderboard.rates import Standings
 from warehouse.results.leaderboard.table import leaderboard_of
@@ -176,7 +176,7 @@ class Board:
             )
             low, high = (quantity.figure(end or 0) for end in (result.ci_low, result.ci_high))
             size = (
-                f"{self.standings.confidence * 100:g}% interval {low} to {high}, on "
-                f"{counted(result.n, self.standings.trials.trial_word)}."
+                f"{self.standings.confidence * 100:g}% interval {low}\N{EN DASH}{high}, "
+                f"n={result.n:,}"
             )
             yield SuiteFinding(title, self.name_cell(first), figure, size, text)

@@ -147,7 +147,7 @@ const Charts = (() => {
       isFilled ? 0.3 + (0.7 * Math.abs(value)) / widest : null,
     ];
     const isNarrow = innerWidth < 45 * names.length + 200 && chart.is_fraction;
-    const text = ({ value }) => (isNarrow ? number(Math.round(value)) : value);
+    const text = ({ value }) => (isNarrow ? number(Math.sign(value) * Math.round(Math.abs(value))) : value);
     return squares(chart.axis, names.map((_, n) => n + 1), lines, text, shade);
   }
 
@@ -239,7 +239,8 @@ const Charts = (() => {
     if (!rows.length) return null;
     if (chart.form === "stacks") {
       const plain = rows.map((marks) => marks.map((mark) => ({ ...mark, series: {} })));
-      return stacks(chart, plain, null, (mark) => mark.panel.label);
+      const caption = html("p", { class: "note" }, chart.caption);
+      return [stacks(chart, plain, null, (mark) => mark.panel.label), caption];
     }
     const axis = scale([...rows.flat(), ...(chart.is_fraction ? [{ value: 100 }] : [])]);
     const row = (label) => (mark) => intervalRow(label(mark), mark, axis, true);

@@ -4,7 +4,7 @@
 
 const Tables = (() => {
   const { html, number } = Dom;
-  const FIRST_ROWS = { board: 12, other: 8 }; // of each group
+  const FIRST_ROWS = { board: 12, other: innerWidth > 640 ? 8 : 3 }; // of each group
   const MORE_ROWS = 200;
   const collator = new Intl.Collator("en", { numeric: true });
 
