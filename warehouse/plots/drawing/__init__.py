@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from warehouse.plots.drawing.groups import groups
 from warehouse.plots.drawing.layout import Painting
@@ -12,6 +11,7 @@ from warehouse.plots.drawing.matrix import matrix
 from warehouse.plots.drawing.rows import intervals, stacks
 from warehouse.plots.page import Page
 from warehouse.plots.results.chart import Chart, Form
+from warehouse.plots.style import StyledFigure
 
 _FORMS: dict[Form, Callable[[Chart, Page], Painting]] = {
     "intervals": intervals,
@@ -22,7 +22,7 @@ _FORMS: dict[Form, Callable[[Chart, Page], Painting]] = {
 }
 
 
-def on_figure(chart: Chart, page: Page) -> Figure:
+def on_figure(chart: Chart, page: Page) -> StyledFigure:
     """Draw a chart on a figure of its own, whose `caption` explains it."""
     return _FORMS[chart.form](chart, page).on_figure(page)
 

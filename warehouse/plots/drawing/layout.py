@@ -7,14 +7,21 @@ from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from warehouse.errors import WarehouseError
 from warehouse.output.notes import of_kind
 from warehouse.plots.frame import Frame
 from warehouse.plots.page import Page, filled
 from warehouse.plots.results.chart import Chart, ChartPart
-from warehouse.plots.style import FONT_SIZE, figure, plain, set_fonts, style_axes, wrapped
+from warehouse.plots.style import (
+    FONT_SIZE,
+    StyledFigure,
+    figure,
+    plain,
+    set_fonts,
+    style_axes,
+    wrapped,
+)
 from warehouse.trials.entries import UNKNOWN, Cell
 
 _WIDEST_ROW_IN = 13
@@ -70,7 +77,7 @@ class Painting:
         set_fonts(axes)
         page.resize_text(axes)
 
-    def on_figure(self, page: Page) -> Figure:
+    def on_figure(self, page: Page) -> StyledFigure:
         sizes = [self.size(panel) for panel in self.panels]
         widest = max(width for width, _ in sizes)
         columns = self._columns(widest, page)

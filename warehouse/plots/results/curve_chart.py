@@ -34,7 +34,7 @@ def curve_chart(request: Request, curves: Sequence[tuple[ChartPart, LearningCurv
     if any((row["replicates"] or 0) > 1 for row in rows):
         name = (request.selection.replicate or "replicate").removeprefix("tag.")
         caption += f" A faint line is one {name}."
-    caption += f" {first.verdict}" * (len(curves) == 1)
+    caption += f" {first.verdict}" * (len(curves) == 1 and bool(first.verdict))
     notes = list(dict.fromkeys(note for _, table in curves for note in table.notes))
     name = x.removeprefix("tag.")
     chart = request.chart("lines", f"{quantity.title} by {name}", axis, caption, notes)

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from warehouse.output.latex.columns import tex_table
 from warehouse.output.latex.text import prose, with_minus_signs
+from warehouse.output.notes import Note
 from warehouse.output.shown import ShownTable
 from warehouse.plots.style import save
 from warehouse.reports.paper.evidence import Evidence
-from warehouse.reports.paper.figures import figures
+from warehouse.reports.paper.figures import chart_request, fitting_figure
 from warehouse.reports.paper.findings import comparison_sentences, curve_sentences, leader_sentences
 from warehouse.reports.paper.floats import (
     Exhibit,
@@ -74,16 +75,19 @@ class PaperWriter:
         """Write the files, and return the names of the documents among them, without endings."""
         evidence = self.evidence
         (self.folder / "tables").mkdir()
-        drawn = {figure.name: figure for figure in figures(evidence, self.parts, on_note)}
+        request = chart_request(evidence)
         for part in self.parts:
             topic = part.topic(evidence)
             table = self._table(part.name, topic, part.table(evidence))
             self._place(table, part.is_table_in_section)
             if part is MAIN and not table.is_compact:
                 self._add_shortened_table(topic)
-            if figure := drawn.get(part.name):
+            if figure := fitting_figure(evidence, part.name, part.charts(evidence, request)):
                 save(figure.figure, self.folder / "figures" / f"{figure.name}.pdf")
                 self._place(figure_exhibit(topic, figure), part.is_figure_in_section)
+            else:
+                statement = f"Left out: the {part.name} figure, which is too large for a page."
+                on_note(Note("figure_left_out", statement, "--model or --suite selects less."))
         for number, ((a, b), comparison) in enumerate(evidence.comparisons.items(), 1):
             topic = f"the differences between {a} and {b}"
             self.appendix.append(self._table(f"compare-{number}", topic, tex_table(comparison)))

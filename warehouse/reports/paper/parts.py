@@ -1,18 +1,24 @@
 """The parts that a paper can have. Each is a table and a figure of the same name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.output.latex.columns import tex_table
 from warehouse.output.notes import listed
 from warehouse.output.shown import ShownTable
+from warehouse.plots.results.chart import Chart
+from warehouse.plots.results.rate_charts import success_chart
+from warehouse.plots.results.request import Request
 from warehouse.reports.paper.evidence import Evidence
+from warehouse.reports.paper.figures import curve_charts, main_charts, outcome_charts
 from warehouse.reports.paper.tables import breakdown_table, curve_table, outcome_table
 
 
 class PaperPart(NamedTuple):
-    """`name` is also the kind of plot. `topic` completes the sentence "The table shows ...".
+    """`topic` completes the sentence "The table shows ...". The figure is the first of `charts`
+    that a page can hold.
 
     `needs` says, for an error, what data that fail `applies` would have to be. A table or figure
     that is not for the results section goes to the appendix.
@@ -21,6 +27,7 @@ class PaperPart(NamedTuple):
     name: str
     topic: Callable[[Evidence], str]
     table: Callable[[Evidence], ShownTable]
+    charts: Callable[[Evidence, Request], Iterable[Chart]]
     applies: Callable[[Evidence], bool] = lambda evidence: True
     needs: str = ""
     is_table_in_section: bool = False
@@ -32,6 +39,7 @@ def _breakdown(key: str, words: str) -> PaperPart:
         key,
         lambda evidence: f"the {evidence.subject} by {words}",
         lambda evidence: breakdown_table(evidence, key),
+        lambda _, request: [success_chart(replace(request, by=key))],
         lambda evidence: key in evidence.breakdowns,
         "flights alone",
     )
@@ -41,6 +49,7 @@ MAIN = PaperPart(
     "main",
     lambda evidence: f"the {evidence.subject}",
     lambda evidence: tex_table(evidence.leaderboard),
+    main_charts,
     is_table_in_section=True,
     is_figure_in_section=True,
 )
@@ -48,6 +57,7 @@ _CURVE = PaperPart(
     "curve",
     lambda evidence: f"the {evidence.subject} by {evidence.step_name}",
     curve_table,
+    curve_charts,
     lambda evidence: evidence.curve is not None,
     "--curve KEY, such as tag.step",
     is_figure_in_section=True,
@@ -56,6 +66,7 @@ _FAILURES = PaperPart(
     "failures",
     lambda evidence: "how episodes ended",
     outcome_table,
+    outcome_charts,
     lambda evidence: bool(evidence.outcomes),
     "flights alone",
     is_figure_in_section=True,
