@@ -437,8 +437,8 @@ class Warehouse:
         The kind curve takes `x` and `baseline`, as the method `curve` does.
         `width` is in inches, or text such as "8.4cm". `title=False` omits title and caption.
         """
+        from warehouse.plots.kinds import draw
         from warehouse.plots.page import Page
-        from warehouse.plots.results.kinds import draw
         from warehouse.plots.style import image_format, save
 
         selection = _selection(**options)

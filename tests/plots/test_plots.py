@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from support import cli, write_episode, write_lines, write_run
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.plots.results.kinds import KINDS
+from warehouse.plots.kinds import KINDS
 from warehouse.plots.style import model_colours
 
 NAMES = [

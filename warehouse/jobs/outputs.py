@@ -50,7 +50,7 @@ _TABLES: dict[str, Callable[[Snapshot, Selection], Table]] = {
 
 
 def _plot_kinds() -> list[str]:
-    from warehouse.plots.results.kinds import KINDS  # this imports matplotlib, which is slow
+    from warehouse.plots.kinds import KINDS  # this imports matplotlib, which is slow
 
     return [kind for kind in KINDS if kind not in ("compare", "curve")]
 
@@ -128,7 +128,7 @@ class PlotsOutput(JobOutput, frozen=True):
     formats: Annotated[Texts, one_of(lambda: ("pdf", "png", "svg"))] = ("pdf",)
 
     def write(self, context: OutputContext, report: Path) -> None:
-        from warehouse.plots.results.kinds import draw
+        from warehouse.plots.kinds import draw
         from warehouse.plots.style import save
 
         for kind in self.kinds:

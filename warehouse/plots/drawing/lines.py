@@ -109,7 +109,8 @@ def _paint_line(
         [(x, low, high)] = band
         axes.vlines(x + (xs[-1] - xs[0]) * 0.15 * turn, low, high or 0, color=look["color"], lw=1)
     elif band:
-        axes.fill_between(*zip(*band, strict=True), color=look["color"], alpha=0.12, linewidth=0)
+        places, lows, highs = zip(*band, strict=True)
+        axes.fill_between(places, lows, highs, color=look["color"], alpha=0.12, linewidth=0)
     replicates = defaultdict(list)
     for x, mark in points:
         for name, value in (mark.replicates or {}).items():

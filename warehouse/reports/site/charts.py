@@ -39,7 +39,7 @@ def for_script(chart: Chart, board: Board) -> dict[str, Any]:
     def packed(mark: ChartMark) -> list[Any]:
         replicates = {name: figure(value) for name, value in (mark.replicates or {}).items()}
         short = mark.short_figure(quantity) if chart.form == "groups" else ""
-        fields = [*map(figure, mark[:3]), mark.n, mark.hits, int(mark.is_filled), short]
+        fields: list[Any] = [*map(figure, mark[:3]), mark.n, mark.hits, int(mark.is_filled), short]
         fields += [mark.remark, mark.role, replicates or ""]
         while fields[-1] == "":
             fields.pop()
@@ -81,7 +81,7 @@ def for_script(chart: Chart, board: Board) -> dict[str, Any]:
 def _is_dark(colour: str) -> bool:
     """Whether white text reads better on a colour than black does."""
     red, green, blue = (part**2.2 for part in to_rgb(colour))
-    return 0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.179
+    return bool(0.2126 * red + 0.7152 * green + 0.0722 * blue < 0.179)
 
 
 def number_rows(

@@ -75,7 +75,7 @@ def _together(curves: Curves) -> Table:
     rows = [(name, panel.subject["suite"], *row) for name, panel, its in curves for row in its.rows]
     notes = (note for *_, table in curves for note in without_kind(table.notes, "no_step"))
     shown = {"n", "rate", "ci_low", "ci_high", first.columns[0]}
-    shown |= {"entry" for *_, table in curves if len(table.entries) > 1}
+    shown |= {"entry" for *_, table in curves if table.has_entries}
     columns = [
         replace(its, visibility="default" if its.name in shown else "for_programs")
         for its in first.declared

@@ -46,6 +46,7 @@ class LearningCurve(Table):
 
     verdict: str = ""
     entries: Mapping[str, BoardEntry] = field(default_factory=dict)
+    has_entries: bool = False  # whether the steps alone do not tell the entries apart
 
 
 def describe(
@@ -110,6 +111,7 @@ def describe(
         verdict=f"{verdict}.",
         findings=(f"{verdict}.",),
         entries=entries,
+        has_entries=has_entries,
         basis=basis,
     )
 
