@@ -26,8 +26,8 @@ _SETTINGS = (
 )
 _FILTER_WORDS = {
     "where": "the condition",
-    "says": "a reply that contains",
-    "says_regex": "a reply that matches",
+    "says": "a text that contains",
+    "says_regex": "a text that matches",
 }
 _INTERVALS = {"exact": "Clopper-Pearson", "wilson": "Wilson"}
 _CAUTIONS = (
