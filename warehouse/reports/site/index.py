@@ -11,7 +11,7 @@ from warehouse.reports.site.overview import Overview
 from warehouse.reports.site.packing import PackedRows
 from warehouse.reports.site.trial_views import Row, ShownTrial
 from warehouse.reports.site.wording import OUTCOME_NAMES
-from warehouse.results.explain.behaviour import FUNNEL_STAGES, stages_reached
+from warehouse.results.explain.behaviour import STAGE_NAMES, stages_reached
 from warehouse.sources.registry import TRAITS
 from warehouse.sources.traits import SEVERAL_SOURCES
 from warehouse.trials.entries import SLOT_SQL, UNKNOWN, slot_of
@@ -92,7 +92,6 @@ _HIDDEN = (
     ListColumn("separator"),  # what stands between the run and that name in the trial's address
     ListColumn("credit", digits=9),  # the score, where the leaderboard goes by it
 )
-_STAGE_NAMES = ("never in view", *FUNNEL_STAGES.values())
 _YES_NO = {True: "yes", False: "no", None: None}
 
 
@@ -196,7 +195,7 @@ class EpisodeIndex:
             "distance": math.hypot(flight["end_x_m"], flight["end_y_m"], flight["end_z_m"]),
             "stray_positions": _YES_NO[flight["has_stray_positions"]],
             "missing_positions": _YES_NO[flight["has_missing_positions"]],
-            "stage": _STAGE_NAMES[stage],
+            "stage": STAGE_NAMES[stage],
             **{
                 column.key: _YES_NO[value] if column.digits is None else value
                 for column, value in zip(_BEHAVIOUR, measures, strict=True)
@@ -238,5 +237,5 @@ class EpisodeIndex:
         """Return the places of a column's labels, in the order in which the list sorts them."""
         labels = self._rows.labels[key]
         if key == _STAGE.key:
-            return [labels[name] for name in _STAGE_NAMES if name in labels]
+            return [labels[name] for name in STAGE_NAMES if name in labels]
         return [labels[label] for label in natural_sorted(labels, key)]
