@@ -1052,4 +1052,172 @@ ALTER TABLE inspect_scores ADD COLUMN explanation VARCHAR;
 COMMENT ON COLUMN inspect_scores.explanation IS 'The scorer''s explanation of the value.';
 update inspect_samples set content_digest = xor(content_digest, 1);
 UPDATE alembic_version SET version_num='0017' WHERE alembic_version.version_num = '0016';
+-- Running upgrade 0017 -> 0018
+ALTER TABLE inspect_samples ADD COLUMN own_usage JSON;
+COMMENT ON COLUMN inspect_samples.own_usage IS 'The tokens and cost without those of graders; NULL if it is the same.';
+ALTER TABLE table_rows ADD COLUMN cost DOUBLE PRECISION;
+COMMENT ON COLUMN table_rows.cost IS 'What the trial cost, in the currency of its source.';
+ALTER TABLE table_rows ADD COLUMN input_tokens BIGINT;
+COMMENT ON COLUMN table_rows.input_tokens IS 'The tokens that the model read.';
+ALTER TABLE table_rows ADD COLUMN output_tokens BIGINT;
+COMMENT ON COLUMN table_rows.output_tokens IS 'The tokens that the model wrote.';
+ALTER TABLE table_rows ADD COLUMN seconds DOUBLE PRECISION;
+COMMENT ON COLUMN table_rows.seconds IS 'How long the trial took.';
+ALTER TABLE table_rows ADD COLUMN glimpses INTEGER;
+COMMENT ON COLUMN table_rows.glimpses IS 'The pictures that the agent was shown.';
+update table_rows
+set cost = moved.amount, parameters = json_merge_patch(parameters, json_object(moved.key, null))
+from (
+    with names as (
+        select snapshot_id, key, list_position(
+            ['cost', 'cost_usd', 'total_cost', 'total_cost_usd'], regexp_replace(lower(key), '[\s_-]+', '_', 'g')
+        ) as preference
+        from (select distinct snapshot_id, unnest(json_keys(parameters)) as key from table_rows)
+        where preference is not null
+    ),
+    cells as (
+        select row_id, snapshot_id, key, preference, parameters ->> ('$."' || key || '"') as cell,
+            lower(cell) in ('na', 'n/a', '#n/a', '<na>', 'nan', 'null', 'none', '\n', '-') as is_empty, trim(cell, '$ ') as digits,
+            try_cast(case
+                when not regexp_full_match(digits, '[1-9]\d{0,2}(,\d{3})+(\.\d+)?') then replace(digits, ',', '.')
+                when False or contains(digits, '.') then replace(digits, ',', '')
+            end as double) as number,
+            case when number between 0 and 1e15 and (not False or number = floor(number))
+                then abs(number) end as amount
+        from table_rows inner join names using (snapshot_id)
+    ),
+    chosen as (
+        select snapshot_id, key from cells group by snapshot_id, key, preference
+        having 2 * count(amount) >= count(*) filter (not is_empty)
+        qualify row_number() over (partition by snapshot_id order by preference, key) = 1
+    )
+    from cells semi join chosen using (snapshot_id, key) where is_empty or amount is not null
+) as moved
+where table_rows.row_id = moved.row_id;
+update table_rows
+set input_tokens = moved.amount, parameters = json_merge_patch(parameters, json_object(moved.key, null))
+from (
+    with names as (
+        select snapshot_id, key, list_position(
+            ['input_tokens', 'prompt_tokens', 'n_input_tokens', 'tokens_in'], regexp_replace(lower(key), '[\s_-]+', '_', 'g')
+        ) as preference
+        from (select distinct snapshot_id, unnest(json_keys(parameters)) as key from table_rows)
+        where preference is not null
+    ),
+    cells as (
+        select row_id, snapshot_id, key, preference, parameters ->> ('$."' || key || '"') as cell,
+            lower(cell) in ('na', 'n/a', '#n/a', '<na>', 'nan', 'null', 'none', '\n', '-') as is_empty, trim(cell, '$ ') as digits,
+            try_cast(case
+                when not regexp_full_match(digits, '[1-9]\d{0,2}(,\d{3})+(\.\d+)?') then replace(digits, ',', '.')
+                when True or contains(digits, '.') then replace(digits, ',', '')
+            end as double) as number,
+            case when number between 0 and 1e15 and (not True or number = floor(number))
+                then abs(number) end as amount
+        from table_rows inner join names using (snapshot_id)
+    ),
+    chosen as (
+        select snapshot_id, key from cells group by snapshot_id, key, preference
+        having 2 * count(amount) >= count(*) filter (not is_empty)
+        qualify row_number() over (partition by snapshot_id order by preference, key) = 1
+    )
+    from cells semi join chosen using (snapshot_id, key) where is_empty or amount is not null
+) as moved
+where table_rows.row_id = moved.row_id;
+update table_rows
+set output_tokens = moved.amount, parameters = json_merge_patch(parameters, json_object(moved.key, null))
+from (
+    with names as (
+        select snapshot_id, key, list_position(
+            ['output_tokens', 'completion_tokens', 'n_output_tokens', 'tokens_out'], regexp_replace(lower(key), '[\s_-]+', '_', 'g')
+        ) as preference
+        from (select distinct snapshot_id, unnest(json_keys(parameters)) as key from table_rows)
+        where preference is not null
+    ),
+    cells as (
+        select row_id, snapshot_id, key, preference, parameters ->> ('$."' || key || '"') as cell,
+            lower(cell) in ('na', 'n/a', '#n/a', '<na>', 'nan', 'null', 'none', '\n', '-') as is_empty, trim(cell, '$ ') as digits,
+            try_cast(case
+                when not regexp_full_match(digits, '[1-9]\d{0,2}(,\d{3})+(\.\d+)?') then replace(digits, ',', '.')
+                when True or contains(digits, '.') then replace(digits, ',', '')
+            end as double) as number,
+            case when number between 0 and 1e15 and (not True or number = floor(number))
+                then abs(number) end as amount
+        from table_rows inner join names using (snapshot_id)
+    ),
+    chosen as (
+        select snapshot_id, key from cells group by snapshot_id, key, preference
+        having 2 * count(amount) >= count(*) filter (not is_empty)
+        qualify row_number() over (partition by snapshot_id order by preference, key) = 1
+    )
+    from cells semi join chosen using (snapshot_id, key) where is_empty or amount is not null
+) as moved
+where table_rows.row_id = moved.row_id;
+update table_rows
+set seconds = moved.amount, parameters = json_merge_patch(parameters, json_object(moved.key, null))
+from (
+    with names as (
+        select snapshot_id, key, list_position(
+            ['seconds', 'duration_s', 'duration_sec', 'duration_seconds', 'total_time_s', 'total_time_sec', 'total_time_seconds', 'time_s', 'time_sec', 'time_seconds', 'elapsed_s', 'elapsed_sec', 'elapsed_seconds', 'latency_s', 'latency_sec', 'latency_seconds'], regexp_replace(lower(key), '[\s_-]+', '_', 'g')
+        ) as preference
+        from (select distinct snapshot_id, unnest(json_keys(parameters)) as key from table_rows)
+        where preference is not null
+    ),
+    cells as (
+        select row_id, snapshot_id, key, preference, parameters ->> ('$."' || key || '"') as cell,
+            lower(cell) in ('na', 'n/a', '#n/a', '<na>', 'nan', 'null', 'none', '\n', '-') as is_empty, trim(cell, '$ ') as digits,
+            try_cast(case
+                when not regexp_full_match(digits, '[1-9]\d{0,2}(,\d{3})+(\.\d+)?') then replace(digits, ',', '.')
+                when False or contains(digits, '.') then replace(digits, ',', '')
+            end as double) as number,
+            case when number between 0 and 1e15 and (not False or number = floor(number))
+                then abs(number) end as amount
+        from table_rows inner join names using (snapshot_id)
+    ),
+    chosen as (
+        select snapshot_id, key from cells group by snapshot_id, key, preference
+        having 2 * count(amount) >= count(*) filter (not is_empty)
+        qualify row_number() over (partition by snapshot_id order by preference, key) = 1
+    )
+    from cells semi join chosen using (snapshot_id, key) where is_empty or amount is not null
+) as moved
+where table_rows.row_id = moved.row_id;
+update table_rows
+set glimpses = moved.amount, parameters = json_merge_patch(parameters, json_object(moved.key, null))
+from (
+    with names as (
+        select snapshot_id, key, list_position(
+            ['glimpses'], regexp_replace(lower(key), '[\s_-]+', '_', 'g')
+        ) as preference
+        from (select distinct snapshot_id, unnest(json_keys(parameters)) as key from table_rows)
+        where preference is not null
+    ),
+    cells as (
+        select row_id, snapshot_id, key, preference, parameters ->> ('$."' || key || '"') as cell,
+            lower(cell) in ('na', 'n/a', '#n/a', '<na>', 'nan', 'null', 'none', '\n', '-') as is_empty, trim(cell, '$ ') as digits,
+            try_cast(case
+                when not regexp_full_match(digits, '[1-9]\d{0,2}(,\d{3})+(\.\d+)?') then replace(digits, ',', '.')
+                when True or contains(digits, '.') then replace(digits, ',', '')
+            end as double) as number,
+            case when number between 0 and 1e9 and (not True or number = floor(number))
+                then abs(number) end as amount
+        from table_rows inner join names using (snapshot_id)
+    ),
+    chosen as (
+        select snapshot_id, key from cells group by snapshot_id, key, preference
+        having 2 * count(amount) >= count(*) filter (not is_empty)
+        qualify row_number() over (partition by snapshot_id order by preference, key) = 1
+    )
+    from cells semi join chosen using (snapshot_id, key) where is_empty or amount is not null
+) as moved
+where table_rows.row_id = moved.row_id;
+update runs set fingerprint = digests.fingerprint
+from (
+    select run_id, cast(mod(sum(hash(
+        model, agent, benchmark_version, suite, environment, task, repeat, success, score,
+        concat(parameters, cost, input_tokens, output_tokens, seconds, glimpses)
+    )), 9223372036854775807) as bigint) as fingerprint
+    from table_rows group by run_id having bool_or(coalesce(cost, input_tokens, output_tokens, seconds, glimpses) is not null)
+) as digests
+where runs.run_id = digests.run_id and runs.fingerprint is not null;
+UPDATE alembic_version SET version_num='0018' WHERE alembic_version.version_num = '0017';
 COMMIT;

@@ -9,7 +9,8 @@ select
                 sum(
                     hash(
                         model, agent, benchmark_version, suite, environment, task, repeat, success,
-                        score, cast(parameters as varchar)
+                        score,
+                        concat(parameters, cost, input_tokens, output_tokens, seconds, glimpses)
                     )
                 ) % 9223372036854775807 as bigint
             )

@@ -26,7 +26,10 @@ comparable_rows as (
                 chr(31),
                 json_merge_patch(
                     '{}',
-                    to_json(struct_pack(model, agent, suite, environment, repeat, episode, score))
+                    to_json(struct_pack(
+                        model, agent, suite, environment, repeat, episode, score,
+                        cost, input_tokens, output_tokens, seconds, glimpses
+                    ))
                 )
             )
         ) as facts,

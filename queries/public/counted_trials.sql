@@ -45,7 +45,12 @@ select
     attempts.is_synthetic,
     attempts.run_id,
     attempts.trial_id,
-    attempts.task_id
+    attempts.task_id,
+    attempts.cost,
+    attempts.input_tokens,
+    attempts.output_tokens,
+    attempts.seconds,
+    attempts.glimpses
 from attempts
 anti join left_out_trials('uneven') as left_out  -- noqa
     on attempts.source = left_out.source and attempts.trial_id = left_out.trial_id

@@ -192,6 +192,7 @@ COLUMN_TYPES = {
         "reasoning_tokens": "BIGINT",
         "cost": "DOUBLE",
         "choices": "VARCHAR",
+        "own_usage": "JSON",
     },
     "inspect_scores": {
         "sample_id": "BIGINT",
@@ -359,6 +360,11 @@ COLUMN_TYPES = {
         "object_class": "VARCHAR",
         "start_altitude_m": "DOUBLE",
         "parameters": "JSON",
+        "cost": "DOUBLE",
+        "input_tokens": "BIGINT",
+        "output_tokens": "BIGINT",
+        "seconds": "DOUBLE",
+        "glimpses": "INTEGER",
     },
 }
 

@@ -1,8 +1,10 @@
 -- Inspect's part of trials, for any scorer: one row per sample and epoch, scored or not. If no
 -- scorer is named, inspect_judges chooses what judges each cell. Only a score of 1 is a success,
 -- and a cell of ratings has none. The episode is the sample's id if that is a number. Other samples
--- are numbered after those, in the order stored.
+-- are numbered after those, in the order stored. The amounts leave out what graders used, and the
+-- input tokens include those of a cache.
 create macro inspect_trials_at(scorer_name := null, judging_runs := null) as table
+    -- noqa: disable=RF01,RF02,RF03
     select
         'inspect' as source,  -- noqa: RF04
         run,
@@ -29,16 +31,18 @@ create macro inspect_trials_at(scorer_name := null, judging_runs := null) as tab
         task_id,
         cell_scorer as scorer,
         error,
-        input_tokens,
-        output_tokens,
+        own.input_tokens
+        + coalesce(own.cached_tokens, 0)
+        + coalesce(own.cache_write_tokens, 0) as input_tokens,
+        own.output_tokens,
         total_tokens,
         total_time_s,
         working_time_s,
         sample,
-        cached_tokens,
-        cache_write_tokens,
+        own.cached_tokens,
+        own.cache_write_tokens,
         reasoning_tokens,
-        cost,
+        case when own.cost >= 0 then own.cost end as cost,
         reducer,
         case
             when score is not null or cell_verdict is not null then null
@@ -56,8 +60,8 @@ create macro inspect_trials_at(scorer_name := null, judging_runs := null) as tab
             as logged_cluster,
         repeat as logged_repeat,
         true as are_repeats_planned,
-        cell_rule is null as is_judged_by_score
-    -- noqa: disable=RF02
+        cell_rule is null as is_judged_by_score,
+        case when total_time_s >= 0 then total_time_s end as seconds
     from (
         select
             samples.* exclude (sample_id, name),  -- noqa: AM04
@@ -73,6 +77,17 @@ create macro inspect_trials_at(scorer_name := null, judging_runs := null) as tab
             min(samples.sample_id) over (partition by samples.run_id, samples.name)
                 as first_trial_id,
             samples.epoch - 1 as repeat,
+            coalesce(
+                json_transform(
+                    samples.own_usage,
+                    '{"input_tokens": "bigint", "cached_tokens": "bigint",
+                    "cache_write_tokens": "bigint", "output_tokens": "bigint", "cost": "double"}'
+                ),
+                struct_pack(
+                    samples.input_tokens, samples.cached_tokens, samples.cache_write_tokens,
+                    samples.output_tokens, samples.cost
+                )
+            ) as own,
             run_labels.* exclude (run_id),
             inspect_tasks.* exclude (sample_id),
             headers.status != 'success' as is_unfinished,

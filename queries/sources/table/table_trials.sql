@@ -17,6 +17,11 @@ labelled_rows as not materialized (
         table_rows.score,
         table_rows.is_judged_by_score,
         table_rows.is_unfinished,
+        table_rows.cost,
+        table_rows.input_tokens,
+        table_rows.output_tokens,
+        table_rows.seconds,
+        table_rows.glimpses,
         run_labels.benchmark_version,
         matched.scenario_id,
         matched.object_type,
@@ -85,7 +90,12 @@ select
     labelled.start_altitude_m,
     labelled.height_bin,
     labelled.repeat as logged_repeat,
-    labelled.is_judged_by_score
+    labelled.is_judged_by_score,
+    labelled.cost,
+    labelled.input_tokens,
+    labelled.output_tokens,
+    labelled.seconds,
+    labelled.glimpses
 from labelled_rows as labelled
 inner join run_labels on labelled.run_id = run_labels.run_id
 left join rated_cells

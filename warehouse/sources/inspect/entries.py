@@ -8,17 +8,9 @@ from warehouse.files.decoding import excerpt
 from warehouse.files.digest import digest
 from warehouse.sources.inspect.questions import choices_text, parameters_of, text_of
 from warehouse.sources.inspect.records import SampleRecord, named_values, score_of
+from warehouse.sources.inspect.usage import usage_columns
 from warehouse.sources.protocol import Entry, EntryProblem, Item, RowSpool, encode_json, encode_rows
 
-_USAGE_COLUMNS = {
-    "input_tokens": "input_tokens",
-    "output_tokens": "output_tokens",
-    "total_tokens": "total_tokens",
-    "cached_tokens": "input_tokens_cache_read",
-    "cache_write_tokens": "input_tokens_cache_write",
-    "reasoning_tokens": "reasoning_tokens",
-    "cost": "total_cost",
-}
 _MICROSECOND = timedelta(microseconds=1)
 
 
@@ -71,6 +63,7 @@ class SampleEntries:
         zeroed_scorers: Collection[str],
         shared_questions: Collection[int],
         written_keys: Collection[str],
+        graders: Collection[str],
         spool: RowSpool,
     ) -> None:
         """`log_row` is the log's row of `inspect_logs`, without its id."""
@@ -78,7 +71,7 @@ class SampleEntries:
         self._has_rule = bool(log_row["success_rule"])
         self._revision = LogRevision(*(log_row[name] for name in LogRevision._fields)).number
         self._zeroed, self._shared, self._spool = zeroed_scorers, shared_questions, spool
-        self._written_keys = written_keys
+        self._written_keys, self._graders = written_keys, graders
         self._log_id = digest(encode_json(log_row))
         spool.share("inspect_logs", self._log_id, encode_json({"log_id": self._log_id, **log_row}))
 
@@ -136,11 +129,7 @@ class SampleEntries:
         if sample.question_digest in self._shared:
             given = {k: v for k, v in row["parameters"].items() if k not in self._written_keys}
             row["detail_digest"] = digest(encode_json(sorted(given.items())))
-        for usage in (sample.model_usage or {}).values():
-            for column, field in _USAGE_COLUMNS.items():
-                if (amount := getattr(usage, field)) is not None:
-                    row[column] = row.get(column, 0) + amount
-        return row
+        return row | usage_columns(sample, self._graders)
 
     def _problems(self, sample: SampleRecord, scorer: str, value: str) -> list[EntryProblem]:
         """Return the problem that a scorer gave text which is no score, if that scorer decides."""

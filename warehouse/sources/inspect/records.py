@@ -24,6 +24,7 @@ class Headline(Struct):
 class ScorerSpec(Struct):
     name: str
     score_name: str | None = None
+    options: dict[str, Any] | None = None
     metrics: Any = None
 
 
@@ -140,6 +141,7 @@ class SampleRecord(Struct, gc=False):
     invalidation: Any = None
     metadata: dict[str, Any] | None = None
     model_usage: dict[str, TokenUsage] | None = None
+    role_usage: dict[str, TokenUsage] | None = None
     total_time: float | None = None
     working_time: float | None = None
     uuid: str | None = None

@@ -17,6 +17,7 @@ from warehouse.sources.inspect.options import stated_tags
 from warehouse.sources.inspect.questions import shared_questions, written_keys
 from warehouse.sources.inspect.records import DatasetSpec, EvalSpec, LogHeader
 from warehouse.sources.inspect.traits import INSPECT
+from warehouse.sources.inspect.usage import grading_models
 from warehouse.sources.inspect.verdicts import verdicts_by
 from warehouse.sources.protocol import (
     Entry,
@@ -108,7 +109,8 @@ class InspectSource:
             contents.notes.append(f"The log's headline is not the mean given here: {difference}.")
         shared = shared_questions(log.samples.values())
         written = written_keys(log.first_finished())
-        entries = SampleEntries(row, scores.zeroed_scorers(), shared, written, spool)
+        graders = grading_models(spec)
+        entries = SampleEntries(row, scores.zeroed_scorers(), shared, written, graders, spool)
         contents.runs[_run_name(spec)] = FileRun(
             [
                 entries.entry(log.samples.pop(key), place, verdicts[place] if verdicts else None)

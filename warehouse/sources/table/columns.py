@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from warehouse.errors import InputError, UsageError, suggestion
+from warehouse.sources.table.amounts import AMOUNT_ROLES, is_amount
 from warehouse.sources.table.cells import is_name, is_outcome, is_whole_number
 
 RUN_ROLES = ("run", "model", "agent", "benchmark_version")  # their values tell runs apart
@@ -22,6 +23,7 @@ ROLES = (
     *RUN_ROLES,
     *FLAG_ROLES,
     *SCENARIO_ROLES,
+    *AMOUNT_ROLES,
 )
 
 # The names that stand in for a role where no column has the role's own, the best first.
@@ -30,11 +32,13 @@ _OTHER_NAMES = {
     "suite": ("benchmark", "benchmark_id", "dataset"),
     "model": ("model_name",),
     "repeat": ("trial", "attempt"),
+    **AMOUNT_ROLES,
 }
 # What most cells of a column must be like, if it is to have a role by its name alone.
 _KINDS: dict[str, Callable[[str], bool]] = {
     **dict.fromkeys(("success", "score", *FLAG_ROLES), is_outcome),
     "repeat": is_whole_number,
+    **dict.fromkeys(AMOUNT_ROLES, is_amount),
 }
 _ROLES_OF_SEVERAL_COLUMNS = ("task", "setting")
 _SETTING = "column."
@@ -178,7 +182,8 @@ def parameter_fields(columns: Sequence[str], roles: Roles) -> list[Field]:
         fields[0]
         for role, fields in roles.items()
         if len(fields) == 1 and role not in ("setting", *SCENARIO_ROLES)
-        if role == "task" or plain_name(fields[0].name) not in _OTHER_NAMES.get(role, ())
+        if role in ("task", *AMOUNT_ROLES)
+        or plain_name(fields[0].name) not in _OTHER_NAMES.get(role, ())
     }
     return [field for field in named_fields(columns) if field not in used]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from warehouse.output.escape import one_line
 from warehouse.sources.description import Query, TrialDescription
+from warehouse.sources.table.amounts import AMOUNT_ROLES
 
 # Reports shorten paths, so two files can have one. Their rule is stated only if it is the same.
 _ROWS = """
@@ -17,6 +18,8 @@ with rules as (
 select
     row_id, trials.success, trials.score, trials.is_judged_by_score, rule,
     path || coalesce(':' || line, '') as place,
+    table_rows.cost, table_rows.input_tokens, table_rows.output_tokens, table_rows.seconds,
+    table_rows.glimpses,
     json_keys(parameters) as names, json_extract_string(parameters, '$.*') as cells
 from table_rows inner join {trials} as trials on row_id = trial_id
 left join files using (snapshot_id) left join rules using (path)
@@ -24,13 +27,18 @@ left join files using (snapshot_id) left join rules using (path)
 
 
 def describe(query: Query, trials: str) -> dict[int, TrialDescription]:
-    """Describe each row with its file and line, and with its parameters."""
+    """Describe each row with its file and line, its amounts and its parameters."""
     descriptions = {}
     for row in query(_ROWS.format(trials=trials)):
         cells = zip(row["names"], row["cells"], strict=True)
         lines = "\n".join(one_line(f"{name} = {value}") for name, value in cells)
         descriptions[row["row_id"]] = TrialDescription(
             _verdict_reason(row),
+            facts={
+                role.replace("_", " ").capitalize(): f"{row[role]:,.12g}"
+                for role in AMOUNT_ROLES
+                if row[role] is not None
+            },
             files={"File": row["place"]},
             passages={"Parameters": lines} if lines else {},
         )

@@ -6,6 +6,12 @@ from collections.abc import Iterator
 from warehouse.errors import InputError
 from warehouse.files.scratch import Scratch, text_sql
 from warehouse.files.tables.cells import TableHead
+from warehouse.sources.table.amounts import (
+    AMOUNT_ROLES,
+    amount_sql,
+    cell_number_sql,
+    expected_amount,
+)
 from warehouse.sources.table.cells import number_sql
 from warehouse.sources.table.columns import (
     FLAG_ROLES,
@@ -36,7 +42,7 @@ _OUTCOMES = "true or false, 1 or 0, a word such as pass or fail, or a fraction"
 class RowReader:
     """Defines the view `all_rows`: the cells, and beside them the stored columns that they give.
 
-    Its column `problem` says what is wrong with a row's outcome.
+    Its column `problem` says what is wrong with a row's outcome or its amounts.
     """
 
     def __init__(self, scratch: Scratch, head: TableHead, choice: ColumnRoles) -> None:
@@ -121,9 +127,15 @@ class RowReader:
             problems.append(
                 f"when cell_{field.position} is null "
                 f"then {text_sql(f'ends before the column {field.name}')} "
-                f"when {numbers[role]} is null and not is_empty({text}) "
-                f"then {text_sql(expected)} || ', found ' || to_json(left({text}, 60))"
+                + _misfit(numbers[role], text, expected)
             )
+        amounts = {}
+        for role in (each for each in AMOUNT_ROLES if each in self.roles):
+            [field], text = self.roles[role], self._text(role)
+            values[role] = cell_number_sql(role, text, sample_of(self._scratch, field))
+            amounts[role] = amount_sql(role, f"{role}_number")
+            expected = f"expected {expected_amount(role)} as {field.name}"
+            problems.append(_misfit(amounts[role], text, expected))
         outcome = numbers.get("success") or numbers.get("score")
         is_judged_by_score = "success = (score = 1) and score between 0 and 1"
         if self._choice.rule:
@@ -131,6 +143,7 @@ class RowReader:
         elif "success" not in numbers:
             is_judged_by_score = "success is not null"
         return values, {
+            **amounts,
             "outcome": str(outcome),
             "success": "outcome = 1",
             "score": numbers.get("score", "outcome"),
@@ -141,3 +154,11 @@ class RowReader:
                 "if(success is null, '. The row is unscored.', '. The row counts without it.')"
             ),
         }
+
+
+def _misfit(number: str, text: str, expected: str) -> str:
+    """Return the branch of a `case` for a cell that is not empty, and yet gave no number."""
+    return (
+        f"when {number} is null and not is_empty({text}) "
+        f"then {text_sql(expected)} || ', found ' || to_json(left({text}, 60))"
+    )

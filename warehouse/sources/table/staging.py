@@ -10,6 +10,7 @@ from warehouse.files.scratch import Scratch, text_sql
 from warehouse.files.tables.cells import TableHead
 from warehouse.output.notes import listed
 from warehouse.sources.protocol import FileContents
+from warehouse.sources.table.amounts import AMOUNT_NAMES, is_amount
 from warehouse.sources.table.cells import MACROS
 from warehouse.sources.table.columns import TASK_ROLES, ColumnRoles, Field, plain_name
 from warehouse.sources.table.fields import sample_of, text_of
@@ -79,13 +80,15 @@ class TableStager:
         self._scratch.fetch(f"create view trial_rows as from all_rows where {is_trial}")
 
     def _free_fields(self) -> list[Field]:
-        """Return the columns without a role. The id of a run says nothing of how it was set up."""
+        """Return the columns without a role. A run's id and amounts are no part of its setup."""
         with_role = (field for fields in self._roles.values() for field in fields)
         taken = {field.position for field in (*with_role, *self._fields_of_rule)}
         return [
             field
             for field in self._reader.parameters
             if field.position not in taken and plain_name(field.name) != "run_id"
+            if plain_name(field.name) not in AMOUNT_NAMES
+            or not all(map(is_amount, sample_of(self._scratch, field)))
         ]
 
     def _finer_task_id(self) -> Field | None:

@@ -89,6 +89,9 @@ class InspectSample(Base):
     reasoning_tokens: Mapped[Long | None] = column("Tokens that the models spent on reasoning.")
     cost: Mapped[float | None] = column("The cost that Inspect worked out, in dollars.")
     choices: Mapped[str | None] = column("The choices, one on each line after its letter.")
+    own_usage: Mapped[Json | None] = column(
+        "The tokens and cost without those of graders; NULL if it is the same."
+    )
 
     run: Mapped["Run"] = related()
     log: Mapped["InspectLog"] = related()

@@ -48,5 +48,10 @@ class TableRow(Base):
     object_class: Mapped[str | None] = column("The target's class, likewise.")
     start_altitude_m: Mapped[float | None] = column("The planned start's altitude, likewise.")
     parameters: Mapped[Json] = column("The other columns, as an object of texts.")
+    cost: Mapped[float | None] = column("What the trial cost, in the currency of its source.")
+    input_tokens: Mapped[Long | None] = column("The tokens that the model read.")
+    output_tokens: Mapped[Long | None] = column("The tokens that the model wrote.")
+    seconds: Mapped[float | None] = column("How long the trial took.")
+    glimpses: Mapped[int | None] = column("The pictures that the agent was shown.")
 
     run: Mapped["Run"] = related()
