@@ -46,6 +46,9 @@ CORRECTIONS = {
         end;
     """,
     "0009": """
+        -- With another digest, a sample gets its choices when its log is read again.
+        update inspect_samples set content_digest = xor(content_digest, 1);
+
         -- All epochs of a sample share its episode.
         set variable samples = (
             select list(corrected) from (
