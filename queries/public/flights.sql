@@ -16,6 +16,14 @@ behaviour as (
         any_value(columns(* exclude (episode_id)))  -- noqa
     from episode_behaviour
     group by episode_id
+),
+
+efficiency as (
+    select
+        episode_id,
+        any_value(path_efficiency) as path_efficiency
+    from episode_efficiency_at()
+    group by episode_id
 )
 
 select
@@ -63,6 +71,8 @@ select
     behaviour.was_in_view,
     behaviour.was_approached,
     behaviour.was_lost,
+    case when attempts.is_counted then attempts.success::int * efficiency.path_efficiency end
+        as spl,
     attempts.is_ablation,
     attempts.is_synthetic,
     attempts.run_id,
@@ -70,3 +80,4 @@ select
 from episode_attempts as attempts
 left join tag_maps on attempts.run_id = tag_maps.run_id
 left join behaviour on attempts.episode_id = behaviour.episode_id
+left join efficiency on attempts.episode_id = efficiency.episode_id

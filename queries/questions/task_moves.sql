@@ -11,6 +11,8 @@ with entry_means as (
         hash(model, agent, settings) as entry_key,
         min(task) as task,  -- noqa: RF04
         count(*) as n,
+        min(outcome) as smallest,
+        max(outcome) as largest,
         favg(outcome) as mean,  -- noqa: RF04
         favg(outcome * outcome) as mean_square
     from task_trials
@@ -44,6 +46,7 @@ pairs as (
         greatest(earlier.n, later.n) > 1 as has_repeats,
         earlier.mean as mean_from,
         later.mean as mean_to,
+        greatest(later.largest - earlier.smallest, earlier.largest - later.smallest) as largest_gap,
         earlier.mean_square + later.mean_square - 2 * earlier.mean * later.mean as squared_gap
     from entry_means as earlier
     inner join entry_steps
@@ -76,6 +79,7 @@ select
     bool_or(has_repeats) as has_repeats,
     round(fsum(n * mean_from) / sum(n), 13) as rate_from,
     round(fsum(n * mean_to) / sum(n), 13) as rate_to,
-    round(fsum(n * squared_gap), 12) as squared_gaps
+    round(fsum(n * squared_gap), 12) as squared_gaps,
+    max(largest_gap) as largest_gap
 from pairs
 group by all

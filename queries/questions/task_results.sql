@@ -11,7 +11,9 @@ select
     count(distinct entry_id) filter (where is_in_rate) as entries,
     count(distinct entry_id) filter (where success and outcome is not null) as entries_solved,
     bool_or(outcome is not null and success is null) as has_ratings,
+    max(outcome) as largest,
     round(coalesce(fsum(outcome), 0), 12) as total,
-    round(coalesce(fsum(outcome * outcome), 0), 12) as squares
+    round(coalesce(fsum(outcome * outcome), 0), 12) as squares,
+    var_pop(outcome) as variance  -- noqa: RF04
 from task_trials
 group by all

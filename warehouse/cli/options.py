@@ -2,11 +2,12 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from warehouse.cli.printing import Printer
+from warehouse.trials.options import MetricName
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
@@ -176,7 +177,8 @@ margin = click.option(
     "--margin",
     type=float,
     metavar="FRACTION",
-    help="Test whether A is no worse than B, or equivalent, within a margin such as 0.05.",
+    help="Test whether A is no worse than B, or equivalent, within a margin such as 0.05. "
+    "For an amount, that is 5% of the other side's mean.",
 )
 leaderboard_by = click.option(
     "--by",
@@ -224,8 +226,9 @@ scorer = click.option(
 )
 metric = click.option(
     "--metric",
-    type=click.Choice(["success", "score"]),
-    help="What is averaged.  [default: success, but leaderboard, compare, curve, versions and "
+    type=click.Choice(get_args(MetricName)),
+    help="What is averaged. spl is success weighted by path length. Of an amount, such as cost, "
+    "less is better.  [default: success, but leaderboard, compare, curve, versions and "
     "tasks take the score where outcomes are partial credit or ratings]",
 )
 averaging = stacked(

@@ -79,7 +79,7 @@ def changes_since(
 
     `reasons` name the job's inputs that have changed.
     """
-    selection = snapshot.selection
+    selection = snapshot.selection.by_outcome  # a report records no amounts or paths
     selected = SelectedRuns(snapshot, selection)
     trials = count_trials(select_every_source(snapshot, selection))
     now = _remember(trials, selected, draft)

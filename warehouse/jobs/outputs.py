@@ -40,7 +40,7 @@ _TABLES: dict[str, Callable[[Snapshot, Selection], Table]] = {
     "success": success,
     "class": lambda snapshot, selection: success(snapshot, selection, (*DEFAULT_KEYS, "class")),
     "height": lambda snapshot, selection: success(snapshot, selection, (*DEFAULT_KEYS, "height")),
-    "failures": failures,
+    "failures": lambda snapshot, selection: failures(snapshot, selection.by_outcome),
     "pairwise": pairwise,
     "versions": versions,
     "evals": evals,
@@ -128,11 +128,13 @@ class PlotsOutput(JobOutput, frozen=True):
     formats: Annotated[Texts, one_of(lambda: ("pdf", "png", "svg"))] = ("pdf",)
 
     def write(self, context: OutputContext, report: Path) -> None:
-        from warehouse.plots.kinds import draw
+        from warehouse.plots.kinds import KINDS, draw
         from warehouse.plots.style import save
 
         for kind in self.kinds:
-            figure = draw(context.snapshot, context.selection, kind)
+            selection = context.selection
+            selection = selection.by_outcome if KINDS[kind].counts_outcomes else selection
+            figure = draw(context.snapshot, selection, kind)
             for format in self.formats:
                 save(figure, report / self.key / f"{kind}.{format}")
 

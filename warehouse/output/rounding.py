@@ -13,16 +13,47 @@ def percent(fraction: float, sign: str = "") -> str:
     return format(Decimal(f"{fraction * 100:.9f}"), f"{sign}.1f")
 
 
+def amount_text(value: float, sign: str = "") -> str:
+    """Return an amount with at least three significant digits, as in 0.00420, 4.33 and 1250."""
+    exponent = int(f"{value:.2e}".partition("e")[2])
+    return f"{value + 0.0:{sign}.{max(0, 2 - exponent) if value else 0}f}"
+
+
 def p_text(p: float) -> str:
     """Return a p-value to three decimals."""
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 class Quantity(NamedTuple):
-    """What a result's figures measure. Fractions are shown in percent, and ratings as they are."""
+    """What a result's figures measure. Fractions are shown in percent, and ratings and amounts as
+    they are."""
 
     name: str = "success rate"
     is_fraction: bool = True
+    is_amount: bool = False
+
+    @property
+    def sign(self) -> int:
+        """A value times its sign is higher where it is better. Of an amount, less is better."""
+        return -1 if self.is_amount else 1
+
+    @property
+    def best(self) -> str:
+        return "highest" if self.sign > 0 else "lowest"
+
+    @property
+    def direction(self) -> str:
+        """A sentence to add to a legend, with a space before it, if readers need to be told."""
+        return " Less is better." * (self.sign < 0)
+
+    @property
+    def lack(self) -> str:
+        """What a trial is called that has no value."""
+        return "unknown" if self.is_amount else "unscored"
+
+    @property
+    def label(self) -> str:
+        return self.name[:1].upper() + self.name[1:]
 
     @property
     def unit(self) -> str:
@@ -38,12 +69,12 @@ class Quantity(NamedTuple):
         """What differences are in."""
         if not self.is_fraction:
             return self.name
-        return "percentage points" + (f" of the {self.name}" if "score" in self.name else "")
+        return "percentage points" + (f" of the {self.name}" if "mean" in self.name else "")
 
     @property
     def title(self) -> str:
         """How a title names it, as in "Success by class"."""
-        return self.name.replace("success rate", "success").capitalize()
+        return self.label.replace("Success rate", "Success")
 
     @property
     def heading(self) -> str:
@@ -52,13 +83,19 @@ class Quantity(NamedTuple):
 
     def figure(self, value: float, sign: str = "") -> str:
         """Return a value without its unit. Pass "+" as `sign` to mark positive numbers too."""
+        if self.is_amount:
+            return amount_text(value, sign)
         return percent(value, sign) if self.is_fraction else f"{value:{sign}.2f}"
 
     def margin(self, share: float) -> str:
-        """Word a margin, which is a share of the range that the values have."""
+        """Word a margin, which is a share of the values' range, or of the other side's amount."""
+        if self.is_amount:
+            return f"{share * 100:g}% of the {self.name}"
         return f"{share * 100:g}{' points' if self.is_fraction else '% of the range'}"
 
-    def with_interval(self, value: float, low: float, high: float) -> str:
+    def with_interval(self, value: float, low: float | None, high: float | None) -> str:
+        if low is None or high is None:  # amounts that are all 0 have no interval
+            return f"{self.figure(value)}{self.unit}"
         return f"{self.figure(value)}{self.unit} ({self.figure(low)} to {self.figure(high)})"
 
     def gap(self, difference: float, low: float, high: float) -> str:

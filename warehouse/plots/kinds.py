@@ -43,6 +43,7 @@ class PlotKind(NamedTuple):
 
     chart: Callable[[Request], Chart]
     options: tuple[str, ...] = ("everything",)
+    counts_outcomes: bool = False  # whether it refuses SPL and amounts for its metric
 
 
 def _of_standings(ask: Callable[..., Any], chart: Callable[..., Chart]) -> PlotKind:
@@ -50,7 +51,11 @@ def _of_standings(ask: Callable[..., Any], chart: Callable[..., Chart]) -> PlotK
 
 
 def _by_keys(ask: Callable[..., Any], chart: Callable[..., Chart], option: str = "by") -> PlotKind:
-    return PlotKind(lambda its: chart(its, ask(its.snapshot, its.selection, its.by)), (option,))
+    return PlotKind(
+        lambda its: chart(its, ask(its.snapshot, its.selection, its.by)),
+        (option,),
+        counts_outcomes=True,
+    )
 
 
 def _compare(request: Request) -> Chart:
@@ -77,8 +82,8 @@ KINDS = {
     "pairwise": _of_standings(pairwise_of, pairwise_chart),
     "versions": _of_standings(versions_of, versions_chart),
     "failures": _by_keys(failures, failure_chart),
-    "budget": PlotKind(budget_chart),
-    "threshold": PlotKind(threshold_chart),
+    "budget": PlotKind(budget_chart, counts_outcomes=True),
+    "threshold": PlotKind(threshold_chart, counts_outcomes=True),
     "funnel": _by_keys(funnel, funnel_chart),
     "descent": _by_keys(descent, descent_chart),
     "factors": _by_keys(factors, factors_chart, "terms"),

@@ -168,7 +168,7 @@ def percent_ticks(quantity: Quantity | None = None) -> FuncFormatter:
     """Return a formatter that writes fractions in percent, without needless decimals. Ratings stay
     as they are."""
     factor, unit = (100, "%") if quantity is None or quantity.is_fraction else (1, "")
-    return FuncFormatter(lambda value, _: f"{round(value * factor, 6) + 0:g}{unit}")
+    return FuncFormatter(lambda value, _: f"{round(value * factor, 12) + 0:.10g}{unit}")
 
 
 def image_format(path: str | os.PathLike[str]) -> str:

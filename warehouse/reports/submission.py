@@ -117,6 +117,7 @@ def write_submission(
     Any gap is an error and nothing is written, unless `force` is set.
     """
     submitter.lines()  # a mistake in these is reported before any in the runs
+    selection.require_outcomes("A submission")
     with shareable(snapshot, replace(selection, model=(model,)), on_note) as shared:
         texts = {name: text for name, text in vars(submitter).items() if isinstance(text, str)}
         masked: dict[str, Any] = {name: shared.masker.text(text) for name, text in texts.items()}

@@ -8,7 +8,14 @@ import numpy as np
 from warehouse.stats.pair_tests import CellPair
 from warehouse.stats.paired import GapSums, shuffled_variance
 from warehouse.stats.pairing import pairing
-from warehouse.stats.task_results import Floats, Integers, TaskResults, all_tasks, clustered_gaps
+from warehouse.stats.task_results import (
+    Floats,
+    Integers,
+    TaskResults,
+    all_tasks,
+    clustered_gaps,
+    paired_amounts,
+)
 
 _NUMBERS_IN_A_BLOCK = 2_000_000  # sides times tasks held in memory at once
 
@@ -40,6 +47,8 @@ class PairTable:
         how = pairing(int(shared), fewest, are_tasks_named=self._are_tasks_named)
         if how != "paired":
             return how and CellPair(side_a.summary, side_b.summary, None)
+        if side_a.summary.cap is not None:  # each pair of amounts has a scale of its own
+            return paired_amounts(side_a, side_b)
         gaps = GapSums(int(shared), total, absolute, squared, shuffled, self._is_graded)
         return CellPair(side_a.summary, side_b.summary, gaps, clustered_gaps(side_a, side_b))
 

@@ -19,16 +19,24 @@ from warehouse.stats.unpaired import fisher, newcombe
 
 
 class CellPair(NamedTuple):
-    """Two sides in one cell. `gaps` is None if they are unpaired, and `clusters` is of the gaps."""
+    """Two sides in one cell. `gaps` is None if they are unpaired, and `clusters` is of the gaps.
+
+    Both take `scale` for 1. Between amounts, that is the largest absolute gap.
+    """
 
     a: SampleSummary
     b: SampleSummary
     gaps: GapSums | None
     clusters: ClusterError | None = None
+    scale: float = 1.0
+
+    @property
+    def is_amount(self) -> bool:
+        return self.a.cap is not None
 
     @property
     def difference(self) -> float:
-        return self.gaps.mean if self.gaps else self.a.sums.rate - self.b.sums.rate
+        return self.gaps.mean * self.scale if self.gaps else self.a.mean - self.b.mean
 
     @property
     def has_replicates(self) -> bool:
@@ -59,12 +67,14 @@ def compare_cells(
 ) -> PairTest:
     """Test A against B in one cell, or in a total whose weights sum to 1.
 
-    With replicates or clusters, the p-value is the level at which the interval reaches 0.
+    With replicates or clusters, and for amounts that are unpaired or in a total, the p-value is the
+    level at which the interval reaches 0.
     """
     if len(cells) > 1:
-        return _compare_totals(cells, weights, confidence)
+        compare = _compare_totals_of_amounts if cells[0].is_amount else _compare_totals
+        return compare(cells, weights, confidence)
     [cell] = cells
-    if not cell.is_plain:
+    if not cell.is_plain or (cell.is_amount and not cell.gaps):
         p_value = p_value_of(lambda level: _interval(cell, level))
     elif cell.gaps:
         p_value = paired_p_value(cell.gaps)
@@ -75,33 +85,46 @@ def compare_cells(
 
 def _plain_interval(cell: CellPair, confidence: float) -> Limits:
     if cell.gaps:
-        return bonett_price(cell.gaps, confidence)
+        low, high = bonett_price(cell.gaps, confidence)
+        return low * cell.scale + 0.0, high * cell.scale
+    if cell.is_amount:
+        return _between_amounts(cell.a.plain, cell.b.plain, confidence)
     return newcombe(cell.a.proportion(confidence), cell.b.proportion(confidence), confidence)
+
+
+def _between_amounts(a: SampleSummary, b: SampleSummary, confidence: float) -> Limits:
+    """Combine the intervals of two unpaired means, as Newcombe does those of rates."""
+    (low_a, high_a), (low_b, high_b) = a.interval(confidence), b.interval(confidence)
+    below, above = hypot(a.mean - low_a, high_b - b.mean), hypot(high_a - a.mean, b.mean - low_b)
+    return a.mean - b.mean - below, a.mean - b.mean + above
 
 
 def _interval(cell: CellPair, confidence: float) -> Limits:
     if cell.is_plain:
         return _plain_interval(cell, confidence)
-    terms = (between_replicates(cell.a.replicates, cell.b.replicates), _of_tasks(cell, confidence))
+    if cell.is_amount and not cell.gaps:
+        return _between_amounts(cell.a, cell.b, confidence)
+    terms = (between_replicates(cell.a.spread, cell.b.spread), _of_tasks(cell, confidence))
     half_width = hypot(*(term.half_width(confidence) for term in terms))
     if cell.gaps and cell.has_replicates:
         _, error = bonett_price_statistic(cell.gaps._replace(shuffled=0))
-        half_width = max(half_width, normal_critical(confidence) * error)
+        half_width = max(half_width, normal_critical(confidence) * error * cell.scale)
     low, high = cell.difference - half_width, cell.difference + half_width
     if cell.clusters:
         plain_low, plain_high = _plain_interval(cell, confidence)
         low, high = min(low, plain_low), max(high, plain_high)
-    return max(-1.0, low), min(1.0, high)
+    return (low, high) if cell.is_amount else (max(-1.0, low), min(1.0, high))
 
 
 def _of_tasks(cell: CellPair, confidence: float) -> ErrorTerm:
     """Return the error that comes from which tasks were drawn."""
     sides = (cell.a, cell.b)
     if cell.clusters:
-        return cell.clusters.term
+        variance, freedom = cell.clusters.term
+        return ErrorTerm(variance * cell.scale**2, freedom)
     if gaps := cell.gaps:
-        spread = (gaps.squared - gaps.total * gaps.mean) / max(1, gaps.n - 1)
-        noise = sum(side.replicates.noise for side in sides if side.replicates)
+        spread = (gaps.squared - gaps.total * gaps.mean) / max(1, gaps.n - 1) * cell.scale**2
+        noise = sum(side.spread.noise for side in sides if side.spread)
         return ErrorTerm(max(0.0, spread / gaps.n - noise), gaps.n - 1)
     # This is Agresti and Caffo's variance. Some of it is also in the replicates' part, so the
     # interval is on the safe side.
@@ -131,6 +154,23 @@ def _compare_totals(
 
     p_value = normal_p_value(centre, error) if is_plain else p_value_of(interval)
     return PairTest(difference, *interval(confidence), p_value)
+
+
+def _compare_totals_of_amounts(
+    cells: Sequence[CellPair], weights: Sequence[float], confidence: float
+) -> PairTest:
+    """Combine the cells' own limits, as in MOVER, since each cell has its own scale."""
+    difference = sum(w * cell.difference for w, cell in zip(weights, cells, strict=True))
+
+    def interval(level: float) -> Limits:
+        parts = [(c.difference, _plain_interval(c, level), _interval(c, level)) for c in cells]
+        below, above = (
+            hypot(*(w * (its[end] - gap) for w, (gap, its, _) in zip(weights, parts, strict=True)))
+            for end in (0, 1)
+        )
+        return widened_total((difference, (difference - below, difference + above)), parts, weights)
+
+    return PairTest(difference, *interval(confidence), p_value_of(interval))
 
 
 def _stratified(

@@ -40,17 +40,35 @@ class SampleSummary(NamedTuple):
     """All that an interval needs to know of one group of trials.
 
     `is_graded` says that the trials have scores from 0 to 1, and not just successes and failures.
+    Amounts have a `cap`, and the other fields take that for 1. `mean`, `spread`, the interval and
+    the standard error are in the amount's own units.
     """
 
     sums: ClusterSums
     is_graded: bool = False
     clusters: ClusterError | None = None
     replicates: ReplicateSpread | None = None
+    cap: float | None = None
+
+    @property
+    def scale(self) -> float:
+        return 1.0 if self.cap is None else self.cap
+
+    @property
+    def mean(self) -> float:
+        return self.sums.rate * self.scale
+
+    @property
+    def spread(self) -> ReplicateSpread | None:
+        if not self.replicates or self.cap is None:
+            return self.replicates
+        count, variance, noise = self.replicates
+        return ReplicateSpread(count, variance * self.cap**2, noise * self.cap**2)
 
     @property
     def plain(self) -> "SampleSummary":
         """The same trials, with the tasks taken as independent and the replicates as repeats."""
-        return SampleSummary(self.sums, self.is_graded)
+        return SampleSummary(self.sums, self.is_graded, cap=self.cap)
 
     def proportion(self, confidence: float) -> Proportion:
         """Return the rate, with the number of independent trials that would be as precise."""
@@ -67,7 +85,8 @@ class SampleSummary(NamedTuple):
     def standard_error(self) -> float | None:
         if (tasks := self.sums.clusters) == 1 or (self.clusters and self.clusters.groups == 1):
             return None
-        return sqrt(between_replicates(self.replicates).variance + self._of_tasks(tasks).variance)
+        variance = between_replicates(self.replicates).variance + self._of_tasks(tasks).variance
+        return sqrt(variance) * self.scale
 
     def _of_tasks(self, tasks: int) -> ErrorTerm:
         """The error that comes from which tasks were drawn."""
@@ -88,11 +107,12 @@ class SampleSummary(NamedTuple):
             successes = round(rate * size) if size == self.sums.n else rate * size
             low, high = INTERVALS[method](successes, size, confidence)
         if not self.replicates:
-            return low, high
+            return low * self.scale, high * self.scale
         of_tasks = self.clusters.term if self.clusters else self._of_tasks(self.sums.clusters)
         terms = (between_replicates(self.replicates), of_tasks)
         half_width = hypot(*(term.half_width(confidence) for term in terms))
-        return max(0.0, min(low, rate - half_width)), min(1.0, max(high, rate + half_width))
+        low, high = max(0.0, min(low, rate - half_width)), max(high, rate + half_width)
+        return (low, min(1.0, high)) if self.cap is None else (low * self.cap, high * self.cap)
 
 
 def estimate_rate(clusters: Clusters, confidence: float = 0.95, method: str = "exact") -> Rate:

@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import fsum
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from warehouse.stats.amounts import cap_of, scaled_gaps
 from warehouse.stats.error_terms import ClusterError, ReplicateSpread
 from warehouse.stats.pair_tests import CellPair
 from warehouse.stats.paired import GradedPairs, sum_gaps
 from warehouse.stats.pairing import pairing
 from warehouse.stats.rates import SampleSummary
+from warehouse.stats.replicates import replicate_spread
 from warehouse.stats.sample import ClusterSums
 
 Floats = NDArray[np.float64]
@@ -21,8 +24,8 @@ Integers = NDArray[np.int64]
 class TaskResults(NamedTuple):
     """Equally long arrays, with an element for each task in the order of `tasks`, and their sums.
 
-    `totals` adds up the `sizes` trials of a task, each of which scores from 0 to 1. `clusters`
-    says which group each task is in, if tasks come in groups.
+    `totals` adds up the `sizes` trials of a task, each of which scores from 0 to 1 or has an
+    amount. `clusters` says which group each task is in, if tasks come in groups.
     """
 
     tasks: Integers
@@ -53,6 +56,31 @@ class TaskResults(NamedTuple):
         return cls(
             tasks, totals, sizes, clusters, SampleSummary(sums, is_graded, error, replicates)
         )
+
+    @classmethod
+    def of_amounts(
+        cls,
+        tasks: Integers,
+        totals: Floats,
+        sizes: Integers,
+        *,
+        clusters: Integers | None = None,
+        replicates: Floats | None = None,
+    ) -> Self:
+        """The same for amounts. `replicates` is a table of means, as `replicate_spread` takes."""
+        cap = cap_of(totals / sizes)
+        shares, unit = totals / (cap or 1), cap or 1
+        spread = None if replicates is None else replicate_spread(replicates / unit)
+        summary = cls.of(
+            tasks, shares, sizes, clusters=clusters, is_graded=True, replicates=spread
+        ).summary
+        sums = summary.sums._replace(rate=fsum(shares / sizes) / len(tasks))  # not rounded
+        return cls(tasks, totals, sizes, clusters, summary._replace(sums=sums, cap=cap))
+
+    def times(self, factor: float) -> Self:
+        """Return these amounts, each multiplied by a factor above 0."""
+        summary = self.summary._replace(cap=self.summary.scale * factor)
+        return self._replace(totals=self.totals * factor, summary=summary)
 
     @property
     def means(self) -> Floats:
@@ -91,6 +119,17 @@ def clustered_gaps(a: TaskResults, b: TaskResults) -> ClusterError | None:
     return cluster_error(a.means[of_a] - b.means[of_b], a.clusters[of_a])
 
 
+def paired_amounts(a: TaskResults, b: TaskResults) -> CellPair:
+    """Return the pair of two sides' amounts, on their shared tasks."""
+    of_a, of_b = shared_places(a, b)
+    means_a, means_b = a.means[of_a], b.means[of_b]
+    gaps, largest = scaled_gaps(means_a, means_b)
+    clusters = None
+    if a.clusters is not None:
+        clusters = cluster_error((means_a - means_b) / (largest or 1), a.clusters[of_a])
+    return CellPair(a.summary, b.summary, gaps, clusters, largest)
+
+
 def line_up(
     a: TaskResults, b: TaskResults, *, are_tasks_named: bool
 ) -> tuple[CellPair, GradedPairs] | None:
@@ -109,6 +148,8 @@ def line_up(
     shared = dict(sorted(Counter(zip(*columns, strict=True)).items()))
     if how == "unpaired":
         return CellPair(a.summary, b.summary, None), shared
+    if a.summary.cap is not None:
+        return paired_amounts(a, b), shared
     return CellPair(a.summary, b.summary, sum_gaps(shared, is_graded), clustered_gaps(a, b)), shared
 
 

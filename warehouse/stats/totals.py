@@ -1,7 +1,7 @@
 """A weighted total of the rates of several cells, such as the environments of a suite."""
 
 from collections.abc import Sequence
-from math import fsum, hypot
+from math import fsum, hypot, inf
 from typing import NamedTuple
 
 from warehouse.stats.error_terms import Limits, widened_total
@@ -22,8 +22,9 @@ def estimate_total(
     method: str = "exact",
 ) -> TotalEstimate:
     """Estimate the weighted mean of the cells' rates. The weights sum to 1."""
-    rates = [cell.sums.rate for cell in cells]
-    total = min(1.0, round(fsum(w * rate for w, rate in zip(weights, rates, strict=True)), 14))
+    rates = [cell.mean for cell in cells]
+    most = 1.0 if cells[0].cap is None else inf
+    total = min(most, round(fsum(w * rate for w, rate in zip(weights, rates, strict=True)), 14))
     plain = [cell.plain.interval(confidence, method) for cell in cells]
     if any(cell.is_graded for cell in cells):  # the cells' own limits are combined, as in MOVER
         below, above = (
@@ -43,7 +44,7 @@ def estimate_total(
         if (e := cell.standard_error()) is not None
     ]
     sem = hypot(*errors) if len(errors) == len(cells) else None
-    return TotalEstimate(total, max(0.0, low), min(1.0, high), sem)
+    return TotalEstimate(total, max(0.0, low), min(most, high), sem)
 
 
 def _of_successes(

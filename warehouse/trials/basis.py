@@ -12,7 +12,7 @@ from warehouse.trials.selected import SelectedTrials
 
 def recorded_outcome(sources: Sequence[str], scorer: str | None, quantity: Quantity) -> str:
     """Word the criterion of trials that come with a verdict or a score of their own."""
-    outcome = quantity.name.replace("success rate", "success").replace("mean score", "score")
+    outcome = quantity.name.replace("success rate", "success").replace("mean ", "")
     words = f"the {outcome} that the {listed(sources)} results record"
     has_scorers = any(TRAITS[source].scorers for source in sources)
     return f"{words}, by the scorer {scorer}" if scorer and has_scorers else words
@@ -21,9 +21,9 @@ def recorded_outcome(sources: Sequence[str], scorer: str | None, quantity: Quant
 def quantity_of(metrics: Iterable[Metric]) -> Quantity:
     """Return what figures with these metrics measure, in words."""
     different = set(metrics)
-    names = {"success": "success rate", "score": "mean score"}
-    found = [words for name, words in names.items() if any(m.name == name for m in different)]
-    return Quantity(" or ".join(found) or names["success"], all(m.is_fraction for m in different))
+    quantities = sorted({its.quantity for its in different or [Metric()]}, reverse=True)
+    name = " or ".join(dict.fromkeys(its.name for its in quantities))
+    return quantities[0]._replace(name=name, is_fraction=all(m.is_fraction for m in different))
 
 
 def basis_of(trials: SelectedTrials, metrics: Iterable[Metric] = ()) -> Basis:

@@ -1,5 +1,6 @@
 """The columns that several questions share."""
 
+from dataclasses import replace
 from typing import Any
 
 from warehouse.output.columns import Column, Visibility, interval
@@ -7,13 +8,17 @@ from warehouse.output.rounding import Quantity
 
 _PAIRINGS = {True: "paired", False: "unpaired"}
 
-VERSION_VERDICTS = {"a_better": "higher", "b_better": "lower", "inconclusive": "inconclusive"}
 UNSCORED = Column("unscored", "count", usual=0)
 METRIC = Column("metric", usual="success")
 P_ADJUSTED = Column("p_adjusted", "p")
 PAIRED = Column("paired", "text", "Test", usual="paired", text=lambda row: _PAIRINGS[row["paired"]])
 # A standard error of 0 is left blank, since people would read it as certainty.
 SEM = Column("sem", "rate", "Standard error", "working", text=lambda row: row["sem"] or None)
+
+
+def change_verdict(verdict: str, change: float) -> str:
+    """Word a verdict by the direction of the change, whether or not that is for the better."""
+    return verdict if verdict == "inconclusive" else "higher" if change > 0 else "lower"
 
 
 def rate_columns(quantity: Quantity) -> list[Column]:
@@ -24,7 +29,7 @@ def rate_columns(quantity: Quantity) -> list[Column]:
         Column("rate", "rate", quantity.title),
         *interval("rate"),
         SEM,
-        UNSCORED,
+        replace(UNSCORED, heading=quantity.lack.capitalize()),
     ]
 
 

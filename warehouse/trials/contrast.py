@@ -1,15 +1,20 @@
 """The test of one tally against another, and what a family of such tests shows."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from math import inf
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from warehouse.stats import Difference
 from warehouse.stats.findings import Judgement, judge
 from warehouse.stats.pair_tests import CellPair, PairTest, compare_cells
-from warehouse.stats.paired import paired_difference
+from warehouse.stats.paired import GradedPairs, paired_difference
 from warehouse.stats.unpaired import unpaired_difference
 from warehouse.trials.metrics import Metric, common_metric
 from warehouse.trials.tallies import Tally
+
+if TYPE_CHECKING:
+    from warehouse.stats.task_results import TaskResults
 
 
 class Contrast(NamedTuple):
@@ -41,7 +46,7 @@ class Contrast(NamedTuple):
         test cannot do. Otherwise it is the test's difference."""
         if not self.sides[0].tallies.trials.has_guessed_repeats:
             return self.test.difference
-        rate_a, rate_b = (side.summary(self.metric).sums.rate for side in self.sides)
+        rate_a, rate_b = (side.summary(self.metric).mean for side in self.sides)
         return rate_a - rate_b
 
     @property
@@ -55,21 +60,33 @@ class Contrast(NamedTuple):
 
         Without `can_succeed`, those of both sides fail.
         """
-        from warehouse.stats.task_results import line_up
-
-        a, b = (side.for_pairing.by_task for side in self.sides)
-        if not (a.is_in_doubt or b.is_in_doubt):
+        if not any(side.for_pairing.by_task.is_in_doubt for side in self.sides):
             return self.pair
-        found = line_up(
+        return self._pair_of(*self._at_extremes(for_a, can_succeed))
+
+    def with_allowance(self, for_a: bool, margin: float, *, at_worst: bool) -> CellPair:
+        """Return the pair of amounts, with those of one side's rival raised by a share."""
+        a, b = (side.for_pairing.by_task.results(self.metric) for side in self.sides)
+        if at_worst:
+            a, b = self._at_extremes(for_a, can_succeed=True)
+        return self._pair_of(*((a, b.times(1 + margin)) if for_a else (a.times(1 + margin), b)))
+
+    def _at_extremes(self, for_a: bool, can_succeed: bool) -> tuple["TaskResults", "TaskResults"]:
+        a, b = (side.for_pairing.by_task for side in self.sides)
+        return (
             a.at_extreme(self.metric, [b], wins=can_succeed and not for_a),
             b.at_extreme(self.metric, [a], wins=can_succeed and for_a),
-            are_tasks_named=any(side.are_tasks_named for side in self.sides),
         )
+
+    def _pair_of(self, a: "TaskResults", b: "TaskResults") -> CellPair:
+        from warehouse.stats.task_results import line_up
+
+        found = line_up(a, b, are_tasks_named=any(side.are_tasks_named for side in self.sides))
         return found[0] if found else self.pair
 
     def at_worst_for_verdict(self, for_a: bool) -> CellPair:
         """With --unscored fail, the user has said that no unscored trial succeeds."""
-        can_succeed = self.sides[0].tallies.trials.selection.unscored == "skip"
+        can_succeed = not self.sides[0].tallies.trials.selection.are_unscored_zero
         return self.at_worst(for_a, can_succeed=can_succeed)
 
 
@@ -94,14 +111,18 @@ def contrast(a: Tally, b: Tally, confidence: float) -> Contrast | None:
     only_a = only_b = None
     episodes = a.n, b.n
     if pair.gaps:
-        test = paired_difference(shared, pair.gaps, confidence, a.tallies.trials.task_word)
-        leads = [(x * n_y - y * n_x, tasks) for (x, n_x, y, n_y), tasks in shared.items()]
+        factor = metric.sign / (pair.scale or inf)
+        leads = [((x * n_y - y * n_x) * factor, n) for (x, n_x, y, n_y), n in shared.items()]
         only_a = sum(tasks for lead, tasks in leads if lead > 1e-9)
         only_b = sum(tasks for lead, tasks in leads if lead < -1e-9)
         episodes = results[0].trials_on(results[1]), results[1].trials_on(results[0])
+    if metric.is_amount:
+        test = _of_amounts(pair, shared, confidence)
+    elif pair.gaps:
+        test = paired_difference(shared, pair.gaps, confidence, a.tallies.trials.task_word)
     else:
         test = unpaired_difference(pair.a, pair.b, confidence)
-    if not pair.is_plain:
+    if not pair.is_plain and (pair.gaps or not metric.is_amount):
         test = _widened(test, pair, confidence)
     return Contrast(
         bool(pair.gaps),
@@ -116,6 +137,15 @@ def contrast(a: Tally, b: Tally, confidence: float) -> Contrast | None:
         metric,
         sides,
     )
+
+
+def _of_amounts(pair: CellPair, shared: GradedPairs, confidence: float) -> Difference:
+    """The power is not estimated, since more tasks would bring gaps larger than any seen."""
+    a, b, method = pair.a.mean, pair.b.mean, "unpaired: the sides' Beta intervals combined"
+    if pair.gaps:
+        a, b = (fmean([its[n] for its in shared], list(shared.values())) for n in (0, 2))
+        method = "paired: Bonett-Price interval and test, scaled by the largest gap"
+    return Difference(a, b, *compare_cells([pair], confidence=confidence), method, None, None)
 
 
 def _widened(plain: Difference, pair: CellPair, confidence: float) -> Difference:
@@ -135,7 +165,7 @@ def _unscaled(test: Difference, metric: Metric) -> Difference:
     return test._replace(
         rate_a=metric.unscaled(test.rate_a),
         rate_b=metric.unscaled(test.rate_b),
-        difference=round(test.difference * metric.span, 10),
+        difference=metric.unscaled_gap(test.difference),
         ci_low=test.ci_low * metric.span,
         ci_high=test.ci_high * metric.span,
         detectable=test.detectable and test.detectable * metric.span,
@@ -154,4 +184,5 @@ def judge_contrasts(
         return compare_cells([found.at_worst_for_verdict(for_a)], confidence=confidence)
 
     tests, gaps = [its.pair_test for its in contrasts], [its.rate_gap for its in contrasts]
-    return judge(tests, confidence, at_worst, untested, gaps)
+    sign = contrasts[0].metric.sign if contrasts else 1
+    return judge(tests, confidence, at_worst, untested, gaps, sign)

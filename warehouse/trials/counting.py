@@ -10,6 +10,7 @@ from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import identifier, literal
 from warehouse.trials.headlines import HEADLINE_COLUMNS, Headlines
 from warehouse.trials.keys import key_column, natural_sorted
+from warehouse.trials.measures import measured_metrics, with_measure
 from warehouse.trials.metrics import CellMetrics, Metric, choose_metrics
 from warehouse.trials.outcomes import IS_SCORED
 from warehouse.trials.reruns import find_reruns
@@ -74,8 +75,15 @@ class CountedTrials(SelectedTrials):
     @property
     def in_rates(self) -> str:
         """The part of `copied` that is in the n of a rate."""
-        is_all = self.selection.unscored == "fail"
-        return self.copied if is_all else f"(from {self.copied} where {IS_SCORED})"
+        is_all = self.selection.are_unscored_zero
+        return self.copied if is_all else f"(from {self.copied} where {self.has_value})"
+
+    @property
+    def has_value(self) -> str:
+        """The condition for a trial that is scored, and whose amount is known if that is asked."""
+        return (
+            f"({self.metrics.outcome}) is not null" if self.metrics.usual.is_amount else IS_SCORED
+        )
 
     def where(self, condition: str, columns: str = "*") -> "CountedTrials":
         """Narrow the trials, without deciding again which of them count."""
@@ -110,8 +118,9 @@ def count_trials(
     has_scores = bool(trials.sources_with("scores"))
     described = ", ".join(f"{both[not has_scores]} as {name}" for name, both in _BY_SOURCE.items())
     undescribed = f"columns(lambda c: c not in {tuple(_BY_SOURCE)})"
-    whole = f"(select {undescribed}, {described} from {trials.relation})"
+    whole = f"(select {undescribed}, {described} from {with_measure(trials)})"
     names = [*_COPIED, *columns, *filter(None, map(key_column, used))]
+    names += [] if selection.is_by_outcome else [str(selection.metric)]
     names += [*_BY_SOURCE, "is_judged_by_score"] if has_scores else []
     names += HEADLINE_COLUMNS if (has_headlines := trials.sources_with("headlines")) else ()
     wanted = (identifier(name) for name in dict.fromkeys(names) if name not in _OF_RUNS)
@@ -146,6 +155,10 @@ def count_trials(
     if cluster:
         _require_clusters_of_tasks(trials, copied)
     metrics = CellMetrics(Metric(selection.metric or "success"), {}, "success::double")
+    if not selection.is_by_outcome:
+        metrics = measured_metrics(trials, copied)
+    elif has_scores:
+        metrics = choose_metrics(snapshot, selection.metric, copied)
     return CountedTrials(
         snapshot,
         selection,
@@ -156,7 +169,7 @@ def count_trials(
         copied=copied,
         key_sql=[sql[key] for key in keys],
         with_left_out=with_left_out,
-        metrics=choose_metrics(snapshot, selection.metric, copied) if has_scores else metrics,
+        metrics=metrics,
         may_repeat=may_repeat,
         cluster_key=cluster or " or ".join(logged_keys) or None,
         has_reducers=headlines.has_reducers,

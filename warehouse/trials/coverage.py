@@ -55,7 +55,10 @@ def coverages(tallies: Sequence[Tally], *, scored_only: bool = False) -> list[Co
 
 
 class Standing(NamedTuple):
-    """An entry's rate, the least and the most that its unscored trials allow, and its coverage."""
+    """An entry's rate, the least and the most that its unscored trials allow, and its coverage.
+
+    The figures are multiplied by the metric's sign, so that higher is better.
+    """
 
     rate: float
     least: float
@@ -70,7 +73,8 @@ def standings_of(
     """Return the standing of each entry, given their tallies in each cell of a weighted total."""
     by_entry = zip(*cells, strict=True), zip(*map(coverages, cells), strict=True)
     standings = []
-    for rate, tallies, covered in zip(rates, *by_entry, strict=True):
+    for mean, tallies, covered in zip(rates, *by_entry, strict=True):
+        rate = mean * tallies[0].metric.sign
         least, most = (
             round(
                 rate + sum(w * _shift(its, wins) for w, its in zip(weights, tallies, strict=True)),
@@ -85,15 +89,15 @@ def standings_of(
 
 def _shift(tally: Tally, wins: bool) -> float:
     """Return how far the rate moves if the unscored trials all succeed, or all fail."""
-    if tally.tallies.trials.selection.unscored == "fail" or not tally.has_doubts:
+    if tally.tallies.trials.selection.are_unscored_zero or not tally.has_doubts:
         return 0.0
     extreme = tally.by_task.at_extreme(tally.metric, [tally.by_task], wins=wins)
-    shift = (extreme.summary.sums.rate - tally.summary().sums.rate) * tally.metric.span
+    shift = (extreme.summary.mean - tally.summary().mean) * tally.metric.span * tally.metric.sign
     return max(shift, 0.0) if wins else min(shift, 0.0)
 
 
 def highest_whole(standings: Sequence[Standing]) -> list[int]:
-    """Return the places of the entries that have the highest rate of those that are not partial."""
+    """Return the places of the entries that have the best rate of those that are not partial."""
     top = max((its.rate for its in standings if not its.is_partial), default=None)
     return [n for n, its in enumerate(standings) if not its.is_partial and its.rate == top]
 

@@ -73,7 +73,8 @@ class GroupTasks:
         """Return its results if its unscored `trials` had all succeeded, or all failed.
 
         Those of unknown task stand for tasks that it lacks, and first for those that change most.
-        Only the `sure` scores are used.
+        Only the `sure` scores are used. An unknown amount is at best 0, and at worst the largest
+        mean that the group has on any task.
         """
         if not self.is_in_doubt:
             return self.results(metric)
@@ -81,10 +82,13 @@ class GroupTasks:
             self.trials - self.scored,
             self.sure or (self.totals, self.scored),
         )
-        totals = (totals - metric.low * scored) / metric.span + doubts * wins
+        value = float(wins)
+        if metric.is_amount:
+            value = 0.0 if wins else self.results(metric).summary.scale / 2
+        totals = (totals - metric.low * scored) / metric.span + doubts * value
         tasks, clusters = self.tasks.copy(), None if self.clusters is None else self.clusters.copy()
         if unknown := int((tasks < 0).sum()):
-            lacking, their_clusters = self._lacking(rivals, solved_first=not wins)
+            lacking, their_clusters = self._lacking(rivals, highest_first=wins != (metric.sign > 0))
             count = min(unknown, len(lacking))
             tasks[:count] = lacking[:count]
             if clusters is not None:
@@ -95,7 +99,7 @@ class GroupTasks:
         return self._of(metric, tasks[order], totals[order], sizes, clusters)
 
     def _lacking(
-        self, rivals: Sequence["GroupTasks"], *, solved_first: bool
+        self, rivals: Sequence["GroupTasks"], *, highest_first: bool
     ) -> tuple[Integers, Integers]:
         """Return the known tasks that only its rivals have, by how well they did, with clusters."""
         theirs = np.concatenate([its.tasks for its in rivals])
@@ -106,7 +110,7 @@ class GroupTasks:
         [kept] = ((theirs >= 0) & ~np.isin(theirs, self.tasks)).nonzero()
         tasks, first, task = np.unique(theirs[kept], return_index=True, return_inverse=True)
         mean = np.bincount(task, means[kept]) / np.bincount(task)
-        order = np.argsort(-mean if solved_first else mean, kind="stable")
+        order = np.argsort(-mean if highest_first else mean, kind="stable")
         return tasks[order], clusters[kept][first][order]
 
     def _of(
@@ -118,11 +122,17 @@ class GroupTasks:
         clusters: Integers | None,
     ) -> TaskResults:
         kept = slice(None) if sizes.all() else sizes > 0
+        clusters = None if clusters is None else clusters[kept]
+        if metric.is_amount:
+            replicates = np.array(list(self.replicates.values()))
+            return TaskResults.of_amounts(
+                tasks[kept], totals[kept], sizes[kept], clusters=clusters, replicates=replicates
+            )
         return TaskResults.of(
             tasks[kept],
             totals[kept].clip(0, sizes[kept]),
             sizes[kept],
-            clusters=None if clusters is None else clusters[kept],
+            clusters=clusters,
             is_graded=metric.is_graded,
             replicates=self._spread(metric),
         )
@@ -163,7 +173,7 @@ class TaskArrays:
             id=(its.group_id for its in tallies.values() if its.may_have_replicates)
         )
         outcome = (
-            "coalesce(outcome, 0)" if tallies.trials.selection.unscored == "fail" else "outcome"
+            "coalesce(outcome, 0)" if tallies.trials.selection.are_unscored_zero else "outcome"
         )
         trials = (
             f"(select * replace ({outcome} as outcome) from {tallies.grouped_trials} "

@@ -1,9 +1,11 @@
-"""What is averaged in each cell: success, or the score."""
+"""What is averaged in each cell: success, the score, SPL or an amount."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from warehouse.output.rounding import Quantity
 from warehouse.store.snapshot import Snapshot
+from warehouse.trials.amounts import AMOUNTS
 from warehouse.trials.entries import Cell
 from warehouse.trials.options import MetricName
 from warehouse.trials.outcomes import IS_RATING
@@ -16,6 +18,7 @@ class Metric(NamedTuple):
     """A metric, and the range of its values. The statistics take that range for 0 to 1.
 
     `is_graded` says that some value is neither 0 nor 1, and `is_rating` that there is no success.
+    An amount has no range, and keeps its own units.
     """
 
     name: MetricName = "success"
@@ -24,18 +27,48 @@ class Metric(NamedTuple):
     high: float = 1.0
     is_rating: bool = False
 
+    @classmethod
+    def named(cls, name: MetricName) -> "Metric":
+        """Return a metric as it is before any look at the scores."""
+        return cls(name, is_graded=name not in ("success", "score"))
+
+    @property
+    def is_amount(self) -> bool:
+        return self.name in AMOUNTS
+
+    @property
+    def quantity(self) -> Quantity:
+        words = {"success": "success rate", "score": "mean score", "spl": "mean SPL"}
+        name = words.get(self.name) or f"mean {AMOUNTS[self.name].words}"
+        return Quantity(name, self.is_fraction, self.is_amount)
+
+    @property
+    def sign(self) -> int:
+        """It is -1 if less is better. Verdicts, ranks and orders go by the sign times the value."""
+        return Quantity(is_amount=self.is_amount).sign
+
+    def is_failure(self, mean: float | None) -> bool:
+        """Whether a mean says that nothing succeeded. Such an entry is never the best."""
+        return not (mean or self.is_amount)
+
     @property
     def span(self) -> float:
         return self.high - self.low
 
     @property
     def is_fraction(self) -> bool:
-        """Whether people read it in percent, which they do not with ratings."""
-        return (self.low, self.high) == (0, 1) and not self.is_rating
+        """Whether people read it in percent, which they do not with ratings or amounts."""
+        return (self.low, self.high) == (0, 1) and not (self.is_rating or self.is_amount)
 
     def unscaled(self, share: float) -> float:
         """Return the value that lies at this share of the range."""
+        if self.is_amount:
+            return float(f"{share:.13g}")  # so that equal means are equal in their last digits
         return share if self.is_fraction else round(self.low + share * self.span, 10)
+
+    def unscaled_gap(self, share: float) -> float:
+        """Return the difference that is this share of the range."""
+        return self.unscaled(share) if self.is_amount else round(share * self.span, 10)
 
 
 def common_metric(metrics: Iterable[Metric]) -> Metric:

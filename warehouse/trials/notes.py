@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from warehouse.output.notes import Note, listed
+from warehouse.trials.amounts import AMOUNTS
 from warehouse.trials.counting import CountedTrials
 from warehouse.trials.entries import SLOT_SQL, SYNTHETIC_NOTE, Cell, Slot, cell_order, slot_of
 from warehouse.trials.keys import Group, natural_sorted
@@ -14,12 +15,26 @@ from warehouse.trials.tallies import Tally
 _FEWEST_CLUSTERS = 10  # with fewer, the coverage of the intervals has not been measured
 
 
+def unscored_words(trials: SelectedTrials) -> str:
+    """Name the trials that have no value for the metric."""
+    selection, words = trials.selection, f"{trials.trial_word}s"
+    if selection.metric not in AMOUNTS:
+        return f"unscored {words}"
+    no_score = "no score or " * (selection.unscored == "skip")
+    return f"{words} with {no_score}no known {AMOUNTS[selection.metric].words}"
+
+
 def unscored_note(trials: SelectedTrials, count: int, owners: Sequence[str] = ()) -> Note:
     """Return the note that so many trials, of these entries if any are named, are unscored."""
     whose = f", of {listed(owners)}" if owners else ""
-    fate = "counted as failures" if trials.selection.unscored == "fail" else "which are not in n"
-    statement = f"Unscored {trials.trial_word}s, {fate}: {count}{whose}."
-    return Note("unscored", statement, "`check` names them.", count=count, owners=owners)
+    fate = "counted as failures" if trials.selection.are_unscored_zero else "which are not in n"
+    words = unscored_words(trials)
+    statement = f"{words[0].upper()}{words[1:]}, {fate}: {count}{whose}."
+    return Note("unscored", statement, unscored_advice(trials), count=count, owners=owners)
+
+
+def unscored_advice(trials: SelectedTrials) -> str:
+    return "" if trials.selection.metric in AMOUNTS else "`check` names them."
 
 
 def unfinished_note(trials: SelectedTrials, count: int) -> Note:
@@ -90,12 +105,12 @@ def replicate_key_notes(trials: SelectedTrials, names: Mapping[Tally, str]) -> I
         yield Note("missing_replicate", statement, "`label --tag` sets it.", "warning", key=key)
 
 
-def data_notes(trials: SelectedTrials, relation: str) -> list[Note]:
+def data_notes(trials: SelectedTrials, relation: str, has_value: str = IS_SCORED) -> list[Note]:
     """Return the notes on the synthetic, unfinished and unscored trials of a relation, for a
     question that has no tallies. It is an error if none is scored."""
     [(scored, synthetic, unfinished, unscored)] = trials.snapshot.fetch(
-        f"select count(*) filter ({IS_SCORED}), count(*) filter (is_synthetic), "
-        f"count(*) filter (is_unfinished), count(*) filter (not {IS_SCORED}) from {relation}"
+        f"select count(*) filter ({has_value}), count(*) filter (is_synthetic), "
+        f"count(*) filter (is_unfinished), count(*) filter (not {has_value}) from {relation}"
     )
     if not scored:
         raise trials.nothing_matches()

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypedDict
 
+from warehouse.trials.amounts import AmountName
+
 Criterion = Literal["official", "strict", "unclaimed"]
 Method = Literal["exact", "wilson"]
-MetricName = Literal["success", "score"]
+MetricName = Literal["success", "score", "spl", AmountName]
 Unscored = Literal["skip", "fail"]
 Patterns = str | Sequence[str]
 

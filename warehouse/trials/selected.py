@@ -203,6 +203,7 @@ def select_able(
     snapshot: Snapshot, selection: Selection, ability: Ability, what: str
 ) -> SelectedTrials:
     """Return the selected trials with an ability. `what` names the question that needs it."""
+    selection.require_outcomes(what)
     select_trials(snapshot, selection).require(ability, what)
     return _of_sources_with(snapshot, selection, ability)
 

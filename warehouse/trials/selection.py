@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Self, Unpack
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Self, Unpack, get_args
 
 from warehouse.errors import UsageError, WarehouseError
 from warehouse.output.notes import listed
@@ -12,6 +12,7 @@ from warehouse.sources.registry import TRAITS, sources_that
 from warehouse.sources.traits import Ability
 from warehouse.store.sql import identifier, literal
 from warehouse.trials.abilities import rows_for, source_can
+from warehouse.trials.amounts import AMOUNTS
 from warehouse.trials.conditions import Condition, read_condition, require_regex
 from warehouse.trials.key_values import as_number, behaviour_view, stored_values
 from warehouse.trials.keys import natural_sorted, split_keys, tag_value
@@ -84,8 +85,9 @@ class Selection:
             raise UsageError(f"The choices for unscored are skip and fail, not {self.unscored}.")
         if self.ci not in ("exact", "wilson"):
             raise UsageError(f"The interval is exact or wilson, not {self.ci}.")
-        if self.metric not in (None, "success", "score"):
-            raise UsageError(f"The metric is success or score, not {self.metric}.")
+        if self.metric not in (None, *get_args(MetricName)):
+            *names, last = get_args(MetricName)
+            raise UsageError(f"The metric is {', '.join(names)} or {last}, not {self.metric}.")
         for option, example in (("replicate", "tag.seed or run"), ("cluster", "param.repository")):
             key = getattr(self, option)
             if key is not None and (not isinstance(key, str) or split_keys(key) != [key]):
@@ -99,6 +101,28 @@ class Selection:
                 raise UsageError(f"A search takes one piece of text, not {text!r}.")
         if self.says_regex:
             require_regex(self.says_regex)
+
+    @property
+    def is_by_outcome(self) -> bool:
+        """Whether the metric is success or the score, and not SPL or an amount."""
+        return self.metric in (None, "success", "score")
+
+    @property
+    def by_outcome(self) -> Self:
+        """The same selection without SPL or an amount, for a part of a report that takes none."""
+        return self if self.is_by_outcome else replace(self, metric=None)
+
+    def require_outcomes(self, what: str) -> None:
+        """Refuse SPL or an amount for `what`, which counts successes and failures."""
+        if not self.is_by_outcome:
+            raise UsageError(
+                f"{what} counts successes and failures, so it takes no --metric {self.metric}."
+            )
+
+    @property
+    def are_unscored_zero(self) -> bool:
+        """Whether a trial without a value counts as 0. An unknown amount never does."""
+        return self.unscored == "fail" and self.metric not in AMOUNTS
 
     @property
     def condition(self) -> Condition:

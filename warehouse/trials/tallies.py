@@ -69,7 +69,7 @@ class Tally:
         """
         if not self.unscored:
             return False
-        if self.tallies.trials.selection.unscored == "fail":
+        if self.tallies.trials.selection.are_unscored_zero:
             return len(self.by_task.attempted) < len(self.by_task.tasks)
         return self.by_task.is_in_doubt
 
@@ -139,11 +139,11 @@ def reducer_of(tallies: Iterable[Tally]) -> str | None:
 @lru_cache(maxsize=4096)  # the same counts recur in a table of many runs
 def estimate(
     summary: SampleSummary, metric: Metric, confidence: float, method: str
-) -> tuple[float, float, float, float | None]:
+) -> tuple[float, float | None, float | None, float | None]:
     """Return a rate, its limits and its standard error, in the units of the metric."""
-    rate, low, high = map(
-        metric.unscaled, (summary.sums.rate, *summary.interval(confidence, method))
-    )
+    if summary.cap == 0:  # amounts that are all 0 say nothing of how large another could be
+        return 0.0, None, None, None
+    rate, low, high = map(metric.unscaled, (summary.mean, *summary.interval(confidence, method)))
     error = summary.standard_error()
     return rate, low, high, error and error * metric.span
 
@@ -192,7 +192,7 @@ class Tallies(dict[Group, Tally]):
             "where reducer is not null)"
         )
         self._read_labels(len(keys))
-        counted = "trials" if trials.selection.unscored == "fail" else "scored"
+        counted = "trials" if trials.selection.are_unscored_zero else "scored"
         may_repeat = (
             trials.may_repeat
             or relation
@@ -208,11 +208,12 @@ class Tallies(dict[Group, Tally]):
         ):
             its = by_id[id]
             its.tasks, its.n, its.sums = tasks, n, (means, squares, inverses)
-            its.n_with_unscored, its.rate_with_unscored = with_unscored
+            if not trials.metrics.usual.is_amount:
+                its.n_with_unscored, its.rate_with_unscored = with_unscored
 
     def _read_labels(self, key_count: int) -> None:
         end = key_count + len(SLOT_SQL)
-        counts_unscored = self.trials.selection.unscored == "fail"
+        counts_unscored = self.trials.selection.are_unscored_zero
         for row in self.trials.snapshot.fetch(
             statement("group_labels", grouped_trials=self.grouped_trials)
         ):

@@ -14,6 +14,7 @@ from warehouse.plots.style import AHEAD, BEHIND, FONT_SIZE, INK, MUTED
 
 _MOST_SERIES = 40
 _COLUMNS_IN = (0.46, 0.24)  # the width of a difference with its decimal, and without
+_AMOUNT_COLUMN_IN = 0.62
 
 
 def matrix(chart: Chart, page: Page) -> Painting:
@@ -30,7 +31,9 @@ def matrix(chart: Chart, page: Page) -> Painting:
     def size(panel: ChartPart, column_width: float) -> tuple[float, float]:
         return rows_size(texts[panel], column_width * max(3, len(texts[panel])), page)
 
-    fitting = [w for w in _COLUMNS_IN if all(size(panel, w)[0] <= page.room for panel in texts)]
+    # An amount can be far below 1, so it needs all its digits.
+    widths = [_AMOUNT_COLUMN_IN] if chart.axis.quantity.is_amount else _COLUMNS_IN
+    fitting = [w for w in widths if all(size(panel, w)[0] <= page.room for panel in texts)]
     if not fitting:
         raise page.too_narrow()
 
@@ -53,10 +56,11 @@ def _paint_squares(
         for x, rival in enumerate(marks):
             if not (mark := its.get(ChartPart(rival.label))) or mark.value is None:
                 continue
-            shade = to_rgba(AHEAD if mark.value > 0 else BEHIND, 0.2 + abs(mark.value) / widest / 2)
+            colour = AHEAD if quantity.sign * mark.value > 0 else BEHIND
+            shade = to_rgba(colour, 0.2 + abs(mark.value) / widest / 2)
             colours[y][x] = shade if mark.is_filled else to_rgba("#f2f2f2")
             text = quantity.figure(mark.value, "+")
-            text = text if has_decimals else str(round(float(text)))
+            text = text if has_decimals or quantity.is_amount else str(round(float(text)))
             weight, ink = ("bold", INK) if mark.is_filled else ("normal", MUTED)
             label = axes.text(x, y, text, size=FONT_SIZE - 1.5, weight=weight, color=ink)
             label.set(ha="center", va="center", in_layout=False)

@@ -71,6 +71,7 @@ class ChartMark(NamedTuple):
         """Return what a heat map writes into its square."""
         value = self.value or 0
         figure = f"{value * 100:.0f}" if quantity.is_fraction else f"{value:.2g}"
+        figure = quantity.figure(value) if quantity.is_amount else figure
         return figure if self.is_shaded else f"({figure})"
 
     @property
@@ -94,7 +95,7 @@ class ChartAxis(NamedTuple):
 
     @classmethod
     def of(cls, quantity: Quantity) -> "ChartAxis":
-        return cls(quantity.name.capitalize(), quantity)
+        return cls(quantity.label, quantity)
 
     @classmethod
     def of_differences(cls, name: str, quantity: Quantity) -> "ChartAxis":

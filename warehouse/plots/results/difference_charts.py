@@ -26,7 +26,8 @@ def _mark(quantity: Quantity, row: Row, value: float, sign: int = 1) -> ChartMar
 
 def compare_chart(request: Request, table: Comparison) -> Chart:
     title = f"{request.a} minus {request.b}"
-    caption = f"{request.intervals}; right of zero favours the first. {_FILLED}"
+    side = "right" if table.quantity.sign > 0 else "left"
+    caption = f"{request.intervals}; {side} of zero favours the first. {_FILLED}"
     axis = ChartAxis.of_differences(title, table.quantity)
     chart = request.chart("intervals", title, axis, caption, table.notes)
     for place, (label, row) in enumerate(zip(table.labels, table, strict=True)):

@@ -106,6 +106,7 @@ def leaderboard_chart(request: Request, table: Leaderboard) -> Chart:
         note.statement for note in of_kind(table.notes, "metrics", "totals", "overall", "reference")
     )
     marks = f"{request.intervals}. Filled: may be the best in its panel, after Holm's correction."
+    marks += table.quantity.direction
     caption, notes = " ".join([marks, *explained]), without_kind(table.notes, "marks")
     chart = request.chart("intervals", "Leaderboard", ChartAxis.of(table.quantity), caption, notes)
     series = request.series_of(request.standings.names)

@@ -56,7 +56,7 @@ class Evidence:
     def _count_outcomes(self) -> None:
         """Count the outcomes of the same entries as the leaderboard has, and in its order."""
         counts: dict[tuple[BoardEntry, str], Counter[str]] = defaultdict(Counter)
-        for row in failures(self.snapshot, self.selection, _FAILURE_KEYS):
+        for row in failures(self.snapshot, self.selection.by_outcome, _FAILURE_KEYS):
             section = (
                 "ablation" if row["is_ablation"] else "synthetic" if row["is_synthetic"] else "real"
             )
@@ -97,6 +97,7 @@ class Evidence:
     def digest(self) -> str:
         """Return a digest of the counted trials, whatever the order in which they were stored."""
         columns = [*SLOT_SQL, "source", "task_id", "success", "score", "is_unfinished"]
+        columns += [] if self.selection.is_by_outcome else [self.trials.metrics.outcome]
         if self.breakdowns:
             columns += ["object_class", "height_bin", "outcome"]
         rows = self.snapshot.fetch(

@@ -67,10 +67,12 @@ def main_charts(evidence: Evidence, request: Request) -> Iterator[Chart]:
     if sum(map(len, chart.panels.values())) <= 1.5 * _MOST_ROWS * _MOST_PANELS:
         yield chart
     panels = {
-        panel: dict(sorted(marks.items(), key=lambda row: -_value(row[1]))[:_MOST_ROWS])
+        panel: dict(
+            sorted(marks.items(), key=lambda row: -standings.sign * _value(row[1]))[:_MOST_ROWS]
+        )
         for panel, marks in list(chart.panels.items())[:_MOST_PANELS]
     }
-    part = f"These are at most the {_MOST_ROWS} highest of each panel"
+    part = f"These are at most the {_MOST_ROWS} {table.quantity.best} of each panel"
     part += f", in {len(panels)} of {len(chart.panels)} panels" * (len(panels) < len(chart.panels))
     yield replace(chart, panels=panels, caption=f"{part}. {chart.caption}")
 

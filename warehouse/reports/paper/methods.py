@@ -7,6 +7,7 @@ from warehouse.output.notes import listed, of_kind
 from warehouse.reports.paper.evidence import Evidence
 from warehouse.reports.paper.findings import warning_sentences
 from warehouse.trials.basis import recorded_outcome
+from warehouse.trials.notes import unscored_words
 
 _CLAIMS = {
     "official": "and the model's last reply contains FOUND, in upper or lower case",
@@ -72,7 +73,15 @@ def _data(evidence: Evidence) -> Iterator[str]:
     if others := trials.sources_without("criterion"):
         outcome = recorded_outcome(others, selection.scorer, standings.basis.quantity)
         yield f"The criterion is {outcome}."
-    if unscored := sum(its.unscored for its in standings.tallies.values()):
+    if selection.metric == "spl":
+        yield (
+            "SPL is success times the shortest distance from the start to a winning position, over "
+            "the distance flown if that is longer. The shortest distance ignores obstacles."
+        )
+    unscored = sum(its.unscored for its in standings.tallies.values())
+    if unscored and trials.metrics.usual.is_amount:
+        yield f"The means leave out {unscored_words(trials)} ({unscored:,})."
+    elif unscored:
         fate = "count as failures" if selection.unscored == "fail" else "are left out of the rates"
         fate += ", and no finding depends on them" * (selection.unscored == "skip")
         yield f"{trials.trial_word.title()}s that could not be scored ({unscored:,}) {fate}."
@@ -89,9 +98,19 @@ def _statistics(evidence: Evidence) -> Iterator[str]:
     standings, selection, task = evidence.standings, evidence.selection, evidence.trials.task_word
     are_graded = {its.metric.is_graded for its in standings.tallies.values() if its.n}
     has_clusters = bool(standings.trials.cluster_key)
-    if False in are_graded or has_clusters:
+    quantity = standings.trials.metrics.usual.quantity
+    if quantity.is_amount:
+        how = "Beta distribution with the mean and variance of the Bayesian bootstrap"
+        if has_clusters:
+            how = f"{_INTERVALS[selection.ci]} interval on an effective sample size"
+        yield (
+            f"We give the {quantity.name}, failures included, of which less is better. Its "
+            f"{selection.confidence * 100:g}% interval comes from a {how}, and takes twice the "
+            f"largest mean of a {task} for the most that is possible."
+        )
+    elif False in are_graded or has_clusters:
         yield f"Rates have {selection.confidence * 100:g}% {_INTERVALS[selection.ci]} intervals."
-    if True in are_graded and not has_clusters:
+    if True in are_graded and not (has_clusters or quantity.is_amount):
         yield (
             f"Mean scores have {selection.confidence * 100:g}% intervals from a Beta distribution "
             "with the mean and variance of the Bayesian bootstrap."

@@ -91,7 +91,8 @@ def _rate_figures(
     place: tuple[str, ...], row: Mapping[str, Any], quantity: Quantity
 ) -> Iterator[Number]:
     for name, column in (("rate", "rate"), ("low", "ci_low"), ("high", "ci_high")):
-        yield (*place, name), quantity.figure(row[column])
+        if row[column] is not None:  # amounts that are all 0 have no interval
+            yield (*place, name), quantity.figure(row[column])
     yield (*place, "n"), str(row["n"])
     if row["successes"] is not None:
         yield (*place, "successes"), str(row["successes"])

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from warehouse.output.notes import listed, of_kind, without_kind
+from warehouse.output.rounding import Quantity
 from warehouse.reports.site.blocks import PageCell, PageRow, TableBlock, TableMaker
 from warehouse.reports.site.draft import Filter, SiteDraft
 from warehouse.reports.site.wording import page_notes
@@ -124,7 +125,7 @@ class Board:
         maker = TableMaker(
             self.draft,
             name,
-            f"{quantity.name.capitalize()}{' (%)' * quantity.is_fraction}",
+            f"{quantity.label}{' (%)' * quantity.is_fraction}",
             self.table,
         )
         group, rows, leaders = "", [], self._column_leaders()
@@ -139,7 +140,7 @@ class Board:
         return replace(block, notes=page_notes(table.notes))
 
     def _column_leaders(self) -> set[BoardEntry]:
-        """Return the first entry that is marked best in each column, and its highest rate."""
+        """Return the first entry that is marked best in each column, and its best rate."""
         leaders = set()
         for column in self.table.grid.columns:
             rows = {
@@ -148,7 +149,7 @@ class Board:
                 if (row := line.results.get(column)) and row["n"]
             }
             if rows:
-                leaders.add(max(rows, key=lambda entry: rows[entry]["rate"]))
+                leaders.add(max(rows, key=lambda entry: self.standings.sign * rows[entry]["rate"]))
                 leaders.add(max(rows, key=lambda entry: rows[entry]["is_best"]))
         return leaders
 
@@ -165,7 +166,7 @@ class Board:
             first, column = self.entry_named[leaders[0]], BoardColumn("total", suite)
             result = self.standings.results[column][first]
             quantity = quantity_of([self.standings.metrics[column]])
-            text = "This is its mean score. " * (self.standings.metrics[column].name == "score")
+            text = f"This is its {quantity.name}.{quantity.direction} " * (quantity != Quantity())
             text += f"It is level with {listed(leaders[1:], _MOST_NAMES)}. " * (len(leaders) > 1)
             if tied:
                 text += f"{listed(tied, _MOST_NAMES)} cannot be told from it."
@@ -175,8 +176,6 @@ class Board:
                 f"{quantity.figure(result.rate or 0)}{quantity.unit}", link=self.link(first, column)
             )
             low, high = (quantity.figure(end or 0) for end in (result.ci_low, result.ci_high))
-            size = (
-                f"{self.standings.confidence * 100:g}% interval {low}\N{EN DASH}{high}, "
-                f"n={result.n:,}"
-            )
+            limits = f"{self.standings.confidence * 100:g}% interval {low}\N{EN DASH}{high}, "
+            size = f"{limits * (result.ci_low is not None)}n={result.n:,}"
             yield SuiteFinding(title, self.name_cell(first), figure, size, text)

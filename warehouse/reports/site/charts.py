@@ -62,6 +62,7 @@ def for_script(chart: Chart, board: Board) -> dict[str, Any]:
         "is_mean": quantity != Quantity(),
         "is_difference": bool(sign),
         "is_fraction": quantity.is_fraction,
+        "sign": quantity.sign,
         "axis": chart.axis.label,
         "across": chart.across.label,
         "caption": chart.caption_as(is_heat_map=False) if chart.level else chart.caption,

@@ -66,13 +66,16 @@ class Comparisons:
         )
         maker = TableMaker(self.draft, "pairwise", "Pairs of models", self.pairs)
         headings = ["Pair", "Suite", "The first is", *maker.headings("difference", "p_adjusted")]
-        headings += ["Only the first", "Only the second", f"{task.capitalize()}s"]
+        counts, which = ["Only the first", "Only the second"], "that only one of them solved"
+        if not self.standings.trials.selection.is_by_outcome:
+            counts, which = ["First better", "Second better"], "on which one of them did better"
+        headings += [*counts, f"{task.capitalize()}s"]
         block = maker.of_cells(
             headings, [self._pair_cells(maker, n) for n in range(len(self.pairs))]
         )
         text = (
             f"Each model against each other, on the {task}s that both attempted. Choose a count "
-            f"to see the {task}s that only one of them solved. {self.limit}"
+            f"to see the {task}s {which}. {self.limit}"
         )
         return Section("pairwise", "Pairwise comparisons", text, [chart, block])
 

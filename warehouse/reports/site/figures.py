@@ -94,6 +94,8 @@ class Figures:
             ],
             measure=board.table.quantity.title,
             is_fraction=board.table.quantity.is_fraction,
+            is_amount=board.table.quantity.is_amount,
+            is_success=trials.selection.is_by_outcome,
             criterion=board.standings.basis.criterion,
             task=trials.task_word,
             trial=trials.trial_word,

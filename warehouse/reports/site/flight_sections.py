@@ -49,7 +49,9 @@ class FlightSections:
         trials = self.board.standings.trials
         self.snapshot = trials.snapshot
         [source] = trials.sources_with("positions")
-        self.selection = replace(trials.selection, source=(source,))
+        self._with_metric = replace(trials.selection, source=(source,))
+        self.selection = self._with_metric.by_outcome
+        self._title = self.board.table.quantity.title
         self._only_flights = {"source": source} if len(trials.sources) > 1 else {}
         labels = self.snapshot.table(
             f"select distinct model, {', '.join(ENTRY_LABELS)}, suite, environment, "
@@ -70,8 +72,11 @@ class FlightSections:
         self._series = figures.request.series_of(self.board.names)
 
     def sections(self) -> Iterator[Section | None]:
-        yield self._rates("class", "How often each kind of target was found.")
-        yield self._rates("height", "Success by the altitude that the drone started at.")
+        text = "How often each kind of target was found."
+        if not self._with_metric.is_by_outcome:
+            text = f"{self._title} for each kind of target."
+        yield self._rates("class", text)
+        yield self._rates("height", f"{self._title} by the altitude that the drone started at.")
         yield from (self._failures(), self._funnel(), self._behaviour(), self._factors())
 
     def _group(self, row: Mapping[str, Any]) -> tuple[Any, ...]:
@@ -104,9 +109,9 @@ class FlightSections:
     def _rates(self, key: str, text: str) -> Section:
         chart = success_chart(replace(self.figures.request, by=key))
         keys = list(dict.fromkeys([*self.keys, "environment", key]))
-        table = success(self.snapshot, self.selection, keys)
-        blocks = self._charted(key, chart, table, (key.capitalize(), "Success"))
-        return Section(key, f"Success by {key}", text, blocks)
+        table = success(self.snapshot, self._with_metric, keys)
+        blocks = self._charted(key, chart, table, (key.capitalize(), self._title))
+        return Section(key, f"{self._title} by {key}", text, blocks)
 
     def _failures(self) -> Section:
         table = failures(self.snapshot, self.selection, self.keys)

@@ -14,6 +14,7 @@ from warehouse.reports.site.wording import OUTCOME_NAMES
 from warehouse.results.explain.behaviour import STAGE_NAMES, stages_reached
 from warehouse.sources.registry import TRAITS
 from warehouse.sources.traits import SEVERAL_SOURCES
+from warehouse.trials.amounts import AMOUNTS
 from warehouse.trials.entries import SLOT_SQL, UNKNOWN, slot_of
 from warehouse.trials.keys import natural_sorted
 from warehouse.trials.outcomes import outcome_of
@@ -90,7 +91,7 @@ _HIDDEN = (
     *(ListColumn(key, digits=0) for key in ("scenario", "chunk")),
     ListColumn("name_in_run"),
     ListColumn("separator"),  # what stands between the run and that name in the trial's address
-    ListColumn("credit", digits=9),  # the score, where the leaderboard goes by it
+    ListColumn("credit", digits=9),  # what the leaderboard goes by, if that is not success
 )
 _YES_NO = {True: "yes", False: "no", None: None}
 
@@ -148,6 +149,16 @@ class EpisodeIndex:
                 places[source].update(dict.fromkeys(trial_ids, place))
         return places
 
+    @cached_property
+    def _credits(self) -> dict[tuple[str, int], float | None]:
+        """Return each trial's SPL or amount times the metric's sign, if that is the metric."""
+        if self._overview.selection.is_by_outcome or not self._overview.board:
+            return {}
+        trials = self._overview.board.standings.trials
+        credit = f"{trials.metrics.usual.sign} * ({trials.metrics.outcome})"
+        rows = trials.snapshot.fetch(f"select source, trial_id, {credit} from {trials.copied}")
+        return {(source, trial_id): value for source, trial_id, value in rows}
+
     def add(self, trials: Sequence[ShownTrial], chunk: int) -> dict[str, Any]:
         """Add the trials of a chunk to the list, and return their rows for the chunk itself."""
         rows = [self._row(shown, chunk) for shown in trials]
@@ -185,6 +196,8 @@ class EpisodeIndex:
         if source.scores:
             row["score"] = trial["score"]
             row["credit"] = trial["score"] if place.is_by_score else None
+        if identity in self._credits:
+            row["credit"] = self._credits[identity]
         return row
 
     def _of_scored_flight(self, flight: Row) -> Row:
@@ -217,6 +230,7 @@ class EpisodeIndex:
                 for name, its in {**TRAITS, "": SEVERAL_SOURCES}.items()
             },
             main_sources=scope.trials.sources,
+            is_amount=self._overview.selection.metric in AMOUNTS,
             do_unscored_fail=self._overview.selection.unscored == "fail",
             directory_files=directory_files,
         )

@@ -46,7 +46,7 @@ class Overview:
             self.board = Board(standings, draft, is_alone=is_alone)
         self.boards = [self.board] if self.board else []
         for source in scope.other_sources:
-            standings = Standings(snapshot, replace(selection, source=(source,)), True)
+            standings = Standings(snapshot, replace(selection.by_outcome, source=(source,)), True)
             self.boards.append(Board(standings, draft, source, is_alone=False))
 
     def sections(self, changes: Changes | None) -> list[Section]:

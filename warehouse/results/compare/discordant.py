@@ -31,18 +31,20 @@ def discordant(snapshot: Snapshot, selection: Selection, a: str, b: str) -> Tabl
     else:
         of_trial = {"run": "run", "session": "session_id"}
         added = ["example_a.task", *(f"example_{s}.episode as episode_{s}" for s in "ab")]
-    if any(row["metric"] == "score" for row in paired):
-        added += ["mean_a as score_a", "mean_b as score_b"]
+    metric = trials.metrics.usual
+    means = [f"{'score' if selection.is_by_outcome else metric.name}_{side}" for side in "ab"]
+    if any(row["metric"] != "success" for row in paired):
+        added += [f"{metric.sign} * mean_{name[-1]} + 0 as {name}" for name in means]
     if trials.task_source.names_repeats and "repeat" not in of_trial:
         added += [f"example_{s}.repeat as repeat_{s}" for s in "ab"]
     fields = {"suite", "environment", "task", "episode", "repeat", "trial_id", "source", "run_id"}
     fields |= {*of_task, *of_trial.values()}
     outcome = trials.metrics.outcome
-    outcome = f"coalesce({outcome}, 0)" if selection.unscored == "fail" else outcome
+    outcome = f"coalesce({outcome}, 0)" if selection.are_unscored_zero else outcome
     found = statement(
         "discordant_tasks",
         sided_trials=f"(select {group_number(compared.group_sql)} as group_id, trial_id, success, "
-        f"{task_number(matchup.task_sql)} as pairing_id, {outcome} as outcome, "
+        f"{task_number(matchup.task_sql)} as pairing_id, {metric.sign} * ({outcome}) as outcome, "
         f"struct_pack({', '.join(sorted(fields))}) as example "
         f"from {compared.tallies.trials.relation})",
         compared_rows=integer_table(
@@ -81,7 +83,7 @@ def discordant(snapshot: Snapshot, selection: Selection, a: str, b: str) -> Tabl
     empty = Note("no_discordant_tasks", f"The sides differ on no paired {trials.task_word}.")
     headings = (*table.columns[:-3], *entries, "name_a", "name_b")
     keys = {"name_a" if trials.task_source.numbers_tasks else "task"}
-    shown = {"suite", "solved_by", "score_a", "score_b", "name_a", "name_b", *keys, *entries}
+    shown = {"suite", "solved_by", *means, "name_a", "name_b", *keys, *entries}
     declared = [
         Column(
             name, "key" if name in keys else "text", "", "default" if name in shown else "working"

@@ -29,6 +29,8 @@ def margin_columns(found: Contrast, margin: float, confidence: float) -> dict[st
     Each must hold even if that side's unscored trials failed and the other's succeeded.
     `margin_needed` is set if A does not pass and equal sides would often not pass either.
     """
+    if found.metric.is_amount:
+        return _amount_margin_columns(found, margin, confidence)
     pair = found.pair
     passes, is_no_better = _are_no_worse(pair, margin, confidence)
     is_no_worse = passes and _are_no_worse(found.at_worst(for_a=True), margin, confidence)[0]
@@ -44,6 +46,21 @@ def margin_columns(found: Contrast, margin: float, confidence: float) -> dict[st
     # More tasks do not help where the doubt lies elsewhere, or where A is clearly worse.
     is_short = not passes and pair.is_plain and needed > tasks and found.test.ci_high >= 0
     values = (margin, is_no_worse, is_no_worse and is_no_better, needed if is_short else None)
+    return dict(zip(MARGIN_COLUMNS, values, strict=True)) | {"passes_as_scored": passes}
+
+
+def _amount_margin_columns(found: Contrast, margin: float, confidence: float) -> dict[str, Any]:
+    """A side is no worse if its amount is shown to exceed the other's by at most that share."""
+
+    def is_within(for_a: bool, at_worst: bool) -> bool:
+        pair = found.with_allowance(for_a, margin, at_worst=at_worst)
+        test = compare_cells([pair], confidence=confidence)
+        return test.ci_high <= 0 if for_a else test.ci_low >= 0
+
+    passes = is_within(for_a=True, at_worst=False)
+    is_no_worse = passes and is_within(for_a=True, at_worst=True)
+    is_equivalent = is_no_worse and is_within(False, False) and is_within(False, True)
+    values = (margin, is_no_worse, is_equivalent, None)
     return dict(zip(MARGIN_COLUMNS, values, strict=True)) | {"passes_as_scored": passes}
 
 
@@ -71,6 +88,8 @@ def gate_failure(
     """
     a, b, trials = matchup.a.name, matchup.b.name, matchup.trials
     at_worst = f"if its unscored {trials.trial_word}s failed and those of {b} succeeded"
+    if quantity.is_amount:
+        at_worst = f"if its unknown amounts are as large as its largest, and those of {b} are 0"
     reasons = []
     if margin is not None:
         if not all(row["is_no_worse"] for row in rows):
@@ -82,7 +101,7 @@ def gate_failure(
     elif _is_worse_at_worst([row["contrast"] for row in rows], trials.selection.confidence):
         reasons.append(f"{a} is significantly worse than {b} {at_worst}.")
     if lacks := list(_lacks(matchup, compared)):
-        missing = listed(natural_sorted({lack.text(trials.task_word) for lack in lacks}))
+        missing = listed(natural_sorted({lack.text(trials.task_word, quantity) for lack in lacks}))
         reasons.append(
             f"Too little can be compared: {missing}. {_narrowing(matchup, lacks)}".strip()
         )
@@ -93,7 +112,8 @@ def _is_worse_at_worst(contrasts: Sequence[Contrast], confidence: float) -> bool
     if not any(side.unscored for found in contrasts for side in found.sides):
         return False
     tests = [compare_cells([its.at_worst(for_a=True)], confidence=confidence) for its in contrasts]
-    return any(judged.verdict == "b_better" for judged in judge(tests, confidence))
+    judgements = judge(tests, confidence, sign=contrasts[0].metric.sign)
+    return any(judged.verdict == "b_better" for judged in judgements)
 
 
 class Lack(NamedTuple):
@@ -107,12 +127,14 @@ class Lack(NamedTuple):
     cell: Cell
     coverage: Coverage
 
-    def text(self, task_word: str) -> str:
+    def text(self, task_word: str, quantity: Quantity) -> str:
         counted, _, expected = self.coverage
         place = "" if self.cell == Cell(UNKNOWN, None) else f" in {self.cell}"
         tasks = f"{counted or 'none'} of {expected} {task_word}s"
         if self.coverage.stopped_short:
             return f"{self.name} has {tasks}{place}"
+        if quantity.is_amount:
+            return f"the amounts of {self.name} are known for {tasks}{place}"
         return f"{self.name} is largely unscored{place} (it has scores for {tasks})"
 
 

@@ -15,7 +15,7 @@ from warehouse.trials.abilities import rows_for
 from warehouse.trials.counting import CountedTrials, count_trials
 from warehouse.trials.entries import UNKNOWN, Cell, cell_order, version_name
 from warehouse.trials.keys import natural_sorted
-from warehouse.trials.outcomes import IS_SCORED
+from warehouse.trials.notes import unscored_words
 from warehouse.trials.selected import IS_TASK_DRAWN, SelectedTrials, select_trials, task_source_of
 from warehouse.trials.selection import Selection
 from warehouse.trials.task_changes import changed_tasks_note, task_setups
@@ -98,7 +98,8 @@ def match_up(trials: CountedTrials, a: Side, b: Side) -> Matchup:
     notes += [*_side_notes(trials, a, of_a), *_side_notes(trials, b, of_b)]
     notes += _difference_notes(of_a, of_b, shared_keys)
     common = trials.where(
-        f"not {IS_SCORED} or case when is_a then {_in_cells(of_a)} else {_in_cells(of_b)} end"
+        f"not ({trials.has_value}) "
+        f"or case when is_a then {_in_cells(of_a)} else {_in_cells(of_b)} end"
     )
     if of_kind(notes, "different_versions"):
         setups = task_setups(common, ["is_a"])
@@ -124,9 +125,13 @@ def _other_versions_note(a: Side, b: Side, versions: list[str]) -> Note:
 
 
 def _narrowed(
-    trials: SelectedTrials, side: Side, batches: list[TrialBatch]
+    trials: CountedTrials, side: Side, batches: list[TrialBatch]
 ) -> tuple[Side, list[TrialBatch], list[Note]]:
     """Leave out the side's ablations and synthetic runs, if it has others."""
+    if not batches and trials.metrics.usual.is_amount:
+        runs = integer_table(run_id=side.runs)
+        if trials.snapshot.fetch(f"from {trials.copied} where run_id in {runs} limit 1"):
+            raise WarehouseError(f"{side.name} has only {unscored_words(trials)}.")
     if not batches:
         raise nothing_on_side(trials.snapshot, trials.selection, side.terms, trials.trial_word)
     side, notes = side.keep_first_section({side.runs[each.run_id].section for each in batches})

@@ -7,7 +7,12 @@ from warehouse.output.notes import Note, listed
 from warehouse.results.compare.matchup import Matchup
 from warehouse.results.compare.rows import ComparedRows
 from warehouse.trials.keys import Group
-from warehouse.trials.notes import interval_notes, replicate_key_notes
+from warehouse.trials.notes import (
+    interval_notes,
+    replicate_key_notes,
+    unscored_advice,
+    unscored_words,
+)
 
 
 def row_notes(
@@ -58,9 +63,11 @@ def side_notes(matchup: Matchup, compared: ComparedRows, *, is_a: bool) -> Itera
         statement = f"Unfinished {whose}, counted as they stand: {count}."
         yield Note("unfinished", statement, side=name, count=count)
     if count := sum(its.unscored for its in tallies):
-        fate = "counted as failures" if trials.selection.unscored == "fail" else "not compared"
+        fate = "counted as failures" if trials.selection.are_unscored_zero else "not compared"
         statement = f"Unscored {whose}, which are {fate}: {count}."
-        yield Note("unscored", statement, "`check` names them.", side=name, count=count)
+        if trials.metrics.usual.is_amount:
+            statement = f"Not compared: {count} of {name}'s {unscored_words(trials)}."
+        yield Note("unscored", statement, unscored_advice(trials), side=name, count=count)
 
 
 def _named(groups: Sequence[Group], keys: Sequence[str]) -> str:

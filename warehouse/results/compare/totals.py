@@ -32,7 +32,9 @@ def suite_totals(rows: Sequence[Row], matchup: Matchup) -> list[Row]:
 
     tests = [test([each.pair for each in its]) for its in contrasts]
     gaps = [fmean(each.rate_gap for each in its) for its in contrasts]
-    judgements = judge(tests, confidence, at_worst, rate_gaps=gaps)
+    judgements = judge(
+        tests, confidence, at_worst, rate_gaps=gaps, sign=matchup.trials.metrics.usual.sign
+    )
     return [
         (_total(its, tested, judged) if its[1:] else its[0]) | {"first_row": its[0]}
         for its, tested, judged in zip(groups, tests, judgements, strict=True)
@@ -56,7 +58,7 @@ def _grouped(rows: Sequence[Row], matchup: Matchup) -> list[list[Row]]:
 
 def _joined(pairs: Sequence[CellPair]) -> Sequence[CellPair]:
     """Join paired cells of equal size into one sample, so that the test is that of `--by suite`."""
-    gaps = [pair.gaps for pair in pairs if pair.gaps and pair.is_plain]
+    gaps = [pair.gaps for pair in pairs if pair.gaps and pair.is_plain and not pair.is_amount]
     if len(gaps) < len(pairs) or len({(each.n, each.is_graded) for each in gaps}) > 1:
         return pairs
     *sums, _ = map(sum, zip(*gaps, strict=True))

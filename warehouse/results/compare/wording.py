@@ -17,6 +17,7 @@ from warehouse.results.compare.columns import margin_word
 from warehouse.results.compare.matchup import Matchup
 from warehouse.trials.columns import contrast_columns
 from warehouse.trials.entries import UNKNOWN, Cell
+from warehouse.trials.notes import unscored_words
 
 Row = dict[str, Any]
 
@@ -111,13 +112,14 @@ def describe(
         else _findings(rows, labels, totals, suites, matchup, quantity)
     )
     total_keys = key_columns(["suite", *(f"entry_{side}" for side in sides)])
-    unit = f", in {quantity.gap_name}" * quantity.is_fraction
+    unit = f", in {quantity.gap_name}" * (quantity.is_fraction or quantity.is_amount)
     return Comparison.of(
         table.declared,
         table.rows,
         (*_method_notes(rows, labels, matchup, quantity), *[_TOTALS] * bool(totals), *table.notes),
         findings=tuple(findings),
-        sides=f"A is {matchup.a.name} and B is {matchup.b.name}. A difference is A minus B{unit}.",
+        sides=f"A is {matchup.a.name} and B is {matchup.b.name}. A difference is A minus B{unit}."
+        + quantity.direction,
         totals=Table.of([*total_keys, *contrast_columns()], totals, basis=table.basis),
         with_totals=Table.of(table.declared, _under_totals(totals), basis=table.basis),
         totals_sentence=_sentence(totals, suites, matchup, quantity) if totals else "",
@@ -238,9 +240,12 @@ def _margin_verdict(
     if worse := _listed_rows(
         x for x, r in zip(labels, rows, strict=True) if r["verdict"] == "b_better"
     ):
-        sentence += f"; it is significantly below {b} on {worse}"
+        sentence += (
+            f"; it is significantly {'below' if quantity.sign > 0 else 'above'} {b} on {worse}"
+        )
     if any(row["passes_as_scored"] and not row["is_no_worse"] for row in rows):
-        sentence += f"; too many {matchup.trials.trial_word}s are unscored to show it"
+        lack = "have no known amount" if quantity.is_amount else "are unscored"
+        sentence += f"; too many {matchup.trials.trial_word}s {lack} to show it"
     if short := [row for row in rows if row["margin_needed"]]:
         row = max(short, key=itemgetter("margin_needed"))
         tasks = f"{matchup.trials.task_word}s {'in all' if row['paired'] else 'on each side'}"
@@ -290,13 +295,13 @@ def _unsettled_leads(
     found: dict[tuple[str, str], list[tuple[RowLabel, Row]]] = {}
     for row, label in zip(rows, labels, strict=True):
         if row["depends_on"]:
-            leader = (matchup.a if row["difference"] > 0 else matchup.b).name
+            lead = row["difference"] * row["contrast"].metric.sign
+            leader = (matchup.a if lead > 0 else matchup.b).name
             found.setdefault((leader, row["depends_on"]), []).append((label, row))
-    trials = f"{matchup.trials.trial_word}s"
     for (leader, reason), leads in found.items():
         on = f" on {_listed_rows(label for label, _ in leads)}" if len(rows) > 1 else ""
         if reason == "unscored":
-            yield f"{leader} is ahead{on}, but unscored {trials} could undo that"
+            yield f"{leader} is ahead{on}, but {unscored_words(matchup.trials)} could undo that"
         elif reason == "guessed_tasks":
             yield (
                 f"{leader} is ahead{on} if results that expect the same actions are one task, and "
@@ -312,6 +317,8 @@ def _provisos(rows: Sequence[Row], matchup: Matchup) -> str:
     """Return, in brackets, what must stay with the verdict when it is quoted."""
     trials, confidence = matchup.trials, matchup.trials.selection.confidence
     provisos = [] if confidence == 0.95 else [f"at the {100 - confidence * 100:g}% level"]
+    if not trials.selection.is_by_outcome:
+        provisos.insert(0, f"by the {trials.metrics.usual.quantity.name}")
     if any(map(_replicates_text, rows)):
         provisos.append("allowing for the variation between replicates")
     paired = [row for row in rows if row["paired"]]
@@ -355,10 +362,15 @@ def _method_notes(
         )
         yield Note("beyond_benchmark", statement, rows=beyond)
     if margin := rows[0].get("margin"):
+        how = (
+            f"the interval for A minus {1 + margin:g} times B must not reach above 0"
+            if quantity.is_amount
+            else "by Tango's score test in a paired row, and by the interval in an unpaired row or "
+            "with replicates or clusters"
+        )
         statement = (
             f"The margin of {quantity.margin(margin)} is tested one-sidedly at "
-            f"{(1 - confidence) * 50:g}%: by Tango's score test in a paired row, and by the "
-            "interval in an unpaired row or with replicates or clusters."
+            f"{(1 - confidence) * 50:g}%: {how}."
         )
         yield Note("margin", statement, severity="method", margin=margin)
     if unpaired := [str(x) for x, row in zip(labels, rows, strict=True) if not row["paired"]]:

@@ -124,9 +124,9 @@ def _row(tally: Tally, names: dict[Tally, str]) -> Row:
 
 
 def _mark_best(rows: dict[Tally, Row], confidence: float) -> list[Row]:
-    """Mark the partial steps, and the earliest of those with the highest rate among the others.
+    """Mark the partial steps, and the earliest of those with the best rate among the others.
 
-    If unscored trials could put other steps above that one, return it followed by those instead.
+    If unscored trials could put other steps ahead of that one, return it followed by those instead.
     """
     tallies = list(rows)
     standings = standings_of([row["rate"] for row in rows.values()], [tallies])
@@ -134,22 +134,24 @@ def _mark_best(rows: dict[Tally, Row], confidence: float) -> list[Row]:
         row["is_partial"] = standing.is_partial
     if not (leaders := highest_whole(standings)):
         return []
-    if not (best := rows[tallies[leaders[0]]])["rate"]:
+    if tallies[leaders[0]].metric.is_failure((best := rows[tallies[leaders[0]]])["rate"]):
         return []
     if rivals := could_overtake(standings, leaders[0]):
         return [best, *(rows[tallies[n]] for n in rivals)]
     whole = [its for its in tallies if not rows[its]["is_partial"]]
     metric = common_metric(its.metric for its in whole)
     cross_fitted = cross_fitted_rate(
-        mean_table([its.for_pairing.by_task.results(metric) for its in whole])
+        metric.sign * mean_table([its.for_pairing.by_task.results(metric) for its in whole])
     )
+    if cross_fitted is not None:
+        cross_fitted = metric.unscaled(metric.sign * cross_fitted + 0.0)
+    # Picking the best flatters it, so only the limit on its worse side moves.
+    wider = tallies[leaders[0]].rate(selection_confidence(confidence, len(whole)))
     best |= {
         "is_best": True,
-        "selection_ci_low": tallies[leaders[0]]
-        .rate(selection_confidence(confidence, len(whole)))
-        .ci_low,
-        "selection_ci_high": best["ci_high"],
-        "cross_fitted_rate": None if cross_fitted is None else metric.unscaled(cross_fitted),
+        "selection_ci_low": wider.ci_low if metric.sign > 0 else best["ci_low"],
+        "selection_ci_high": best["ci_high"] if metric.sign > 0 else wider.ci_high,
+        "cross_fitted_rate": cross_fitted,
     }
     return []
 

@@ -10,6 +10,7 @@ from warehouse.output.rounding import Quantity, p_text
 from warehouse.output.table import Basis, Table
 from warehouse.trials.columns import P_ADJUSTED, rate_columns, replicates_column
 from warehouse.trials.entries import BoardEntry
+from warehouse.trials.notes import unscored_words
 from warehouse.trials.selected import SelectedTrials
 
 Row = dict[str, Any]
@@ -96,8 +97,9 @@ def describe(
             verdict += f"; {listed(partial)} {'lacks' if len(partial) == 1 else 'lack'} {lack}"
     elif contenders:
         verdict = (
-            f"No {x} is named the best: {name(contenders[0])} has the highest {quantity.name}, but "
-            f"unscored {trials.trial_word}s could put {listed(map(name, contenders[1:]))} above it"
+            f"No {x} is named the best: {name(contenders[0])} has the {quantity.best} "
+            f"{quantity.name}, but {unscored_words(trials)} could put "
+            f"{listed(map(name, contenders[1:]))} {'above' if quantity.sign > 0 else 'below'} it"
         )
     elif whole:
         which = " that is not partial" * any(row["rate"] for row in rows)
@@ -119,15 +121,16 @@ def describe(
 def _best_sentence(
     best: Row, name: str, steps: int, trials: SelectedTrials, quantity: Quantity
 ) -> str:
-    rate, low, high = (
-        quantity.figure(best[key]) for key in ("rate", "selection_ci_low", "selection_ci_high")
+    figure = quantity.with_interval(
+        best["rate"], best["selection_ci_low"], best["selection_ci_high"]
     )
+    if not trials.selection.is_by_outcome:
+        figure = f"a {quantity.name} of {figure}"
     if steps == 1:
-        return f"Only {name} can be the best, with {rate}{quantity.unit} ({low} to {high})"
-    sentence = (
-        f"The best of {steps} is {name}, with {rate}{quantity.unit} "
-        f"({low} to {high}, allowing for its selection)"
-    )
+        return f"Only {name} can be the best, with {figure}"
+    sentence = f"The best of {steps} is {name}, with {figure}"
+    if best["selection_ci_low"] is not None:
+        sentence = f"{sentence.removesuffix(')')}, allowing for its selection)"
     if (cross_fitted := best["cross_fitted_rate"]) is not None:
         sentence += (
             f"; picking the best on some {trials.task_word}s and scoring it on the others "

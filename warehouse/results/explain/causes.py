@@ -39,6 +39,7 @@ def failure_causes(snapshot: Snapshot, selection: Selection, by: Keys) -> Table:
     """
     keys, notes = split_keys(by), note_keys(by)
     others = [key for key in keys if key not in notes]
+    selection.require_outcomes("The table of causes")
     trials = count_trials(select_trials(snapshot, selection), [*others, *notes])
     said = [*trials.notes, *data_notes(trials, trials.copied)]
     group_sql, cause_sql = trials.key_sql[: len(others)], trials.key_sql[len(others) :]

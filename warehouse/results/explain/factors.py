@@ -50,6 +50,7 @@ def factors(snapshot: Snapshot, selection: Selection, terms: Keys | None = None)
 
     Raises WarehouseError if the data are too few or too regular for a fit.
     """
+    selection.require_outcomes("The regression of factors")
     selected = select_trials(snapshot, replace(selection, metric=selection.metric or "success"))
     defaults = max((TRAITS[name].factor_terms for name in selected.sources), key=len)
     if not (keys := split_keys(defaults if terms is None else terms)):

@@ -29,6 +29,7 @@ def rates_by_budget(standings: Standings) -> Curves:
 
     The budgets go from 1 to the length of the suite's longest flight.
     """
+    standings.trials.selection.require_outcomes("A glimpse budget")
     standings.trials.require("positions", "A glimpse budget")
     budgets = "generate_series(1, max(glimpses) over (partition by suite))"
     return _judged_again(standings, budgets, "success and glimpses <= its_limit")
@@ -36,6 +37,7 @@ def rates_by_budget(standings: Standings) -> Curves:
 
 def rates_by_threshold(standings: Standings) -> Curves:
     """Return the rate at thresholds up to 40 m, or up to twice the selected one if that is more."""
+    standings.trials.selection.require_outcomes("The plot of thresholds")
     standings.trials.require("criterion", "A threshold")
     selection = standings.trials.selection
     step = max(40.0, 2 * selection.threshold) / _THRESHOLD_STEPS

@@ -45,7 +45,7 @@ class BoardGrid:
             "sem": " \N{PLUS-MINUS SIGN} its standard error, or with its interval where that is 0",
             "none": "",
         }
-        return f"{self.quantity.heading}{spread[self.uncertainty]}."
+        return f"{self.quantity.heading}{spread[self.uncertainty]}.{self.quantity.direction}"
 
     @property
     def legend(self) -> str:
@@ -69,7 +69,7 @@ class BoardGrid:
     def spread(self, row: Row) -> str:
         """Return a rate's uncertainty. A standard error of 0 would read as certainty, so the
         interval stands in for it."""
-        if not row["n"] or self.uncertainty == "none":
+        if row["ci_low"] is None or self.uncertainty == "none":
             return ""
         if self.uncertainty == "sem" and row["sem"]:
             return f"\N{PLUS-MINUS SIGN} {self.quantity.figure(row['sem'])}"
@@ -84,7 +84,7 @@ class BoardGrid:
         and then the rate if those that no rerun made up for are failures."""
         n, unscored = row["n"], row["unscored"]
         counts = [f"n={n}"] if n and (row["is_partial"] or row["is_reference"]) else []
-        counts += [f"{unscored} unscored"] if unscored else []
+        counts += [f"{unscored} {self.quantity.lack}"] if unscored else []
         text = f"({', '.join(counts)})" if counts else ""
         if 0 < n < (total := row["n_with_unscored"]):
             text += f" {self.quantity.figure(row['rate_with_unscored'])} over all {total}"

@@ -47,6 +47,8 @@ class Leaderboard(Table):
         """Render it as any table, or as "published": the JSON of FlySearch's public leaderboard."""
         if format == "published":
             require_public_format(self.task_source)
+            if not {"success", "score"}.issuperset(self.column("metric")):
+                raise UsageError(f"The public leaderboard has no {self.quantity.name}.")
             return json.dumps(_published(self.grid), indent=2) + "\n"
         return super().render(format, **options)
 
@@ -115,7 +117,9 @@ def _suite_table(grid: BoardGrid, columns: Sequence[BoardColumn]) -> ShownTable:
     def order(model: BoardEntry) -> tuple[Any, ...]:
         """The latest version's main result decides."""
         rows = (row(model, version, columns[0]) for version in reversed(versions))
-        rates = [-its["rate"] if its and its["n"] else math.inf for its in rows]
+        rates = [
+            -grid.quantity.sign * its["rate"] if its and its["n"] else math.inf for its in rows
+        ]
         return block_order(model), rates
 
     ordered, names = sorted(models, key=order), unversioned_names(models)

@@ -17,6 +17,7 @@ from warehouse.store.snapshot import Snapshot
 from warehouse.trials.columns import contrast_columns
 from warehouse.trials.contrast import Contrast, judge_contrasts, summed_counts
 from warehouse.trials.entries import BoardEntry, Cell, Slot
+from warehouse.trials.notes import unscored_words
 from warehouse.trials.selection import Selection
 
 Row = dict[str, Any]
@@ -35,7 +36,7 @@ def pairwise(
 ) -> Table:
     """Return one row for each cell, or `by` suite, and each pair of entries.
 
-    `a` is the one with the higher rate.
+    `a` is the one with the better rate.
     """
     return pairwise_of(Standings(snapshot, selection, everything), by)
 
@@ -43,7 +44,7 @@ def pairwise(
 def pairwise_of(standings: Standings, by: str | None = None, most: int | None = None) -> Table:
     """Return the pairwise tests of standings that have been counted already.
 
-    With `most`, only the pairs among so many of each column's highest rates are listed. Their
+    With `most`, only the pairs among so many of each column's best rates are listed. Their
     correction is still that of the whole column.
     """
     kind = "total" if is_by_suite(by) else "cell"
@@ -66,7 +67,8 @@ def pairwise_of(standings: Standings, by: str | None = None, most: int | None = 
         statement = f"pairs that share no task, and so are not compared: {count}."
         notes.append(Note("no_shared_task", statement, severity="warning", count=count))
     if is_limited:
-        statement = f"Only the pairs among the {most} highest rates of each column are listed."
+        leading = f"the {most} {basis.quantity.best} rates of each column"
+        statement = f"Only the pairs among {leading} are listed."
         notes.append(Note("limited_pairs", statement, leaders=most))
     return Table.of(_COLUMNS, rows, notes, basis=basis)
 
@@ -125,7 +127,7 @@ def _unranked_rows(standings: Standings, column: BoardColumn, found: list[Contes
     """Return the tests against people and across versions, which are a family of their own."""
     results = standings.results[column]
     entries = [entry for entry in standings.entries if entry in results]
-    entries.sort(key=lambda entry: -(results[entry].rate or 0))
+    entries.sort(key=lambda entry: -standings.sign * (results[entry].rate or 0))
     contest_of = {entry: contest for contest in found for entry in contest.entries}
     tested = {
         (a, b): its
@@ -145,7 +147,7 @@ def _notes(standings: Standings, rows: list[Row], quantity: Quantity) -> Iterato
     statement = (
         f"Differences are A minus B in {quantity.gap_name}, with {standings.confidence * 100:g}% "
         "intervals. p_adjusted is Holm's over all pairs of a column of the leaderboard, whose "
-        "ranks follow from these tests."
+        f"ranks follow from these tests.{quantity.direction}"
     )
     yield Note(
         "differences", statement, "", "method", confidence=standings.confidence, quantity=quantity
@@ -162,8 +164,6 @@ def _notes(standings: Standings, rows: list[Row], quantity: Quantity) -> Iterato
         )
         yield Note("unshared_tasks", statement)
     if count := sum(row["rests_on_unscored"] for row in rows):
-        trials = f"{standings.trials.trial_word}s"
-        statement = (
-            f"Pairs that are inconclusive since unscored {trials} could undo the lead: {count}."
-        )
+        trials = unscored_words(standings.trials)
+        statement = f"Pairs that are inconclusive since {trials} could undo the lead: {count}."
         yield Note("unscored_leads", statement, severity="method", count=count)

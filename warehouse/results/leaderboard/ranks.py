@@ -22,7 +22,7 @@ MOST_LEADERS = 200
 
 
 class Placing(NamedTuple):
-    """An entry's place in a column. `p_adjusted` is that of its test against the highest rate."""
+    """An entry's place in a column. `p_adjusted` is that of its test against the best rate."""
 
     rank_low: int | None = None
     rank_high: int | None = None
@@ -33,9 +33,9 @@ class Placing(NamedTuple):
 
 
 class Contest:
-    """The entries that are ranked against each other in one column, the highest rate first.
+    """The entries that are ranked against each other in one column, the best rate first.
 
-    `tests` and `judgements` are by the places of a pair's entries, the higher rate first. A test
+    `tests` and `judgements` are by the places of a pair's entries, the better rate first. A test
     takes the metric's range for 0 to 1. `version` is None unless the column has several.
     """
 
@@ -49,7 +49,7 @@ class Contest:
     ) -> None:
         self.standings, self.column, self.version = standings, column, version
         self.rates = {entry: standings.results[column][entry].rate or 0.0 for entry in entries}
-        self.entries = sorted(entries, key=lambda entry: -self.rates[entry])
+        self.entries = sorted(entries, key=lambda entry: -standings.sign * self.rates[entry])
         self.is_limited = len(entries) > leaders + 1
         self.metric, self._leaders = standings.metrics[column], leaders
         self._weights = list(standings.weights[column].values())
@@ -83,7 +83,9 @@ class Contest:
             [rates[a] - rates[b] for a, b in pairs] if standings.trials.has_guessed_repeats else []
         )
         tests, confidence = list(self.tests.values()), standings.confidence
-        found = judge(tests, confidence, at_worst if has_doubts else None, untested, gaps)
+        found = judge(
+            tests, confidence, at_worst if has_doubts else None, untested, gaps, standings.sign
+        )
         self.judgements = dict(zip(pairs, found, strict=True))
 
     def _pair_tables(
@@ -109,7 +111,7 @@ class Contest:
 
         def extreme(cell: Sequence[Tally], wins: bool) -> list["TaskResults"]:
             rivals = [its.for_pairing.by_task for its in cell]
-            wins &= self.standings.trials.selection.unscored == "skip"
+            wins &= not self.standings.trials.selection.are_unscored_zero
             return [its.at_extreme(self.metric, rivals, wins=wins) for its in rivals]
 
         least, most = ([extreme(cell, wins) for cell in self._cells] for wins in (False, True))
@@ -139,7 +141,7 @@ class Contest:
 
     @cached_property
     def front_runners(self) -> dict[int, list[int]]:
-        """The places of the highest rates that are not partial, each with those that could overtake
+        """The places of the best rates that are not partial, each with those that could overtake
         it through unscored trials."""
         return {n: could_overtake(self._standings, n) for n in highest_whole(self._standings)}
 
@@ -170,29 +172,30 @@ class Contest:
                 if standings.has(entry, cell)
             )
 
-        return [entry for entry in self.left_out if round(lead(entry), 12) > 0]
+        return [entry for entry in self.left_out if standings.sign * round(lead(entry), 12) > 0]
 
     @cached_property
     def placings(self) -> dict[BoardEntry, Placing]:
-        """Each entry's ranks and marks. Nothing is marked in a column of one, or if all are 0.
+        """Each entry's ranks and marks. Nothing is marked in a column of one, or if all fail.
 
         A rank runs from 1 plus the entries that are significantly better, to the last less those
         that are worse. A lead on the shared tasks goes against the order of the rates only to put
         a partial entry lower.
         """
-        rates = [self.rates[entry] for entry in self.entries]
+        rates = [self.standings.sign * self.rates[entry] for entry in self.entries]
+        have_failed = [self.metric.is_failure(rate) for rate in rates]
         above, below = [0] * len(rates), [0] * len(rates)
         for loser, winners in self.beaten_by.items():
             for winner in winners:
                 if rates[winner] > rates[loser] or self._standings[loser].is_partial:
                     above[loser] += 1
                     below[winner] += 1
-        has_marks = len(rates) > 1 and any(rates)
+        has_marks = len(rates) > 1 and not all(have_failed)
         placings = {}
         for n, entry in enumerate(self.entries):
             may_be_best = has_marks and n not in self.beaten_by
             against_first = self.judgements.get((0, n))
-            is_best = may_be_best and rates[n] != 0 and self.front_runners.get(n) == []
+            is_best = may_be_best and not have_failed[n] and self.front_runners.get(n) == []
             placings[entry] = Placing(
                 1 + above[n],
                 len(rates) - below[n],

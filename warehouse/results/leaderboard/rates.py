@@ -48,7 +48,7 @@ class Standings:
 
     def __init__(self, snapshot: Snapshot, selection: Selection, everything: bool = False) -> None:
         self.trials = count_trials(select_trials(snapshot, selection))
-        self.confidence = selection.confidence
+        self.confidence, self.sign = selection.confidence, self.trials.metrics.usual.sign
         tallies = Tallies(self.trials, SLOT_SQL)
         if not (scored := tallies.scored):
             raise self.trials.nothing_matches()
@@ -95,7 +95,9 @@ class Standings:
     def ranking(self, cell: Cell) -> list[BoardEntry]:
         """Return the entries that have a rate in a cell, section by section, the best first."""
         entries = [entry for entry in self.entries if self.has(entry, cell)]
-        return sorted(entries, key=lambda entry: (*block_order(entry), -self.rate(entry, cell)))
+        return sorted(
+            entries, key=lambda entry: (*block_order(entry), -self.sign * self.rate(entry, cell))
+        )
 
     def contrast(self, a: Slot, b: Slot) -> Contrast | None:
         """Test one slot against another, or return None if they share no named task."""
@@ -151,7 +153,10 @@ class Standings:
         entries = [entry for entry in self.names if all(self.has(entry, c) for c in weights)]
         if len(weights) == 1:
             return {entry: self.rates[Slot(entry, *weights)] for entry in entries}
-        if not metric.is_fraction and len({cell.suite for cell in weights}) > 1:
+        if (
+            not (metric.is_fraction or metric.is_amount)
+            and len({cell.suite for cell in weights}) > 1
+        ):
             return {}  # ratings of one suite cannot be averaged with the results of another
         results = {}
         for entry in entries:
@@ -166,6 +171,8 @@ class Standings:
             counts = sum(its.n for its in cells), successes
             rate, low, high = map(metric.unscaled, total[:3])
             results[entry] = Rate(*counts, rate, low, high, total.sem and total.sem * metric.span)
+            if metric.is_amount and not rate:
+                results[entry] = Rate(*counts, rate, None, None, None)
         return results
 
     def _in_order(self) -> list[BoardEntry]:
@@ -184,7 +191,7 @@ class Standings:
                 total = self.results[BoardColumn("total", suite)].get(entry)
                 has_some = any(self.has(entry, cell) for cell in self.cells if cell.suite == suite)
                 rate = (total.rate or 0) if total else self.mean_of_suites(entry, suite)
-                by_suite.append((total is None, not has_some, -rate))
+                by_suite.append((total is None, not has_some, -self.sign * rate))
             version = natural_order([entry.version] * do_versions_meet, ["version"])
             return block_order(entry), version, by_suite, entry_order(entry)
 

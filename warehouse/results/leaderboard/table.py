@@ -41,6 +41,8 @@ def leaderboard(
     published: bool = False,
 ) -> Leaderboard:
     """Return one row for each entry and cell in which it has trials, or `by` suite."""
+    if published:
+        selection.require_outcomes("The public leaderboard")
     standings = Standings(snapshot, selection, everything)
     if published:
         from warehouse.results.leaderboard.published import (
@@ -112,7 +114,8 @@ def _contests(standings: Standings) -> dict[BoardColumn, list[Contest]]:
 def _row_order(standings: Standings, entry: BoardEntry) -> tuple[object, ...]:
     """Order the rows that programs read: first the entries that have every cell, by their mean."""
     lacks_cells = entry not in standings.results[OVERALL]
-    return block_order(entry), lacks_cells, -standings.mean_of_suites(entry), entry_order(entry)
+    mean = standings.sign * standings.mean_of_suites(entry)
+    return block_order(entry), lacks_cells, -mean, entry_order(entry)
 
 
 def _lines(
@@ -142,7 +145,8 @@ def _lines(
         for column, rate in rates.items():
             weights = standings.weights.get(column) or {Cell(*column[1:]): 1}  # type: ignore[arg-type]
             tallies = {standings.tallies[Slot(entry, cell)]: w for cell, w in weights.items()}
-            with_unscored = sum(w * (its.rate_with_unscored or 0) for its, w in tallies.items())
+            failing = sum(w * (its.rate_with_unscored or 0) for its, w in tallies.items())
+            with_unscored = None if standings.trials.metrics.usual.is_amount else round(failing, 13)
             unscored = sum(its.unscored for its in tallies)
             results[column] = {
                 **labels,
@@ -153,7 +157,7 @@ def _lines(
                 "metric": common_metric(its.metric for its in tallies).name,
                 "reducer": reducer_of(tallies),
                 "n_with_unscored": sum(its.n_with_unscored for its in tallies),
-                "rate_with_unscored": round(with_unscored, 13) if unscored else rate.rate,
+                "rate_with_unscored": with_unscored if unscored else rate.rate,
                 **placings.get((entry, column), Placing())._asdict(),
             }
         heading = block_heading(entry)

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from warehouse.output.notes import Note, listed
+from warehouse.output.rounding import Quantity
 from warehouse.results.leaderboard.columns import OVERALL, BoardColumn
 from warehouse.results.leaderboard.grid import BoardGrid
 from warehouse.results.leaderboard.ranks import MOST_LEADERS, Contest
 from warehouse.results.leaderboard.rates import Standings
 from warehouse.trials.basis import quantity_of
 from warehouse.trials.entries import UNKNOWN, unversioned_names, version_name
+from warehouse.trials.notes import unscored_words
 
 _MOST_NAMED = 3
 
@@ -46,15 +48,15 @@ def _finding(contest: Contest, column: BoardColumn, leaders: list[str], tied: li
     standings, placings = contest.standings, contest.placings
     first = next((e for e in contest.entries if placings[e].is_best), contest.entries[0])
     result, quantity = standings.results[column][first], quantity_of([contest.metric])
-    figure = quantity.with_interval(*(x or 0 for x in (result.rate, result.ci_low, result.ci_high)))
-    if contest.metric.name == "score":
+    figure = quantity.with_interval(result.rate or 0, result.ci_low, result.ci_high)
+    if contest.metric.name != "success":
         figure = f"a {quantity.name} of {figure}"
     if len(contest.entries) == 1:
         return f"only {standings.names[first]} has a result, {figure}, so nothing is ranked"
-    if not any(contest.rates.values()):
+    if all(map(contest.metric.is_failure, contest.rates.values())):
         return "no model succeeded, so none leads"
     if not leaders:
-        reason = _why_none_leads(contest, quantity.name)
+        reason = _why_none_leads(contest, quantity)
         rivals = listed(tied, _MOST_NAMED) or "any model"
         return f"no leader is named, since {reason}; {rivals} may be the best"
     lead = (
@@ -68,25 +70,27 @@ def _finding(contest: Contest, column: BoardColumn, leaders: list[str], tied: li
     return f"{lead}, and no other model may be the best"
 
 
-def _why_none_leads(contest: Contest, quantity: str) -> str:
+def _why_none_leads(contest: Contest, quantity: Quantity) -> str:
     trials = contest.standings.trials
 
     def named(places: Iterable[int]) -> str:
         return listed(contest.standings.names[contest.entries[n]] for n in places)
 
     if not contest.front_runners:
-        return f"every model lacks a score for over a tenth of the {trials.task_word}s"
+        value = "an amount" if quantity.is_amount else "a score"
+        return f"every model lacks {value} for over a tenth of the {trials.task_word}s"
     place, rivals = next(iter(contest.front_runners.items()))
-    if not contest.rates[contest.entries[place]]:
+    if contest.metric.is_failure(contest.rates[contest.entries[place]]):
         return f"only models that lack over a tenth of the {trials.task_word}s have a success"
     among = " of those that are not partial" * (
-        contest.rates[contest.entries[0]] > contest.rates[contest.entries[place]]
+        contest.rates[contest.entries[0]] != contest.rates[contest.entries[place]]
     )
-    highest = f"{named([place])} has the highest {quantity}{among}"
+    highest = f"{named([place])} has the {quantity.best} {quantity.name}{among}"
+    ahead, behind = ("above", "below")[:: quantity.sign]
     if winners := contest.beaten_by.get(place):
         shared = f"the {trials.task_word}s that they share"
-        return f"{highest}, but is significantly below {named(winners)} on {shared}"
-    return f"{highest}, but unscored {trials.trial_word}s could put {named(rivals)} above it"
+        return f"{highest}, but is significantly {behind} {named(winners)} on {shared}"
+    return f"{highest}, but {unscored_words(trials)} could put {named(rivals)} {ahead} it"
 
 
 def legend_notes(standings: Standings, grid: BoardGrid) -> Iterator[Note]:
@@ -130,14 +134,15 @@ def ranking_notes(standings: Standings, shown: Sequence[Contest]) -> Iterator[No
             for entry in contest.left_out_ahead_of(place)
         ):
             statement += (
-                f" Its highest is not marked best, since it is behind {listed(ahead)} where both "
-                "have results."
+                f" Its {standings.basis.quantity.best} is not marked best, since it is behind "
+                f"{listed(ahead)} where both have results."
             )
         yield Note("overall", statement, "--suite chooses the suites.", entries=left_out)
     if any(contest.is_limited for contest in shown):
         statement = (
             f"Pairwise tests are limited: each entry is tested against its column's {MOST_LEADERS} "
-            "highest rates only. The ranks hold, but are wider than all pairs would give."
+            f"{standings.basis.quantity.best} rates only. The ranks hold, but are wider than all "
+            "pairs would give."
         )
         yield Note("limited_pairs", statement, leaders=MOST_LEADERS)
     partial = [

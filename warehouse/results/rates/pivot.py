@@ -14,11 +14,12 @@ _MOST_VALUES = 200
 _FIGURES = ("rate", "ci_low", "ci_high", "n", "unscored")
 
 
-def pivoted(table: Table, keys: Sequence[str], pivot: str) -> Table:
+def pivoted(table: Table, keys: Sequence[str], pivot: str, lack: str) -> Table:
     """Return a row for each group of the other keys, and a column for each value of `pivot`.
 
     That column holds the rate. Programs also get `VALUE_ci_low`, `VALUE_ci_high`, `VALUE_n` and
-    `VALUE_unscored`, whereas people see the rate and its interval in one cell.
+    `VALUE_unscored`, whereas people see the rate and its interval in one cell. `lack` is their
+    word for the unscored trials.
     """
     others = [key for key in keys if key != pivot]
     groups: dict[Group, dict[Any, dict[str, Any]]] = defaultdict(dict)
@@ -32,7 +33,7 @@ def pivoted(table: Table, keys: Sequence[str], pivot: str) -> Table:
         )
     headings = [display(value) or f"no {pivot}" for value in values]
     headings = [f"{pivot} {name}" if name in others else name for name in headings]
-    columns = [*key_columns(others), *(each for name in headings for each in _columns(name))]
+    columns = [*key_columns(others), *(each for name in headings for each in _columns(name, lack))]
     rows = []
     for group in sorted_groups(groups, others):
         cells = [groups[group].get(value, {}) for value in values]
@@ -40,9 +41,9 @@ def pivoted(table: Table, keys: Sequence[str], pivot: str) -> Table:
     return Table.of(columns, rows, table.notes)
 
 
-def _columns(name: str) -> list[Column]:
+def _columns(name: str, lack: str) -> list[Column]:
     def unscored(row: dict[str, Any]) -> str:
-        return f"({count} unscored)" if (count := row[f"{name}_unscored"]) else ""
+        return f"({count} {lack})" if (count := row[f"{name}_unscored"]) else ""
 
     return [
         Column(name, "rate", name, detail=unscored),

@@ -53,7 +53,7 @@ def success(
             "--pass-at and --pass-all count successes, and ratings have none. "
             "`ingest --success-when` says which ratings succeed, and --suite leaves them out."
         )
-    shows_scores = selection.metric == "score"
+    shows_scores = selection.metric != "success"
     if rated and pivot is not None and not shows_scores:  # a pivot has one figure for each group
         return success(snapshot, replace(selection, metric="score"), by, pivot=pivot)
     shown = [its for its in tallies.values() if shows_scores or not its.has_ratings]
@@ -72,7 +72,7 @@ def success(
     if pivot is not None:
         statement = f"{basis.quantity.heading}."
         notes.append(Note("intervals", statement, "", "method", confidence=selection.confidence))
-        table = pivoted(table, keys, pivot.strip())
+        table = pivoted(table, keys, pivot.strip(), basis.quantity.lack)
     return replace(table, notes=tuple(notes), basis=basis)
 
 
@@ -98,23 +98,24 @@ def _k_of(selection: Selection, pass_at: int | None, pass_all: int | None) -> in
         return None
     if not (isinstance(k, int) and k >= 1):
         raise UsageError(f"K is a number of trials, from 1 up, not {k}.")
-    if selection.metric == "score":
+    if selection.metric not in (None, "success"):
         raise UsageError(
-            "--pass-at and --pass-all count successes, so they take no --metric score."
+            "--pass-at and --pass-all count successes, so they take no "
+            f"--metric {selection.metric}."
         )
     return k
 
 
 def _rates(tallies: Tallies, keys: Sequence[str], quantity: Quantity) -> Table:
     trials, groups = tallies.trials, sorted_groups(tallies, keys)
-    is_score = trials.selection.metric == "score"
+    is_score = trials.selection.metric != "success"
     columns = [*key_columns(keys), *rate_columns(quantity)]
     rows = [(*group, *_figures(tallies[group], is_score=is_score)) for group in groups]
     rated = [its for its in tallies.values() if its.has_ratings and not is_score]
     notes = list(
         interval_notes(trials, (its for its in tallies.values() if is_score or not its.has_ratings))
     )
-    if "score" not in keys and (scores := _scores(tallies)):
+    if trials.selection.is_by_outcome and "score" not in keys and (scores := _scores(tallies)):
         statement = f"score is the mean with partial credit. Each {trials.task_word} counts once."
         if rated:
             statement = "Ratings have no success rate, and score is their mean."
@@ -133,7 +134,8 @@ def _rates(tallies: Tallies, keys: Sequence[str], quantity: Quantity) -> Table:
         columns.append(Column("reducer"))
         rows = [(*row, reducer_of([tallies[key]])) for key, row in zip(groups, rows, strict=True)]
     if is_score:
-        columns, rows = [*columns, *program_columns("metric")], [(*row, "score") for row in rows]
+        columns += program_columns("metric")
+        rows = [(*row, trials.selection.metric) for row in rows]
     return Table.of(columns, rows, notes)
 
 

@@ -15,7 +15,7 @@ from warehouse.stats.task_moves import compare_versions_of_task
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import literal
 from warehouse.trials.basis import basis_of
-from warehouse.trials.columns import METRIC, P_ADJUSTED, VERSION_VERDICTS
+from warehouse.trials.columns import METRIC, P_ADJUSTED, change_verdict
 from warehouse.trials.counting import CountedTrials
 from warehouse.trials.entries import SECTION_SQL, UNKNOWN, Cell, version_name
 from warehouse.trials.keys import Keys, natural_sorted
@@ -91,7 +91,7 @@ def task_moves(trials: CountedTrials) -> list[Row]:
     if len(versions) < 2:
         return []
     outcome = trials.metrics.outcome
-    outcome = f"coalesce({outcome}, 0)" if trials.selection.unscored == "fail" else outcome
+    outcome = f"coalesce({outcome}, 0)" if trials.selection.are_unscored_zero else outcome
     rank = f"list_position([{', '.join(map(literal, versions))}], benchmark_version) - 1"
     relation = (
         f"(from (select {SECTION_SQL} as section, suite, environment, {rank} as version_rank, "
@@ -109,7 +109,9 @@ def task_moves(trials: CountedTrials) -> list[Row]:
     for row in rows:
         change = round(row["rate_to"] - row["rate_from"], 12) + 0.0
         sums = row["suite"], row["environment"], row["entries"], row["n"], change
-        if (key := (*sums, row["squared_gaps"], row["has_repeats"])) not in known:
+        if (
+            key := (*sums, row["squared_gaps"], row["has_repeats"], row["largest_gap"])
+        ) not in known:
             known[key] = _test(trials, row, change)
         test, row["metric"] = known[key]
         tests.append(test)
@@ -117,21 +119,23 @@ def task_moves(trials: CountedTrials) -> list[Row]:
         row["version_from"] = versions[row["rank_from"]]
         row["version_to"] = versions[row["rank_to"]]
     for row, judged in zip(rows, judge(tests, trials.selection.confidence), strict=True):
-        row["p_adjusted"], row["verdict"] = judged.p_adjusted, VERSION_VERDICTS[judged.verdict]
+        row["p_adjusted"] = judged.p_adjusted
+        row["verdict"] = change_verdict(judged.verdict, row["change"])
     return sorted(rows, key=lambda row: (row["p_adjusted"], -abs(row["change"])))
 
 
 def _test(trials: CountedTrials, row: Row, change: float) -> tuple[PairTest, str]:
     """Return a row's test in the units of its metric, and that metric's name."""
     metric = trials.metrics.of(Cell(row["suite"], row["environment"]))
+    span = row["largest_gap"] if metric.is_amount else metric.span
     _, low, high, p_value = compare_versions_of_task(
         row["n"],
-        change / metric.span,
-        row["squared_gaps"] / metric.span**2,
+        change / (span or 1),
+        row["squared_gaps"] / (span or 1) ** 2,
         trials.selection.confidence,
         is_whole=not (metric.is_graded or row["has_repeats"]),
     )
-    return PairTest(change, low * metric.span, high * metric.span, p_value), metric.name
+    return PairTest(change, low * span + 0.0, high * span, p_value), metric.name
 
 
 def moved_tasks_note(trials: CountedTrials, quantity: Quantity) -> list[Note]:

@@ -1,6 +1,7 @@
 """`tasks`: each task's rate, and how many entries solved it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from warehouse.errors import UsageError
 from warehouse.output.columns import Column, Row, Visibility, interval, program_columns
@@ -17,6 +18,7 @@ from warehouse.trials.columns import METRIC, UNSCORED
 from warehouse.trials.counting import CountedTrials
 from warehouse.trials.entries import SECTION_SQL, UNKNOWN, Cell
 from warehouse.trials.keys import Keys
+from warehouse.trials.metrics import Metric
 from warehouse.trials.selected import select_trials
 from warehouse.trials.selection import Selection
 from warehouse.trials.sorting import part_note, require_count, sort_order, sorted_rows
@@ -26,7 +28,6 @@ from warehouse.trials.temporary_tables import statement, temporary_table
 _KEYS = ("suite", "environment", "benchmark_version", "section")
 _COUNTS = ("n", "successes", "unscored", "entries", "entries_solved")
 _OWN = ("task", "task_id", *_KEYS, *_COUNTS, "rate", "ci_low", "ci_high", "metric")
-_HARDEST_FIRST = ("rate", "-entries")
 _SOLVED_BY = {
     "none": "entries_solved = 0 and entries > 0",
     "some": "entries_solved > 0 and entries_solved < entries",
@@ -44,14 +45,15 @@ def tasks(
     solved_by: str | None = None,
     pool_versions: bool = False,
 ) -> Table:
-    """Return one row for each task, cell and benchmark version, by default the hardest first.
+    """Return one row for each task, cell and benchmark version, by default the worst rate first.
 
     A task's trials count as independent, as they do in `success --by task`.
     """
     require_count("limit", limit)
     if solved_by is not None and solved_by not in _SOLVED_BY:
         raise UsageError(f"--solved-by takes none, some or all, not {solved_by!r}.")
-    order = sort_order(sort or _HARDEST_FIRST)
+    sign = Metric.named(selection.metric or "success").sign
+    order = sort_order(sort or ("rate" if sign > 0 else "-rate", "-entries"))
     order = {"benchmark_version" if key == "version" else key: way for key, way in order.items()}
     selected = select_trials(snapshot, selection)
     described = [*selected.task_source.task_columns, *order]
@@ -96,7 +98,7 @@ def _results(trials: CountedTrials, pool_versions: bool) -> str:
     """Return a table of `task_results.sql`, in which ratings have no successes."""
     keys = ["suite", "environment", "null" if pool_versions else _version(trials), SECTION_SQL]
     outcome = trials.metrics.outcome
-    is_in_rate = "true" if trials.selection.unscored == "fail" else f"({outcome}) is not null"
+    is_in_rate = "true" if trials.selection.are_unscored_zero else f"({outcome}) is not null"
     columns = [
         *(f"{sql} as key_{name}" for name, sql in zip(_KEYS, keys, strict=True)),
         *(f"{sql} as about_{n}" for n, sql in enumerate(trials.key_sql or ["null"])),
@@ -141,6 +143,7 @@ def _rows(
         terms = "".join(f"{key} {'desc' * way} nulls last, " for key, way in order.items())
         ties = f"{terms}{ties} limit {min(limit, 2**60)}"
     names = ["task", "task_id", *_KEYS, *_COUNTS, "total", "squares"]
+    names += ["largest", "variance"] * trials.metrics.usual.is_amount
     columns = ", ".join([*names, *(f"about_{n}" for n in range(len(about)))])
     rows = [
         dict(zip([*names, *about], row, strict=True))
@@ -148,11 +151,27 @@ def _rows(
     ]
     known: dict[tuple[object, ...], Row] = {}
     for row in rows:
+        if "largest" in row:
+            row |= _amount_figures(trials, row)
+            continue
         sums = row["suite"], row["environment"], row["n"], row["total"], row["squares"]
         if sums not in known:
             known[sums] = _figures(trials, *sums)
         row |= known[sums]
     return rows
+
+
+def _amount_figures(trials: CountedTrials, row: Row) -> Row:
+    from warehouse.stats.amounts import cap_of  # NumPy is slow to import
+
+    metric, selection = trials.metrics.usual, trials.selection
+    figures: Sequence[float | None] = (None, None, None)
+    if n := row["n"]:
+        unit = (cap := cap_of([row["largest"]])) or 1
+        sums = ClusterSums(n, n, row["total"] / n / unit, row["variance"] / n / unit**2, n, n, 0)
+        summary = SampleSummary(sums, is_graded=True, cap=cap)
+        figures = estimate(summary, metric, selection.confidence, selection.ci)[:3]
+    return dict(zip(("rate", "ci_low", "ci_high"), figures, strict=True)) | {"metric": metric.name}
 
 
 def _figures(
@@ -188,7 +207,7 @@ def _columns(
         *interval("rate"),
         *program_columns("entries"),
         Column("entries_solved", "outcome", "Solved by", text=solved),
-        UNSCORED,
+        replace(UNSCORED, heading=quantity.lack.capitalize()),
         METRIC,
         *program_columns("task_id"),
         *(Column(key, visibility=_visibility(key, order)) for key in about),

@@ -48,7 +48,7 @@ def task_trials(selected: SelectedTrials, keys: Sequence[str], everything: bool)
         trials = trials.where(f"{SECTION_SQL} = '{scored[0]}'")
         others = (section for section in SECTIONS if section in sections and section != scored[0])
         notes += [left_out_section_note(section, sections[section][0]) for section in others]
-    notes += data_notes(trials, trials.copied)
+    notes += data_notes(trials, trials.copied, trials.has_value)
     [(count,)] = trials.snapshot.fetch(
         f"select count(*) from {trials.copied} where task_id is null"
     )

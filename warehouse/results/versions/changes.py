@@ -17,7 +17,7 @@ from warehouse.results.versions.steps import (
 )
 from warehouse.results.versions.wording import method_note, ranking_note, unshared_note
 from warehouse.store.snapshot import Snapshot
-from warehouse.trials.columns import P_ADJUSTED, PAIRED, VERSION_VERDICTS
+from warehouse.trials.columns import P_ADJUSTED, PAIRED, change_verdict
 from warehouse.trials.contrast import judge_contrasts
 from warehouse.trials.entries import BoardEntry, unversioned_names
 from warehouse.trials.keys import natural_sorted
@@ -47,7 +47,7 @@ _MOST_TESTED = 50  # models of a step whose reversals are tested, since pairs gr
 
 
 class StepRates(NamedTuple):
-    """The rates that one model's row shows before and after a step."""
+    """One model's rates before and after a step, times the metric's sign."""
 
     old: float
     new: float
@@ -65,7 +65,7 @@ def versions(snapshot: Snapshot, selection: Selection, everything: bool = False)
 def versions_of(standings: Standings) -> Table:
     """Return the steps of standings that have been counted already."""
     names, basis = unversioned_names(standings.entries), standings.basis
-    made = steps_of(standings)
+    made, sign = steps_of(standings), standings.sign
     changes = {
         e: its for ends in made.values() for e in ends if (its := standings.contrast(e.new, e.old))
     }
@@ -76,7 +76,10 @@ def versions_of(standings: Standings) -> Table:
     notes: list[Note] = []
     for step, models in steps.items():
         # Ranks go by the rates that the rows show, which for a paired change are on shared tasks.
-        rates = {e: StepRates(changes[e].test.rate_b, changes[e].test.rate_a) for e in models}
+        rates = {
+            e: StepRates(sign * changes[e].test.rate_b, sign * changes[e].test.rate_a)
+            for e in models
+        }
         models.sort(key=lambda ends: -rates[ends].old)
         holds = _ranking_holds(list(rates.values())) if len(models) > 1 else None
         ranks_from, ranks_to = (_ranks(its) for its in zip(*rates.values(), strict=True))
@@ -89,8 +92,8 @@ def versions_of(standings: Standings) -> Table:
                     **entry._asdict(),
                     **step._asdict(),
                     **found.columns(),
-                    "rate_from": rates[ends].old,
-                    "rate_to": rates[ends].new,
+                    "rate_from": found.test.rate_b,
+                    "rate_to": found.test.rate_a,
                     "contrast": found,
                     "change": found.test.difference,
                     "rank_from": ranks_from[rates[ends].old],
@@ -106,7 +109,10 @@ def versions_of(standings: Standings) -> Table:
         family = [r for r in rows if (r["suite_from"] != r["suite_to"]) == is_between_suites]
         judgements = judge_contrasts([row["contrast"] for row in family], standings.confidence)
         for row, judged in zip(family, judgements, strict=True):
-            row |= {"p_adjusted": judged.p_adjusted, "verdict": VERSION_VERDICTS[judged.verdict]}
+            row |= {
+                "p_adjusted": judged.p_adjusted,
+                "verdict": change_verdict(judged.verdict, row["change"]),
+            }
     notes += [*_pairing_notes(standings, steps, rows), *standings.notes]
     if alone := natural_sorted(set(names.values()) - {row["entry"] for row in rows}):
         statement = f"No second suite or version that can be compared: {listed(alone)}."

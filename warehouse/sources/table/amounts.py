@@ -17,7 +17,7 @@ AMOUNT_ROLES = {
     ),
     "glimpses": (),
 }
-AMOUNT_NAMES = {name for role, others in AMOUNT_ROLES.items() for name in (role, *others)}
+AMOUNTS = {name for role, others in AMOUNT_ROLES.items() for name in (role, *others)}
 
 _COUNTS = ("input_tokens", "output_tokens", "glimpses")
 _AMOUNT = r"[$ ]*\+?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?[$ ]*"

@@ -10,7 +10,7 @@ from warehouse.files.scratch import Scratch, text_sql
 from warehouse.files.tables.cells import TableHead
 from warehouse.output.notes import listed
 from warehouse.sources.protocol import FileContents
-from warehouse.sources.table.amounts import AMOUNT_NAMES, is_amount
+from warehouse.sources.table.amounts import AMOUNTS, is_amount
 from warehouse.sources.table.cells import MACROS
 from warehouse.sources.table.columns import TASK_ROLES, ColumnRoles, Field, plain_name
 from warehouse.sources.table.fields import sample_of, text_of
@@ -87,7 +87,7 @@ class TableStager:
             field
             for field in self._reader.parameters
             if field.position not in taken and plain_name(field.name) != "run_id"
-            if plain_name(field.name) not in AMOUNT_NAMES
+            if plain_name(field.name) not in AMOUNTS
             or not all(map(is_amount, sample_of(self._scratch, field)))
         ]
 

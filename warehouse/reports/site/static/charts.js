@@ -143,7 +143,7 @@ const Charts = (() => {
       names.map((name) => marks.find((mark) => mark.category.label === name)),
     ]);
     const shade = ({ value, isFilled }) => [
-      value > 0 ? "ahead firm" : "behind firm",
+      chart.sign * value > 0 ? "ahead firm" : "behind firm",
       isFilled ? 0.3 + (0.7 * Math.abs(value)) / widest : null,
     ];
     const isNarrow = innerWidth < 45 * names.length + 200 && chart.is_fraction;

@@ -72,7 +72,8 @@ const Model = (() => {
       rivals.map((rival) => comparisonRow(index, entry, rival, cell, tests.get(key(cell.title, rival.name)))),
     );
     const headings = ["Against", "Suite", "This model is", `Difference${data.is_fraction ? " (points)" : ""}`];
-    headings.push("Only this model", "Only the other", `Shared ${data.task}s`);
+    const counts = data.is_success ? ["Only this model", "Only the other"] : ["This is better", "The other is"];
+    headings.push(...counts, `Shared ${data.task}s`);
     return table("Comparisons", headings, 3, rows.filter(Boolean));
   }
 
@@ -85,7 +86,8 @@ const Model = (() => {
       const mean = theirs.reduce((sum, share) => sum + share, 0) / theirs.length;
       return { trial: own[0], share: Query.share(own), mean, others: theirs.length };
     });
-    const shown = (share) => (data.is_fraction ? `${(100 * share).toFixed(0)}%` : share.toFixed(2));
+    const plain = (share) => (data.is_amount ? String(-share.toPrecision(3) + 0) : share.toFixed(2));
+    const shown = (share) => (data.is_fraction ? `${(100 * share).toFixed(0)}%` : plain(share));
     const rows = tasks
       .filter(({ trial, share, mean }) => trial.task != null && share < mean)
       .sort((a, b) => b.mean - b.share - (a.mean - a.share))
@@ -107,8 +109,8 @@ const Model = (() => {
     const weak = () =>
       section(
         "Where it fails",
-        `The ${data.task}s on which it is furthest below the mean of the other models.`,
-        weakTasks(index, data, entry) ?? Dom.notice(`It is below the others on no ${data.task}.`),
+        `The ${data.task}s on which it is furthest behind the mean of the other models.`,
+        weakTasks(index, data, entry) ?? Dom.notice(`It is behind the others on no ${data.task}.`),
       );
     return [
       section(data.measure, `Its result in each suite, with the interval as a line. ${data.criterion}`, chart("rates")),
@@ -116,14 +118,16 @@ const Model = (() => {
       section("Funnel", "How far its flights came.", chart("funnel")),
       section(
         "Against the other models",
-        `Choose a count to see the ${data.task}s that only one of the two solved. ` +
-          `Where a ${data.task} was repeated, it counts for the one that solved it more often. ` +
+        (data.is_success
+          ? `Choose a count to see the ${data.task}s that only one of the two solved. ` +
+            `Where a ${data.task} was repeated, it counts for the one that solved it more often. `
+          : `Choose a count to see the ${data.task}s on which one of the two did better. `) +
           "Verdicts allow for the number of tests, and intervals do not. " +
           data.limit,
         comparisons(index, data, entry),
       ),
-      section("By class", "Its success rate for each kind of target.", chart("class")),
-      section("By height", "Its success rate by start altitude, in metres.", chart("height")),
+      section("By class", "Its result for each kind of target.", chart("class")),
+      section("By height", "Its result by start altitude, in metres.", chart("height")),
     ];
   }
 

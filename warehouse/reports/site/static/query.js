@@ -72,7 +72,8 @@ const Query = (() => {
   const taskKey = (episode, suite = episode.suite) => `${episode.scenario} ${suite}`;
 
   const isCounted = (index, episode) =>
-    episode.retried !== "yes" && (episode.outcome !== "unscored" || index.do_unscored_fail);
+    episode.retried !== "yes" &&
+    (index.is_amount ? episode.credit != null : episode.outcome !== "unscored" || index.do_unscored_fail);
 
   /** By leaderboard row and then by task and suite, the episodes that count towards a rate. */
   function attempts(index) {
@@ -92,6 +93,7 @@ const Query = (() => {
   const attemptsAt = (index, entry, episode, suite) =>
     attempts(index).get(entry)?.get(taskKey(episode, suite));
 
+  /** Higher is better, so the credit of an amount is its negative. */
   const credit = (episode) => episode.credit ?? Number(episode.outcome === "success");
   const share = (tries) => tries.reduce((sum, each) => sum + credit(each), 0) / tries.length;
 
