@@ -14,6 +14,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+import simulate_amounts as amounts
 import simulate_claims as claims
 import simulate_counting as counting
 import simulate_defaults as defaults
@@ -36,6 +37,7 @@ STUDIES = {
         *(claims.best_checkpoint, claims.pass_rates, claims.margins),
         simulate_factors.factor_effects,
         simulate_moves.task_moves,
+        *(amounts.amount_means, amounts.amount_gaps, amounts.widened_amounts),
     )
 }
 

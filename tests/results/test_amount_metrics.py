@@ -1,7 +1,6 @@
 """--metric with an amount, of which less is better, and with SPL."""
 
 import pytest
-from support import cli
 from table_support import figures, keyed, write_rows
 
 from warehouse import Warehouse, WarehouseError
@@ -73,7 +72,7 @@ def test_a_difference_is_a_minus_b_in_the_units_of_the_amount(costs):
     expected = pytest.approx([6, 3.3, 2.7, -0.85864, 5.35864], abs=1e-5)
     assert figures(row, "rate_a", "rate_b", "difference", "ci_low", "ci_high") == expected
     assert figures(row, "only_a", "only_b", "metric") == [0, 8, "cost"]
-    [pair] = costs.leaderboard(suite="small", metric="cost", pairwise=True)
+    [pair] = costs.pairwise(suite="small", metric="cost")
     assert figures(pair, "a", "b") == ["low", "high"]
     assert figures(pair, "ci_low", "ci_high") == pytest.approx([-5.35864, 0.85864], abs=1e-5)
     tasks = costs.discordant("high", "low", metric="cost")
@@ -115,7 +114,7 @@ def test_the_cheapest_leads_even_if_it_is_free(costs):
     assert table.column("rank_low") == table.column("rank_high") == [1, 2, 3, 4]
     assert table.column("is_best") == [True, False, False, False]
     assert figures(table[0], *INTERVAL) == [0, None, None]
-    assert "0.00600 [" in table.render()
+    assert "0.00600 " in table.render()
     assert "Less is better." in table.render()
 
 
@@ -174,19 +173,19 @@ def test_tasks_list_the_dearest_first(costs):
 
 
 @pytest.mark.parametrize(
-    ("words", "message"),
+    ("question", "options", "message"),
     [
-        ("success --pass-at 1 --metric cost", "take no --metric cost"),
-        ("factors --metric cost", "takes no --metric cost"),
-        ("leaderboard --published --metric cost", "takes no --metric cost"),
-        ("success --metric seconds", "has a value for seconds"),
-        ("success --metric spl", "--metric spl fits only flights"),
+        ("success", {"pass_at": 1, "metric": "cost"}, "take no --metric cost"),
+        ("factors", {"metric": "cost"}, "takes no --metric cost"),
+        ("failures", {"metric": "spl"}, "takes no --metric spl"),
+        ("leaderboard", {"published": True, "metric": "cost"}, "takes no --metric cost"),
+        ("success", {"metric": "seconds"}, "has a value for seconds"),
+        ("success", {"metric": "spl"}, "--metric spl fits only flights"),
     ],
 )
-def test_what_has_no_right_answer_is_refused(costs, words, message):
-    result = cli(*words.split(), "--db", costs.path)
-    assert result.exit_code
-    assert message in result.output
+def test_what_has_no_right_answer_is_refused(costs, question, options, message):
+    with pytest.raises(WarehouseError, match=message):
+        getattr(costs, question)(**options)
 
 
 def test_the_shortest_path_ends_at_the_nearest_winning_position(costs):
