@@ -130,7 +130,7 @@ def test_an_unknown_amount_is_never_0(costs, unscored):
     assert table.column("verdict") == ["inconclusive"]
     assert "known for 20 of 60" in table.gate_failure
     assert keyed(costs.tasks(suite="gaps", **options), "task")["t59"]["rate"] == TYPICAL[59]
-    with pytest.raises(WarehouseError, match="silent has only trials with .*no known cost"):
+    with pytest.raises(WarehouseError, match=r"silent has only trials with .*no known cost"):
         costs.compare("silent", "low", **options)
 
 
