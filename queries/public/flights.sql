@@ -9,20 +9,21 @@ with tag_maps as (
     group by run_id
 ),
 
--- Grouping by the key changes no row. It lets DuckDB skip this join if none of its columns is used.
-behaviour as (
-    select
-        episode_id,
-        any_value(columns(* exclude (episode_id)))  -- noqa
-    from episode_behaviour
-    group by episode_id
-),
-
+-- Grouping by the key changes no row. It lets DuckDB skip a join if none of its columns is used.
 efficiency as (
     select
         episode_id,
         any_value(path_efficiency) as path_efficiency
     from episode_efficiency_at()
+    group by episode_id
+),
+
+behaviour as (
+    select
+        episode_id,
+        any_value(columns(* exclude (episode_id)))  -- noqa
+    from episode_behaviour
+    left join efficiency using (episode_id)  -- noqa
     group by episode_id
 )
 
@@ -71,7 +72,7 @@ select
     behaviour.was_in_view,
     behaviour.was_approached,
     behaviour.was_lost,
-    case when attempts.is_counted then attempts.success::int * efficiency.path_efficiency end
+    case when attempts.is_counted then attempts.success::int * behaviour.path_efficiency end
         as spl,
     attempts.is_ablation,
     attempts.is_synthetic,
@@ -80,4 +81,3 @@ select
 from episode_attempts as attempts
 left join tag_maps on attempts.run_id = tag_maps.run_id
 left join behaviour on attempts.episode_id = behaviour.episode_id
-left join efficiency on attempts.episode_id = efficiency.episode_id

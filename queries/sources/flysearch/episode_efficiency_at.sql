@@ -14,13 +14,13 @@ create macro episode_efficiency_at(threshold := 10) as table
         from episode_starts as flights
         inner join episode_behaviour as behaviour on flights.episode_id = behaviour.episode_id
         left join (
-            select distinct on (episode_id)
+            select
                 episode_id,
-                x_m,
-                y_m,
-                z_m
+                arg_min(x_m, glimpse) as x_m,
+                arg_min(y_m, glimpse) as y_m,
+                arg_min(z_m, glimpse) as z_m
             from episode_positions
             where not is_stray
-            order by episode_id, glimpse
+            group by episode_id
         ) as firsts on flights.episode_id = firsts.episode_id
     ) as lengths
