@@ -20,6 +20,7 @@ import simulate_counting as counting
 import simulate_defaults as defaults
 import simulate_factors
 import simulate_moves
+import simulate_plans
 import simulate_studies as studies
 from simulate_studies import Check, Result
 
@@ -35,6 +36,7 @@ STUDIES = {
         *(defaults.clusters, defaults.replicated_clusters),
         *(claims.totals, claims.total_gaps, defaults.widened_totals, claims.ranks),
         *(claims.best_checkpoint, claims.pass_rates, claims.margins),
+        *(simulate_plans.planned_tasks, simulate_plans.planned_runs),
         simulate_factors.factor_effects,
         simulate_moves.task_moves,
         *(amounts.amount_means, amounts.amount_gaps, amounts.widened_amounts),
@@ -85,7 +87,7 @@ def print_table(results: list[Result]) -> None:
         worst = max(rows, key=lambda row: row.error)
         cells = (
             check.name,
-            "rejection" if check.is_test else "coverage",
+            "rejection" if check.is_test else "power" if check.is_power else "coverage",
             f"{len(rows):,}",
             str(sum(row.error > check.bar for row in rows)),
             _percent(check, fmean(row.error for row in rows)),

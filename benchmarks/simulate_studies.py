@@ -20,6 +20,7 @@ CONFIDENCE = 0.95
 ALPHA = 0.05
 INTERVAL_BAR = 0.07
 TEST_BAR = 0.06
+POWER_BAR = 0.3
 BATCH = 1000
 MOST_DRAWS = 20_000
 SLOW_BATCH = 250  # for the methods that take a millisecond for each draw
@@ -46,10 +47,13 @@ class Check(NamedTuple):
 
     name: str
     is_test: bool = False
+    is_power: bool = False  # its errors are true differences that were not shown
 
     @property
     def bar(self) -> float:
         """The highest share of wrong answers that it may give."""
+        if self.is_power:
+            return POWER_BAR
         return TEST_BAR if self.is_test else INTERVAL_BAR
 
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from warehouse.output.screen import Screen
     from warehouse.results.compare.wording import Comparison
     from warehouse.results.curve.wording import LearningCurve
+    from warehouse.results.plan.pending import TaskPlan
     from warehouse.sources.automata.payloads import AgentEvalResult
     from warehouse.store.snapshot import Snapshot
     from warehouse.trials.selection import Selection
@@ -291,6 +292,29 @@ class Warehouse:
 
         with self._snapshot_for_statistics() as snapshot:
             return curve(snapshot, _selection(**options), x, baseline)
+
+    def plan(
+        self,
+        side: str,
+        *,
+        like: str | None = None,
+        out: PathLike | None = None,
+        detect: float | None = None,
+        **options: Unpack[Options],
+    ) -> "TaskPlan":
+        """Count the tasks of the baseline `like`, or else of the templates, that a side has yet to
+        finish. The table's `tasks` lists them.
+
+        With `out` they are written to that folder, and `commands` says how to run and ingest them.
+        `detect` adds what would give an 80% chance of showing a difference such as 0.05.
+        """
+        from warehouse.reports.plan_files import write_plan
+        from warehouse.results.plan.pending import pending_tasks
+
+        selection = _selection(**options)
+        with self._snapshot(out) as snapshot:
+            pending = pending_tasks(snapshot, selection, side, like, detect)
+            return pending.plan if out is None else write_plan(snapshot, pending, out)
 
     def discordant(self, a: str, b: str, **options: Unpack[Options]) -> Table:
         """List the tasks that one side solved and the other did not."""

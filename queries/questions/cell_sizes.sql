@@ -1,5 +1,6 @@
 -- One row per suite and environment: the most tasks that any version of it is known to have. Those
--- are the tasks that some run attempted, or the scenarios of a set that one of its runs flew.
+-- are the tasks that some run attempted, or the scenarios of a set that one of its runs flew. A set
+-- may hold several suites, which are counted apart.
 with attempted as (
     select
         suite,
@@ -12,6 +13,7 @@ with attempted as (
 set_members as (
     select distinct
         episode_folders.run_id,
+        coalesce(episode_folders.inferred_suite, 'unknown') as listed_suite,
         episode_folders.scenario_id
     from episode_folders
     inner join runs on episode_folders.run_id = runs.run_id
@@ -22,7 +24,8 @@ sets_of_cells as (
     select distinct
         episode_facts.suite,
         episode_facts.environment,
-        set_members.run_id
+        set_members.run_id,
+        set_members.listed_suite
     from set_members
     inner join episode_facts on set_members.scenario_id = episode_facts.scenario_id
 ),
@@ -33,7 +36,10 @@ listed as (
         sets_of_cells.environment,
         count(*) as task_count
     from sets_of_cells
-    inner join set_members on sets_of_cells.run_id = set_members.run_id
+    inner join set_members
+        on
+            sets_of_cells.run_id = set_members.run_id
+            and sets_of_cells.listed_suite = set_members.listed_suite
     group by sets_of_cells.suite, sets_of_cells.environment, sets_of_cells.run_id
 )
 

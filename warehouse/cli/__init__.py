@@ -30,6 +30,7 @@ GROUPS = {
         "compare": ("compare", "Test whether one model beats another."),
         "curve": ("compare", "Success along training, and the best checkpoint."),
         "versions": ("compare", "Models across benchmark versions and suites."),
+        "plan": ("plan", "What to run next, and how much a comparison needs."),
         "evals": ("rates", "Match rates of agent evaluations."),
     },
     "Find out why": {

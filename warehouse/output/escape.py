@@ -1,6 +1,8 @@
 """Escaping text from logs, so that no terminal, spreadsheet or typesetter runs it as code."""
 
+import os
 import re
+import shlex
 import unicodedata
 from functools import cache
 
@@ -49,6 +51,19 @@ def terminal(text: str) -> str:
 
 def one_line(text: str) -> str:
     return text if text.isprintable() else terminal(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def shell(*words: str) -> str:
+    """Quote the words of a command. Control characters are spelt out, as Bash and Zsh read them."""
+
+    def quoted(word: str) -> str:
+        if word.isprintable():
+            return shlex.quote(word)
+        data = os.fsencode(word)
+        plain = {byte for byte in data if 32 <= byte < 127} - set(b"'\\")
+        return "$'" + "".join(chr(b) if b in plain else f"\\x{b:02x}" for b in data) + "'"
+
+    return " ".join(map(quoted, words))
 
 
 def spreadsheet(text: str) -> str:

@@ -22,6 +22,7 @@ Ability = Literal[
     "digests",
     "replaced_trials",
     "task_names",
+    "task_lists",
 ]
 
 
@@ -35,6 +36,9 @@ class Traits:
     reader: str  # MODULE:CLASS of what ingest reads it with
     worker_module: str = ""  # what workers import to read its folders, if its runs are folders
     describer: str = ""  # MODULE:FUNCTION of its `Describer`
+    task_writer: str = (
+        ""  # MODULE:FUNCTION of its `TaskWriter`, if its harness needs more than names
+    )
     describes_unscored: bool = False  # whether that also says why a trial is unscored
     trials_macro: str = ""  # its part of `trials_at`, if questions can read that part alone
 
@@ -65,6 +69,8 @@ class Traits:
     # Each `trial_id` with the `name` that its run gives its task, by which it is addressed. With a
     # NULL name it goes by its number. A `repeat` takes the place of that in `trials`.
     task_names: str = ""
+    # `run_id`, `run`, `episode`, `suite`, `environment` and `task_id` of its runs that list tasks.
+    task_lists: str = ""
     contained_runs: str = ""  # a view of each `run` that lies whole in a `containing_run`
     # Its tables that hold a run's name or model, each with a query for its rows without those that
     # `label` has replaced. {renamed} has each such `run_id`, with its `new_name` and `new_model`.

@@ -67,10 +67,10 @@ def paired_difference(
     detectable = needed = None
     if _mcnemar_mid_p(gaps.n, 0) < alpha:
         detectable = detectable_difference(
-            lambda gap: _standard_errors(gaps, gap, gaps.n), confidence
+            lambda gap: standard_errors(gaps, gap, gaps.n), confidence
         )
     if gaps.mean:
-        needed = needed_scenarios(gaps.mean, _standard_errors(gaps, abs(gaps.mean), 1), confidence)
+        needed = needed_scenarios(gaps.mean, standard_errors(gaps, abs(gaps.mean), 1), confidence)
         if p_value >= alpha or low <= 0 <= high:
             needed = max(needed, gaps.n + 1)
 
@@ -158,7 +158,7 @@ def _mcnemar_mid_p(more: int, fewer: int) -> float:
     return min(1.0, beta_cdf(0.5, more, fewer + 1) + below)
 
 
-def _standard_errors(gaps: GapSums, difference: float, n: int) -> StandardErrors:
+def standard_errors(gaps: GapSums, difference: float, n: int) -> StandardErrors:
     """Return Connor's standard errors for a true `difference` over `n` scenarios.
 
     Sides that differ by that much must disagree on some share of the scenarios. If the observed

@@ -7,9 +7,9 @@ from warehouse.store.snapshot import Snapshot
 from warehouse.trials.temporary_tables import statement
 
 
-def add_available_tasks(snapshot: Snapshot, rows: Sequence[Row]) -> None:
-    """Give each row that needs more tasks the number that its cell is known to have."""
-    if wanting := [row for row in rows if row["needed"] or row.get("margin_needed")]:
+def add_available_tasks(snapshot: Snapshot, rows: Sequence[Row], *, to_all: bool = False) -> None:
+    """Give each row that needs more tasks, or all, the number that its cell is known to have."""
+    if wanting := [row for row in rows if to_all or row["needed"] or row.get("margin_needed")]:
         sizes = {tuple(cell): size for *cell, size in snapshot.fetch(statement("cell_sizes"))}
         for row in wanting:
             row["available"] = sizes.get((row["suite"], row["environment"]))

@@ -88,8 +88,11 @@ def _find(snapshot: Snapshot, runs: dict[int, SideRun], text: str) -> Side:
         if named := {run_id: run for run_id, run in runs.items() if getattr(run, key) == text}:
             return Side(text, named, {key: [text]})
     is_selector = "=" in text
-    choices = [_selector(snapshot, text)] if is_selector else [{"model": [text]}, {"run": [text]}]
+    choices = [selector_terms(text)] if is_selector else [{"model": [text]}, {"run": [text]}]
     for terms in choices:
+        for key in terms:
+            if key.startswith("tag."):
+                require_tag(snapshot, key[4:])
         tests = [matches(key, terms[key]) for key in terms if key not in TRIAL_FILTERS]
         rows = snapshot.fetch(f"select run_id from run_labels where {' and '.join(tests) or True}")
         if found := {run_id: runs[run_id] for (run_id,) in rows if run_id in runs}:
@@ -99,14 +102,12 @@ def _find(snapshot: Snapshot, runs: dict[int, SideRun], text: str) -> Side:
     raise WarehouseError(_unknown_side(text, list(runs.values())))
 
 
-def _selector(snapshot: Snapshot, text: str) -> dict[str, list[str]]:
+def selector_terms(text: str) -> dict[str, list[str]]:
     """Parse `model=GPT4o,version=1.1` into the patterns for each key."""
     terms = defaultdict(list)
     for term in _TERM_START.split(text):
         key, _, value = (part.strip() for part in term.partition("="))
-        if key.startswith("tag."):
-            require_tag(snapshot, key[4:])
-        else:
+        if not key.startswith("tag."):
             key = "benchmark_version" if key == "version" else key.replace("-", "_")
             if key not in FILTERS:
                 raise UsageError(
@@ -130,15 +131,20 @@ def nothing_on_side(
     return wanted.nothing_matches(snapshot, f"scored {trial_word}")
 
 
-def _unknown_side(text: str, runs: Sequence[SideRun]) -> str:
+def name_hint(text: str, runs: Sequence[SideRun]) -> str:
+    """Return a sentence that suggests the model or run with a similar name, if there is one."""
     from difflib import get_close_matches
 
+    names = [*sorted(run.run for run in runs), *sorted(run.model for run in runs)]
+    by_case = {name.casefold(): name for name in names}
+    close = get_close_matches(text.casefold(), by_case, n=1)
+    return f" Did you mean {by_case[close[0]]}?" if close else ""
+
+
+def _unknown_side(text: str, runs: Sequence[SideRun]) -> str:
     models = natural_sorted({run.model for run in runs})
     names = natural_sorted({run.run for run in runs})
-    by_case = {name.casefold(): name for name in (*names, *models)}
-    close = get_close_matches(text.casefold(), by_case, n=1)
-    hint = f" Did you mean {by_case[close[0]]}?" if close else ""
     return (
-        f"There is no model or run {text!r}.{hint}\n"
+        f"There is no model or run {text!r}.{name_hint(text, runs)}\n"
         f"Models: {listed(models, 40) or 'none'}.\nRuns: {listed(names, 40) or 'none'}."
     )

@@ -8,6 +8,7 @@ FLYSEARCH = Traits(
     task_list_kind="scenario_set",
     reader="warehouse.sources.flysearch.source:FlySearchSource",
     worker_module="warehouse.sources.flysearch.runs",
+    task_writer="warehouse.sources.flysearch.scenario_folders:scenario_folders",
     trials_macro="flysearch_trials_at",
     contents="flights",
     item_noun="episode",
@@ -24,6 +25,12 @@ FLYSEARCH = Traits(
     prompts="select prompt_id, template_id from prompts",
     digests="select episode_id as trial_id, flight_digest as digest from episodes",
     replaced_trials="replaced_episodes_at",
+    task_lists=(
+        "select run_id, run, episode_id as episode, environment, scenario_id as task_id, "
+        "coalesce(suite_label, inferred_suite, 'unknown') as suite from episode_folders "
+        "inner join run_labels using (run_id) inner join scenarios using (scenario_id) "
+        "where kind = 'scenario_set'"
+    ),
     suites=("FS-1", "FS-Anomaly-1", "FS-2"),
     numbers_tasks=True,
     names_repeats=True,

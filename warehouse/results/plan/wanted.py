@@ -1,0 +1,106 @@
+"""The tasks that a side should have, in the order of the runs that they are taken from."""
+
+from dataclasses import dataclass, replace
+
+from warehouse.errors import UsageError, WarehouseError
+from warehouse.output.notes import listed
+from warehouse.results.compare.sides import Side, nothing_on_side
+from warehouse.sources.registry import names_with, shared_traits
+from warehouse.sources.task_files import WantedTask
+from warehouse.sources.traits import Traits
+from warehouse.store.snapshot import Snapshot
+from warehouse.store.sql import identifier, literal
+from warehouse.trials.abilities import rows_for
+from warehouse.trials.keys import KEY_ALIASES
+from warehouse.trials.selected import SelectedTrials
+from warehouse.trials.selection import Selection, matches
+from warehouse.trials.temporary_tables import statement
+
+_CELL_KEYS = ("suite", "environment")
+
+
+@dataclass(frozen=True)
+class WantedTasks:
+    """Tasks in their order, and their source. `trials` are the baseline's, if there is one."""
+
+    tasks: list[WantedTask]
+    source: Traits
+    origin: str  # where they are from, in words
+    trials: SelectedTrials | None = None
+
+
+def of_baseline(trials: SelectedTrials, baseline: Side, side: Side, version: str) -> WantedTasks:
+    """Return every task that the baseline attempted, whatever came of it.
+
+    In a cell that the baseline has on the side's `version`, its other versions are left out.
+    """
+    if trials.selection.where:
+        _require_condition_on_tasks(trials)
+    relation = (
+        f"(from {trials.relation} where {_in_cells(side, trials.selection)} "
+        f"qualify benchmark_version = {literal(version)} or not "
+        f"bool_or(benchmark_version = {literal(version)}) over (partition by suite, environment))"
+    )
+    if not (tasks := _in_order(trials.snapshot, relation)):
+        raise nothing_on_side(trials.snapshot, trials.selection, baseline.terms, trials.trial_word)
+    return WantedTasks(tasks, trials.task_source, baseline.name, replace(trials, relation=relation))
+
+
+def of_own_trials(trials: SelectedTrials) -> WantedTasks:
+    return WantedTasks(_in_order(trials.snapshot, trials.relation), trials.task_source, "")
+
+
+def task_list_names(snapshot: Snapshot, pattern: str | None = None) -> list[str]:
+    """Return the names of the runs that only list tasks, or of those that match a pattern."""
+    test = matches("run", [pattern]) if pattern else "true"
+    query = f"select distinct run from {rows_for('task_lists')} where {test} order by run"
+    return snapshot.table(query).column("run")
+
+
+def of_task_lists(
+    snapshot: Snapshot, selection: Selection, names: list[str], side: Side
+) -> WantedTasks:
+    """Return the tasks of some runs that only list tasks, such as FlySearch's templates."""
+    relation = (
+        f"(select *, 0 as repeat, task_id::varchar as task from {rows_for('task_lists')} "
+        f"where run in ({', '.join(map(literal, names))}) and {_in_cells(side, selection)})"
+    )
+    if not (tasks := _in_order(snapshot, relation)):
+        raise WarehouseError(f"Nothing in {listed(names)} is in the chosen suite and environment.")
+    return WantedTasks(tasks, shared_traits(names_with("task_lists")), listed(names))
+
+
+def _in_order(snapshot: Snapshot, relation: str) -> list[WantedTask]:
+    return [
+        WantedTask(*row) for row in snapshot.fetch(statement("wanted_tasks", attempts=relation))
+    ]
+
+
+def _in_cells(side: Side, selection: Selection) -> str:
+    """Return the condition for the cells to which the side's selector and the filters keep it."""
+    chosen = [(key, side.terms.get(key)) for key in _CELL_KEYS]
+    chosen += [(key, getattr(selection, key)) for key in _CELL_KEYS]
+    return " and ".join(matches(key, patterns) for key, patterns in chosen if patterns) or "true"
+
+
+def _require_condition_on_tasks(trials: SelectedTrials) -> None:
+    """Refuse a `where` that reads anything but what describes a task."""
+    source, condition = trials.task_source, trials.selection.condition
+    keys = (*_CELL_KEYS, "task", *source.task_keys, *source.task_columns, *source.breakdowns)
+    stored = trials.snapshot.table(f"describe from {trials.relation}").column("column_name")
+    names = [name for name in stored if name in {KEY_ALIASES.get(key, key) for key in keys}]
+    columns = [identifier(name) for name in names] + [
+        f"null as {identifier(use.column)}"
+        for use in condition.uses
+        if use.key.startswith("param.")
+    ]
+    try:
+        trials.snapshot.fetch(
+            f"describe from (select {', '.join(columns)} from {trials.relation}) "
+            f"as episode_outcomes where (\n{condition.sql}\n)::boolean"
+        )
+    except WarehouseError:
+        raise UsageError(
+            "A plan never chooses by outcome, since that would bias the rate. So --where can use "
+            f"only what describes a {trials.task_word}: {', '.join(names)} and param.NAME."
+        ) from None
