@@ -194,14 +194,7 @@ def test_the_published_flights_give_the_official_templates(reference_wh, referen
     plan = wh.plan("new", out="official", detect=0.05)
     assert plan.column("available") == plan.column("tasks") == [200, 200, 100, 100, 200]
     for name in ("city", "forest", "fs2-city"):
-        logged, official = (
-            [
-                {key: value for key, value in its.items() if key != "object_id"}
-                for its in read_as_harness(f"{root}/{name}")
-            ]
-            for root in ("logged", "official")
-        )
-        assert logged == official
+        assert read_as_harness(f"logged/{name}") == read_as_harness(f"official/{name}")
 
 
 def test_other_sources_get_the_names_of_their_tasks(wh, tmp_path):
@@ -237,6 +230,11 @@ def studies(built_once):
         Warehouse(folder / "wh.duckdb").ingest(write_lines(folder / "rows.csv", *lines))
 
     return Warehouse(built_once("plan-studies", build) / "wh.duckdb")
+
+
+def test_prices_turn_the_estimate_into_money(flown):
+    [row] = flown.plan("new's", like="base", prices={"new's": {"glimpse": 0.5}})
+    assert (row["amount"], row["to_run_amount"]) == ("cost", 5)
 
 
 def test_more_tasks_are_advised_while_the_benchmark_has_them(studies):

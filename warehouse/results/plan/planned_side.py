@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from warehouse.errors import UsageError, WarehouseError
+from warehouse.errors import WarehouseError
 from warehouse.output.notes import Note, listed
 from warehouse.results.compare.sides import Side, find_sides, name_hint, selector_terms, side_runs
 from warehouse.store.snapshot import Snapshot
@@ -53,10 +53,10 @@ def find_planned_side(snapshot: Snapshot, text: str) -> tuple[Side, list[Note]]:
     """Return the side. One without runs is a model or a checkpoint that has yet to start."""
     try:
         [side] = find_sides(snapshot, text)
-    except WarehouseError as error:
+    except WarehouseError:
         terms = selector_terms(text) if "=" in text else {"model": [text]}
         is_one_name = all(len(its) == 1 and not set("*?") & set(its[0]) for its in terms.values())
-        if isinstance(error, UsageError) or "run" in terms or not is_one_name:
+        if "run" in terms or not is_one_name:
             raise
         if not (model := terms.get("model", [""])[0].strip()):
             raise

@@ -18,10 +18,11 @@ from warehouse.sources.flysearch.numbers import parse_triple
 from warehouse.sources.flysearch.parameters import parse_parameters
 from warehouse.sources.flysearch.protocol import FS_2, SUITES, UNKNOWN
 from warehouse.sources.flysearch.records import Setup
+from warehouse.sources.flysearch.traits import FLYSEARCH
 from warehouse.sources.task_files import Query, TaskBatch, WantedTask
 
 # These describe one flight of a scenario, and not the scenario.
-_OF_A_FLIGHT = ("i", "drop", "throws", "synthetic")
+_OF_A_FLIGHT = FLYSEARCH.idle_parameters | {"synthetic"}
 _TRIPLES = ("object_coords", "object_rot", "drone_rel_coords")
 _NUMPY_SCALAR = re.compile(r"(?:np|numpy)\.(?:\w+\('?(.*?)'?\)|(True|False)_)")
 
