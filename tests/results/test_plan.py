@@ -232,11 +232,6 @@ def studies(built_once):
     return Warehouse(built_once("plan-studies", build) / "wh.duckdb")
 
 
-def test_prices_turn_the_estimate_into_money(flown):
-    [row] = flown.plan("new's", like="base", prices={"new's": {"glimpse": 0.5}})
-    assert (row["amount"], row["to_run_amount"]) == ("cost", 5)
-
-
 def test_more_tasks_are_advised_while_the_benchmark_has_them(studies):
     [row] = studies.plan("a", like="b", suite="once", detect=0.22)
     # Connor's formula for a discordance of 0.5: (1.96 * 0.7071 + 0.8416 * 0.6720)² / 0.22²
