@@ -188,6 +188,14 @@ def test_what_has_no_right_answer_is_refused(costs, question, options, message):
         getattr(costs, question)(**options)
 
 
+def test_a_report_names_the_cheapest_as_the_leader(costs, tmp_path):
+    costs.report(tmp_path / "site", suite=["shop", "gaps"], metric="cost")
+    page = (tmp_path / "site" / "index.html").read_text()
+    assert "This is its mean cost. Less is better." in page
+    assert "<b>0.00600</b>" in page
+    assert "40 unknown" in page
+
+
 def test_the_shortest_path_ends_at_the_nearest_winning_position(costs):
     query = "select shortest_path_m(30, -10, 50, 12), shortest_path_m(40, 0, 5, 30)"
     assert costs.query(query).rows[0] == pytest.approx((42.04759, 24.74874), abs=1e-5)

@@ -71,7 +71,10 @@ def compared_columns(
         Column("needed", "count", visibility="working", detail=limit if beyond else None),
         *(Column(f"unshared_{side}", "count", "", "working", usual=0) for side in "ab"),
         *program_columns("episodes_a", "episodes_b"),
-        *(Column(f"unscored_{side}", "count", usual=0) for side in "ab"),
+        *(
+            Column(f"unscored_{s}", "count", f"{quantity.lack.title()} {s.upper()}", usual=0)
+            for s in "ab"
+        ),
         *program_columns("method"),
         *key_columns(extra_keys),
         *(column for column in of_sides if column.name not in extra_keys),

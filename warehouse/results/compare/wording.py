@@ -318,7 +318,7 @@ def _provisos(rows: Sequence[Row], matchup: Matchup) -> str:
     trials, confidence = matchup.trials, matchup.trials.selection.confidence
     provisos = [] if confidence == 0.95 else [f"at the {100 - confidence * 100:g}% level"]
     if not trials.selection.is_by_outcome:
-        provisos.insert(0, f"by the {trials.metrics.usual.quantity.name}")
+        provisos.insert(0, f"in {trials.metrics.usual.quantity.name}")
     if any(map(_replicates_text, rows)):
         provisos.append("allowing for the variation between replicates")
     paired = [row for row in rows if row["paired"]]
