@@ -120,6 +120,7 @@ def test_every_setting_in_the_template_is_valid(tmp_path, logs):
     path = Warehouse.init_job()
     path.write_text(re.sub(r"(?m)^# (?=\[|\w+ = )", "", path.read_text()))
     (tmp_path / "my_query.sql").write_text("select 1")
+    (tmp_path / "prices.toml").write_text('["*"]\nglimpse = 1')
     job = load_job(path)
     sections = [output.key for output in job.outputs]
     assert sections == ["site", "tables", "plots", "paper", "appendix", "data", "sql"]

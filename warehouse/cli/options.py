@@ -231,8 +231,15 @@ metric = click.option(
     "less is better.  [default: success, but leaderboard, compare, curve, versions and "
     "tasks take the score where outcomes are partial credit or ratings]",
 )
+prices = click.option(
+    "--prices",
+    metavar="FILE",
+    help="A TOML file with each model's price for tokens or for a glimpse. It gives a cost to "
+    "the trials that logged none.",
+)
 averaging = stacked(
     metric,
+    prices,
     click.option(
         "--replicate",
         metavar="KEY",

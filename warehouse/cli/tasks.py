@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 @options.criterion
 @options.scorer
 @options.metric
+@options.prices
 @options.intervals
 @options.output
 @options.database

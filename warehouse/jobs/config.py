@@ -92,7 +92,7 @@ def load_job(config: str | os.PathLike[str], default_warehouse: str | None = Non
         ingest_options=cast(IngestOptions, {k: v for k, v in ingest_options.items() if v}),
         wait=given.wait,
         labels=[_label_rule(each, n, reader) for n, each in enumerate(given.labels or (), 1)],
-        selection=_selection(given.filters, reader),
+        selection=_selection(file, given.filters, reader),
         outputs=outputs or [SiteOutput()],
         sql_texts=_read_sql_files(file, given.sql.files, reader) if given.sql else {},
         gates=[_gate(each, n, reader) for n, each in enumerate(given.gates or (), 1)],
@@ -187,10 +187,13 @@ def _label_rule(section: LabelsSection, number: int, reader: SectionReader) -> L
     return LabelRule(f"{key}.runs", runs, labels)
 
 
-def _selection(section: FiltersSection, reader: SectionReader) -> Selection:
+def _selection(file: Path, section: FiltersSection, reader: SectionReader) -> Selection:
     """Try each filter alone, so that every wrong one is named."""
     valid = {}
-    for key, value in _given_keys(section).items():
+    given = _given_keys(section)
+    if section.prices:
+        given["prices"] = _path(file, section.prices)
+    for key, value in given.items():
         try:
             Selection.of(**{key: value})
             valid[key] = value

@@ -38,6 +38,7 @@ def digests(job: Job, snapshot: Snapshot) -> dict[str, str]:
         "the warehouse": _digest(_contents(snapshot)),
         "the job file": _digest(job.text),
         "an SQL file": _digest([job.sql_texts] if job.sql_texts else []),
+        **({"the file of prices": _digest(job.selection.prices)} if job.selection.prices else {}),
         "the version of flysearch-wh": __version__,
     }
 

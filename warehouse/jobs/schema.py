@@ -47,6 +47,7 @@ class FiltersSection(JobSection, frozen=True):
     cluster: Text | None = None
     ci: Text | None = None
     confidence: Number | None = None
+    prices: Text | None = None
 
 
 class GatesSection(JobSection, frozen=True):

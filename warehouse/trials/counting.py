@@ -13,6 +13,7 @@ from warehouse.trials.keys import key_column, natural_sorted
 from warehouse.trials.measures import measured_metrics, with_measure
 from warehouse.trials.metrics import CellMetrics, Metric, choose_metrics
 from warehouse.trials.outcomes import IS_SCORED
+from warehouse.trials.price_notes import price_notes
 from warehouse.trials.reruns import find_reruns
 from warehouse.trials.selected import SelectedTrials
 from warehouse.trials.selection import NO_CLUSTERS, NO_REPLICATES
@@ -165,7 +166,13 @@ def count_trials(
         whole,
         trials.sources,
         trials.task_source,
-        (*trials.notes, *headlines.notes(), *left_out_notes, *_replaced_notes(trials, table)),
+        (
+            *trials.notes,
+            *headlines.notes(),
+            *left_out_notes,
+            *_replaced_notes(trials, table),
+            *price_notes(trials),
+        ),
         copied=copied,
         key_sql=[sql[key] for key in keys],
         with_left_out=with_left_out,

@@ -1,5 +1,6 @@
 """The keywords of a question. They are apart from `Selection`, which `sql` need not import."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypedDict
 
@@ -10,6 +11,9 @@ Method = Literal["exact", "wilson"]
 MetricName = Literal["success", "score", "spl", AmountName]
 Unscored = Literal["skip", "fail"]
 Patterns = str | Sequence[str]
+Prices = Mapping[
+    str, Mapping[str, float]
+]  # by a model's name or glob, then by what is priced
 
 
 class Filters(TypedDict, total=False):
@@ -40,3 +44,4 @@ class Options(Filters, total=False):
     unscored: Unscored
     ci: Method
     confidence: float
+    prices: Prices | str | os.PathLike[str] | None

@@ -16,8 +16,9 @@ from warehouse.trials.amounts import AMOUNTS
 from warehouse.trials.conditions import Condition, read_condition, require_regex
 from warehouse.trials.key_values import as_number, behaviour_view, stored_values
 from warehouse.trials.keys import natural_sorted, split_keys, tag_value
-from warehouse.trials.options import Criterion, Method, MetricName, Options, Unscored
+from warehouse.trials.options import Criterion, Method, MetricName, Options, Prices, Unscored
 from warehouse.trials.outcomes import IS_SCORED
+from warehouse.trials.prices import checked_prices, with_costs
 
 if TYPE_CHECKING:
     from warehouse.store.snapshot import Snapshot
@@ -62,6 +63,7 @@ class Selection:
     metric: MetricName | None = None  # by default the question chooses
     replicate: str | None = None  # a key; by default runs and seeds are replicates
     cluster: str | None = None  # a key; by default the one that the logs name, if any
+    prices: Prices = field(default_factory=dict)  # they give a cost to trials that logged none
 
     @classmethod
     def of(cls, **options: Unpack[Options]) -> Self:
@@ -74,6 +76,8 @@ class Selection:
             patterns = given[key]
             is_several = isinstance(patterns, list | tuple | set)
             given[key] = tuple(map(str, patterns if is_several else [patterns]))  # type: ignore[call-overload]
+        if (prices := options.get("prices")) is not None:
+            given["prices"] = checked_prices(prices)
         return cls(**given)  # type: ignore[arg-type]
 
     def __post_init__(self) -> None:
@@ -184,7 +188,8 @@ class Selection:
 
     def _episodes(self, condition: str) -> str:
         return (
-            "(select * exclude (source, trial_id, task_id, task, score, logged_repeat) "
+            "(select * exclude (source, trial_id, task_id, task, score, logged_repeat, "
+            "cost, input_tokens, output_tokens, seconds) "
             f"from {self.trials_with('positions')} where {condition})"
         )
 
@@ -204,6 +209,8 @@ class Selection:
             f"{macro}(threshold := {float(self.threshold)!r}::double, "
             f"criterion := '{self.criterion}'{more_arguments})"
         )
+        if self.prices:
+            relation = with_costs(relation, self.prices, has_tokens=macro == "trials_at")
         columns, condition = "*", self.condition
         if added := [*condition.behaviour, *(identifier(use.column) for use in condition.uses)]:
             relation, columns = _with_keys(relation, condition), f"* exclude ({', '.join(added)})"

@@ -10,10 +10,11 @@ from warehouse.reports.folder import output_folder
 from warehouse.reports.paper.evidence import Evidence
 from warehouse.reports.paper.manifest import MANIFEST_FILE, file_digests, manifest_of
 from warehouse.reports.paper.numbers import numbers_tex
-from warehouse.reports.paper.request import PaperRequest
+from warehouse.reports.paper.request import PRICES_FILE, PaperRequest
 from warehouse.reports.pdflatex import compile_pdf
 from warehouse.reports.sharing import shareable
 from warehouse.store.snapshot import Snapshot
+from warehouse.trials.prices import prices_toml
 
 
 def write_paper(
@@ -37,6 +38,8 @@ def write_paper(
         evidence = Evidence(shared, request.masked(shared))
         manifest = manifest_of(evidence)
         (folder / "numbers.tex").write_bytes(numbers_tex(manifest.numbers).encode())
+        if prices := evidence.selection.prices:
+            (folder / PRICES_FILE).write_bytes(prices_toml(prices).encode())
         documents = PaperWriter(folder, evidence).write(on_note)
         failures = (compile_pdf(folder, passes=2, name=name) for name in documents if request.pdf)
         failure = next(filter(None, failures), None)

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -72,7 +73,8 @@ def check_paper(
 
 
 def _contradicts(given: PaperRequest, written: PaperRequest, shared: SharedSnapshot) -> bool:
-    asked = PaperRequest(masked_selection(shared.private_selection, shared.masker))
+    masked = masked_selection(shared.private_selection, shared.masker)
+    asked = PaperRequest(replace(masked, prices=shared.selection.prices))
     if given.options and not may_stand_for(_options_text(written), _options_text(asked)):
         return True
     return not given.choices.keys() <= written.choices.keys() or any(

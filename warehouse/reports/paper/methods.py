@@ -24,6 +24,7 @@ _SETTINGS = (
     "metric",
     "replicate",
     "cluster",
+    "prices",
 )
 _FILTER_WORDS = {
     "where": "the condition",

@@ -11,6 +11,8 @@ from warehouse.reports.sharing.sides import masked_side
 from warehouse.trials.keys import Keys, split_keys
 from warehouse.trials.selection import Selection
 
+PRICES_FILE = "prices-used.toml"  # a paper's copy of the prices, which its command names
+
 
 class PaperLayout(NamedTuple):
     """The widths of the text and of one column, in inches."""
@@ -115,6 +117,8 @@ class PaperRequest:
                 words += [f"--{name}", ",".join(value) if name == "parts" else str(value)]
         for name, value in self.options.items():
             flag, values = name.replace("_", "-"), value if isinstance(value, tuple) else [value]
+            if name == "prices":
+                values = [PRICES_FILE]
             if name == "tags":
                 flag, values = "tag", [f"{key}={text}" for key, text in sorted(value.items())]
             words += [word for each in values for word in (f"--{flag}", str(each))]

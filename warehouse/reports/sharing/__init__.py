@@ -7,10 +7,12 @@ Outputs that hold raw rows read `selected_copy`, which lacks all that is outside
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from warehouse.errors import WarehouseError
 from warehouse.reports.privacy import filter_words
 from warehouse.reports.sharing.masking import Masker
+from warehouse.reports.sharing.prices import shared_prices
 from warehouse.reports.sharing.renamed import drop_former_names
 from warehouse.reports.sharing.rows import SELECTED, selected_rows
 from warehouse.reports.sharing.selections import ListedSelection, masked_selection
@@ -20,6 +22,7 @@ from warehouse.store.layout import COLUMN_TYPES
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import identifier
 from warehouse.trials.outcomes import IS_SCORED
+from warehouse.trials.price_notes import unused_price_notes
 from warehouse.trials.selection import Selection
 
 __all__ = ["SharedSnapshot", "shareable"]
@@ -49,7 +52,8 @@ class SharedSnapshot(Snapshot):
             stated = withheld(self, selection, self.masker)
         self._mask_tables()
         drop_former_names(self)
-        self.selection = masked_selection(stated, self.masker)
+        prices = shared_prices(private, self, selection.prices)
+        self.selection = replace(masked_selection(stated, self.masker), prices=prices)
         if stated != selection:
             self.selection = ListedSelection.standing_for(self.selection)
         elif self.is_filtered:
@@ -104,6 +108,8 @@ def shareable(
         yield snapshot
         return
     with SharedSnapshot(snapshot, selection) as shared:
+        for note in unused_price_notes(snapshot, selection.prices):
+            on_note(note)
         yield shared
         if summary := shared.masker.summary():
             on_note(summary)
