@@ -11,9 +11,7 @@ Method = Literal["exact", "wilson"]
 MetricName = Literal["success", "score", "spl", AmountName]
 Unscored = Literal["skip", "fail"]
 Patterns = str | Sequence[str]
-Prices = Mapping[
-    str, Mapping[str, float]
-]  # by a model's name or glob, then by what is priced
+Prices = Mapping[str, Mapping[str, float]]  # by a model's name or glob, then by what is priced
 
 
 class Filters(TypedDict, total=False):

@@ -12,7 +12,7 @@ from dataclasses import replace
 from warehouse.errors import WarehouseError
 from warehouse.reports.privacy import filter_words
 from warehouse.reports.sharing.masking import Masker
-from warehouse.reports.sharing.prices import shared_prices
+from warehouse.reports.sharing.prices import of_selected_models, shared_prices
 from warehouse.reports.sharing.renamed import drop_former_names
 from warehouse.reports.sharing.rows import SELECTED, selected_rows
 from warehouse.reports.sharing.selections import ListedSelection, masked_selection
@@ -58,6 +58,8 @@ class SharedSnapshot(Snapshot):
             self.selection = ListedSelection.standing_for(self.selection)
         elif self.is_filtered:
             self._keep_trials_selected()
+        if self.is_filtered and prices:
+            self.selection = replace(self.selection, prices=of_selected_models(self, prices))
 
     def _list_trials(self, selection: Selection) -> None:
         # A condition cannot rule unscored trials out, even those of a source it is not for.
