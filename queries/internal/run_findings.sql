@@ -1,24 +1,6 @@
--- One row per run and thing about it that could make a number wrong, as the command check lists it.
-with doubtful_trials as (
-    select
-        run,
-        case when is_scored(success, score) then 'unfinished' else 'unscored' end as finding,
-        case when source = 'flysearch' then 'episode' else 'result' end as noun,
-        count(*) as findings,
-        list(
-            concat(
-                coalesce(sample, cast(episode as varchar)),
-                case when source in ('flysearch', 'inspect') and repeat > 0 then '_r' || repeat end
-            )
-            order by trial_id
-        ) as numbers,
-        list_sort(list_distinct(list(unscored_reason))) as reasons
-    from trials_at()
-    where not is_scored(success, score) or is_unfinished
-    group by run, finding, noun
-),
-
-prompt_wordings as (
+-- One row per run and thing about it that could make a number wrong. The command check adds the
+-- unscored and unfinished trials.
+with prompt_wordings as (
     select
         episode_facts.run,
         case when episode_facts.suite = 'FS-2' then 'FS-2' else 'FS-1' end as prompt_suite,
@@ -60,19 +42,6 @@ position_mismatches as (
     group by run, finding
 )
 
-select
-    finding,
-    run,
-    findings,
-    concat(
-        noun,
-        case when findings > 1 then 's ' else ' ' end,
-        array_to_string(numbers[1:10], ', '),
-        case when findings > 10 then ', ...' end,
-        ': ' || nullif(array_to_string(reasons[1:3], '; '), '')
-    ) as detail
-from doubtful_trials
-union all
 select
     finding,
     run,

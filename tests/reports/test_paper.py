@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,7 @@ def test_the_reference_logs_compile_and_fit(reference_wh, tmp_path, layout):
     assert numbers("out")["GPT4o/vs/Gemini/verdict"].startswith(verdict)
     written = Path("out/comparisons.tex").read_text()
     assert written.startswith(verdict)
+    assert "in the ranking above it covers all pairs of models" in written
     assert "$-$8.5 points on FS-Anomaly-1 (" in written and "p = 0.035, n = 200" in written
 
 
@@ -95,6 +97,7 @@ def test_odd_names_stay_text_and_get_keys_of_their_own(wh, logs, tmp_path):
     assert compiled(tmp_path / "out") == []
     rates = [value for key, value in numbers("out").items() if "/FS-1/city/rate" in key]
     assert sorted(rates) == ["0.0", "50.0", "66.7"]
+    assert len({key.split("/")[0] for key in numbers("out") if key.startswith("a_b")}) == 2
 
 
 @needs_tex
@@ -144,6 +147,9 @@ def test_check_lists_what_changed_and_writes_nothing(two_models, logs):
     assert contents("out") == written
     with pytest.raises(WarehouseError, match="these differ"):
         two_models.check_paper("out", model="alpha")
+    advice = two_models.check_paper("out").notes[0].advice
+    cli(*shlex.split(advice.partition("flysearch-wh ")[2]))
+    assert not two_models.check_paper("out")
 
 
 def test_check_notices_an_edit_and_explains_a_bad_manifest(two_models):
@@ -189,11 +195,18 @@ def test_used_in_lists_only_what_the_text_uses(two_models, logs):
     assert changes(two_models.check_paper("out"))["tables/main.tex"] == "out of date"
     Path("paper.tex").write_text(
         "\\input{out/numbers}\\input{own}\\input{paper}\n"
-        "\\result{alpha/FS-1/city/rate} % \\result{trials}\n"
+        "\\result{alpha/FS-1/city/rate} % \\result{old} \\input{old}\n"
+        " % \\result{trials}\n"
+        r"\iffalse \result{older} \fi \begin{verbatim}\result{KEY}\end{verbatim}"
     )
-    assert not two_models.check_paper("out", used_in="paper.tex")
+    with pytest.raises(WarehouseError, match=r"paper\.tex inputs own, which does not exist"):
+        two_models.check_paper("out", used_in="paper.tex")
+    Path("own.tex").write_text(r"\input{\chapters/one}")
+    checked = two_models.check_paper("out", used_in="paper.tex")
+    assert not checked and r"not read: \chapters/one" in checked.notes[-1]
     Path("own.tex").write_text(
-        r"5\% \result{beta/FS-1/city/rate} \newcommand{\n}[1]{\result{#1/FS-1/total/n}}"
+        r"5\% \url{x.org/a%20b} \result{beta/FS-1/city/rate} \newcommand{\n}[1]{\result{#1/FS-1/total/n}}"
+        "\n"
         r"\result{gamma/rate} \includegraphics[width=3in]{out/figures/main}"
     )
     assert changes(two_models.check_paper("out", used_in=["paper.tex"])) == {
@@ -268,3 +281,31 @@ def test_a_sweep_gets_its_curve_and_a_short_table_that_keeps_the_baseline(wh, tm
     assert {key: numbers("out")[key] for key in expected} == expected
     assert "is step 36, with 92.5" in Path("out/curve.tex").read_text()
     assert not wh.check_paper("out")
+
+
+def test_a_paper_says_what_it_leaves_out_and_which_methods_it_used(wh):
+    rows = [
+        f"tuned-{step}-{seed},tuned,{step},{seed},s,{place},t{n},{int(n < 9 * step + seed)}"
+        for step in (0, 1, 2)
+        for seed in (1, 2, 3)
+        for place in ("web", "shell", "")
+        for n in range(24)
+    ]
+    rows += [f"base,base,,,s,{place},t{n},0" for place in ("web", "shell", "") for n in range(24)]
+    rows += ["base,base,,,s,web,lost,"]
+    Path("s.csv").write_text(
+        "\n".join(["run,model,step,seed,suite,environment,task,success", *rows])
+    )
+    wh.ingest("s.csv")
+    assert wh.check()[0]["detail"] == "result lost"
+    wh.paper("out", parts="main", compare=[("tuned", "base")])
+    methods, compared = (Path(f"out/{name}.tex").read_text() for name in ("methods", "comparisons"))
+    assert "counted in no total: s (no environment), with 240 trials." in methods
+    assert r"Rates with replicates have 95\% t intervals over replicates and tasks" in methods
+    assert r"Rates without replicates have 95\% Clopper-Pearson intervals." in methods
+    assert "+83.3 points on s (no environment) for tuned (step=2)" in compared
+    assert "step=0" not in compared
+    assert numbers("out")["base/s/no-environment/n"] == "24" and "base/s/n" not in numbers("out")
+    wh.paper("out", parts="curve", model="tuned", curve="tag.step", baseline="base")
+    assert "baseline is not among the trials counted" in Path("out/methods.tex").read_text()
+    assert not [key for key in numbers("out") if key.startswith("base/")]

@@ -37,6 +37,8 @@ def test_filters_choose_exactly_their_trials(page, four_sources):
         "task=q1": SAMPLES[:2],
     }
     assert {query: page.evaluate(SELECT, query) for query in wanted} == wanted
+    page.goto(f"{site}#episodes?closest_m=..10")
+    expect(page.locator("#sort-closest_m")).to_be_visible()
 
 
 def test_the_site_and_says_search_the_same_texts(page, four_sources):

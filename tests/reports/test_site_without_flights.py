@@ -106,7 +106,7 @@ def test_choices_outlive_a_jump_to_a_section_and_a_reload(overview):
 def test_a_model_s_view_has_its_criterion_its_weak_tasks_and_keeps_its_filter(overview):
     overview.locator(".board").get_by_role("link", name="m3", exact=True).click()
     view = overview.locator("#browser")
-    expect(view.locator(".lead").first).to_contain_text("Criterion: the success that")
+    expect(view.locator(".lead").first).to_contain_text("Criterion: the verdict that")
     weak = view.get_by_role("table", name="Failures").locator("tbody tr").first
     expect(weak.locator("> *")).to_have_text(["t1", re.compile("mixed"), "0%", "88%", "24"])
     finder = view.get_by_role("searchbox", name="Filter the rows of Comparisons")
@@ -128,3 +128,14 @@ def test_no_word_is_a_flight_s_and_a_phone_shows_every_number(overview):
         assert re.findall(r"(?i).{0,30}\b(?:episode|scenario|fl[io](?:ght|wn))", text) == []
         assert overview.evaluate(OUT_OF_BOUNDS, "td, .squares a, .bar-row") == []
     assert overview.locator("#versions").count() == 0
+
+
+def test_the_page_names_what_a_total_a_chart_or_a_link_leaves_out(overview):
+    expect(overview.locator("#leaderboard .notes")).to_contain_text(
+        "counted in no total: mixed (no environment), with 250 trials."
+    )
+    expect(overview.locator(".board thead")).to_contain_text("mixed (no environment)")
+    expect(overview.locator("#pairwise .untested:visible")).to_contain_text("No row for m22")
+    expect(overview.locator("#curve .above")).to_have_text(["Best: 1000", "Best: 100"])
+    overview.evaluate("location.hash = 'model?name=other'")
+    expect(overview.locator("#browser li a")).to_have_text(["other (step=100)", "other (step=200)"])

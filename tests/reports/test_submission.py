@@ -141,6 +141,7 @@ def test_the_commands_give_the_reasons_and_force_states_them(wh, logs):
     ("model", "fields", "message"),
     [
         ("m", {"date": "31.1.2026"}, "--date is a day"),
+        ("m", {"date": "2999-03-14"}, "in the future"),
         ("m", {"site": "example"}, "--site is an address"),
         ("m", {"logs": "runs.zip"}, "--logs is an address"),
         ("m", {"reproduce": "lost.md"}, "lost.md cannot be read"),

@@ -194,7 +194,7 @@ def test_models_with_different_named_tasks_are_compared_on_the_shared_ones(wh):
         wh, results("weak", range(90), range(104)), results("strong", range(140), range(100, 204))
     )
     table = wh.leaderboard()
-    assert "no other model may be the best" not in leader_note(table)
+    assert "ahead of all others" not in leader_note(table)
     assert leader_note(table).values["leaders"] == []
     assert [figures(row, "is_best", "is_partial") for row in table] == [[False, True]] * 2
     [row] = wh.compare("strong", "weak")

@@ -104,7 +104,7 @@ def test_the_curve_from_the_command_line_and_as_a_plot(sweep):
         sweep.path,
     )
     done = cli("curve", *options, "--notes", "all")
-    assert done.stdout.startswith("The best of 3 is tag.step 1000, with 71.0%")
+    assert done.stdout.startswith("The best of 3 checkpoints is tag.step 1000, with 71.0%")
     assert "Left out, since they have no tag.step: holes and twin." in done.stderr
     [axes] = sweep.plot("curve", x="tag.step", replicate="tag.seed", baseline="base").axes
     mean, _, *seeds, baseline = axes.lines

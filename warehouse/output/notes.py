@@ -52,8 +52,8 @@ def without_kind(notes: Iterable[str], *kinds: str) -> list[str]:
 
 
 def listed(values: Iterable[object], most: int = 8) -> str:
-    """Join values as `a, b and c`. Those after the first `most` are only counted."""
+    """Join values as `a, b and c`. If several follow the first `most`, they are only counted."""
     words = [str(value) for value in values]
-    if len(words) > most:
+    if len(words) > most + 1:
         words[most:] = [f"{len(words) - most} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

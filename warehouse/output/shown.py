@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+BEST_MARKS = "bold or starred"  # how a legend puts it; LaTeX and the site have no stars
 MISSING = "\N{EN DASH}"
 RANKS = "ranks"  # the name of a leaderboard's columns of ranks, for which a paper has no room
 

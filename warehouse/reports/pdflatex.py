@@ -47,3 +47,12 @@ def compile_pdf(folder: Path, passes: int = 1, name: str = "main") -> str | None
     error = re.search(r"^! ?(.*)", done.stdout, re.MULTILINE)
     cause = error[1].rstrip(".") if error else f"exit status {done.returncode}"
     return f"pdflatex failed: {cause}. Its output is in pdflatex.log there."
+
+
+def is_installed_with_tex(name: str) -> bool:
+    """Whether TeX finds a file in its own folders, as it does glyphtounicode."""
+    try:
+        command = ["kpsewhich", "--", name]
+        return not subprocess.run(command, capture_output=True, check=False).returncode
+    except OSError:
+        return False

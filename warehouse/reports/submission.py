@@ -78,6 +78,8 @@ class Submitter:
             date = self.date and datetime.date.fromisoformat(str(self.date))
         except ValueError:
             raise UsageError(f"--date is a day such as 2026-01-31, not {self.date!r}.") from None
+        if date and date > datetime.datetime.now().astimezone().date():
+            raise UsageError(f"--date is the day of the experiment, and {date} is in the future.")
         fields = {"name": self.name, "oss": str(self.oss).lower(), "site": self.site}
         return [
             escape.one_line(f"{key}: {value or _TODOS.get(key, '')}".rstrip())

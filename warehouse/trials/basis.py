@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from warehouse.output.notes import listed
 from warehouse.output.rounding import Quantity
 from warehouse.output.table import Basis
 from warehouse.sources.registry import TRAITS
@@ -12,8 +11,8 @@ from warehouse.trials.selected import SelectedTrials
 
 def recorded_outcome(sources: Sequence[str], scorer: str | None, quantity: Quantity) -> str:
     """Word the criterion of trials that come with a verdict or a score of their own."""
-    outcome = quantity.name.replace("success rate", "success").replace("mean ", "")
-    words = f"the {outcome} that the {listed(sources)} results record"
+    outcome = quantity.name.replace("success rate", "verdict").replace("mean ", "")
+    words = f"the {outcome} that the evaluation recorded"
     has_scorers = any(TRAITS[source].scorers for source in sources)
     return f"{words}, by the scorer {scorer}" if scorer and has_scorers else words
 
@@ -33,5 +32,6 @@ def basis_of(trials: SelectedTrials, metrics: Iterable[Metric] = ()) -> Basis:
     if trials.sources_with("criterion"):
         criteria.append(f"{selection.criterion}, with a threshold of {selection.threshold:g} m")
     if others := trials.sources_without("criterion"):
-        criteria.append(recorded_outcome(others, selection.scorer, quantity))
+        outcome = recorded_outcome(others, selection.scorer, quantity)
+        criteria.append(f"for other trials than flights, {outcome}" if criteria else outcome)
     return Basis(f"Criterion: {'; '.join(criteria)}.", selection.confidence, quantity)

@@ -52,6 +52,23 @@ class Cell(NamedTuple):
         return f"{self.suite} {self.environment}"
 
 
+class CellLabels:
+    """What people call the cells of one result.
+
+    A blank environment needs a label only beside named ones, where the suite's bare name would
+    mean its total.
+    """
+
+    def __init__(self, cells: Iterable[tuple[str | None, str | None]] = ()) -> None:
+        self._divided_suites = {suite for suite, environment in cells if environment}
+
+    def environment(self, suite: str | None, environment: str | None) -> str | None:
+        return environment or ("(no environment)" if suite in self._divided_suites else None)
+
+    def name(self, suite: str, environment: str | None) -> str:
+        return str(Cell(suite, self.environment(suite, environment)))
+
+
 class Slot(NamedTuple):
     """The place of one rate on a leaderboard."""
 

@@ -42,6 +42,13 @@ def unfinished_note(trials: SelectedTrials, count: int) -> Note:
     return Note("unfinished", statement, "`check` names them.", count=count)
 
 
+def outside_totals_notes(sizes: Mapping[str, int], noun: str) -> list[Note]:
+    """Name the cells that their suite's total leaves out, each with its number of `noun`s."""
+    cells = (f"{cell}, with {size:,} {noun}{'s' * (size != 1)}" for cell, size in sizes.items())
+    statement = f"Shown apart, and counted in no total: {listed(cells)}."
+    return [Note("outside_totals", statement, cells=dict(sizes))] if sizes else []
+
+
 def counting_notes(
     trials: SelectedTrials, tallies: Collection[Tally], owners: Sequence[str] = ()
 ) -> Iterator[Note]:

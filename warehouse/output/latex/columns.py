@@ -10,7 +10,7 @@ from warehouse.output.formats import is_number
 from warehouse.output.latex.text import lines, width, with_minus_signs
 from warehouse.output.notes import Note, of_kind
 from warehouse.output.selecting import Extent
-from warehouse.output.shown import RANKS, ShownCell, ShownColumn, ShownTable
+from warehouse.output.shown import BEST_MARKS, RANKS, ShownCell, ShownColumn, ShownTable
 
 if TYPE_CHECKING:
     from warehouse.output.table import Table
@@ -24,6 +24,7 @@ _CAUTIONS_IN_LEGEND = (
     "selective_retries",
     "partial_entries",
     "overall",
+    "outside_totals",
     "several_versions",
     "ranked_by_version",
     "too_few_trials",
@@ -41,7 +42,7 @@ def tex_table(table: "Table", extent: Extent = "default") -> ShownTable:
         shown = replace(table, declared=tuple(_columns_of_query(table))).shown("wide")
     columns = [_for_tex(column) for column in shown.columns if column.name != RANKS]
     short = () if of_kind(table.notes, "differences") else shown.legend  # that note says more
-    sentences = list(dict.fromkeys([*short, *legend(table)]))
+    sentences = [its.replace(BEST_MARKS, "bold") for its in dict.fromkeys([*short, *legend(table)])]
     if any(width(cell.text) > _LONGEST_TEXT for its in shown.columns for cell in its.cells):
         sentences.append(f"Texts that end in {_ELLIPSIS} are cut short.")
     return ShownTable(columns, shown.keys or _key_count(columns), sentences, shown.sections)
@@ -50,7 +51,7 @@ def tex_table(table: "Table", extent: Extent = "default") -> ShownTable:
 def legend(table: "Table") -> list[str]:
     """Return the criterion, and those of the notes that must stay with the figures."""
     statements = [
-        ("Warning: " if note.severity == "warning" else "") + note.statement
+        note.statement
         for note in table.notes
         if isinstance(note, Note)
         and note.kind not in ("power", "ranks")

@@ -56,7 +56,7 @@ def heat_map(chart: Chart, page: Page) -> Painting:
     heat = _HeatMap(chart, page)
     caption = chart.caption_as(is_heat_map=True)
     blocks = replace(chart, caption=caption, panels={block: {} for block in heat.blocks})
-    return Painting(blocks, heat.paint, heat.size, can_squeeze=False)
+    return Painting(blocks, heat.paint, heat.size, can_squeeze=False, is_labelled_above=True)
 
 
 class _HeatMap:

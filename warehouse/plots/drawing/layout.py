@@ -53,6 +53,7 @@ class Painting:
     size: Callable[[ChartPart], tuple[float, float]]
     legend: Mapping[str, Artist] = field(default_factory=dict)
     can_squeeze: bool = True  # whether a panel still reads when it is narrower than it would like
+    is_labelled_above: bool = False  # then a gap keeps a panel's labels from the panel above
 
     @property
     def panels(self) -> list[ChartPart]:
@@ -96,6 +97,8 @@ class Painting:
             is_last = number == len(sizes) - 1  # it takes the rest of its row, to leave no hole
             panels.append(drawing.add_subplot(grid[row, column : None if is_last else column + 1]))
             self.paint(panels[-1], [panel])
+            if row and self.is_labelled_above:
+                panels[-1].set_title(" ", pad=10)
         set_fonts(drawing)
         page.resize_text(drawing)
         margins = [_margins(axes) for axes in panels]

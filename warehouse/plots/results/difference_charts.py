@@ -67,7 +67,7 @@ def pairwise_chart(request: Request, table: Table) -> Chart:
     chart = request.chart("matrix", title, axis, caption, standings.notes)
     series = {its.label: its for its in request.series_of(standings.names).values()}
     for row in table:
-        panel = cell_panel(Cell(row["suite"], row["environment"]))
+        panel = cell_panel(Cell(row["suite"], row["environment"]), standings)
         for own, rival, sign in (("a", "b", 1), ("b", "a", -1)):
             mark = _mark(table.quantity, row, row["difference"], sign)
             chart.add(panel, series[row[own]], mark, ChartPart(row[rival]))

@@ -36,7 +36,9 @@ def success_chart(request: Request) -> Chart:
                     label = ", ".join(map(str, key)) or series[entry].label
                     remark = f"{quantity.figure(rate.rate or 0)}{quantity.unit}, n={rate.n}"
                     mark = ChartMark.of(rate)._replace(remark=remark)
-                    chart.add(cell_panel(cell), replace(series[entry], label=label), mark)
+                    chart.add(
+                        cell_panel(cell, standings), replace(series[entry], label=label), mark
+                    )
         return chart
     groups = sorted_groups({group for curve in rates.values() for group in curve}, keys)
     if len(groups) > _MOST_CATEGORIES:
@@ -96,7 +98,9 @@ def _filled(
     for cell in standings.cells:
         for entry in standings.entries:
             for group, rate in rates.get(Slot(entry, cell), {}).items():
-                chart.add(cell_panel(cell), series[entry], ChartMark.of(rate), category(group))
+                chart.add(
+                    cell_panel(cell, standings), series[entry], ChartMark.of(rate), category(group)
+                )
     return chart
 
 
@@ -111,7 +115,9 @@ def leaderboard_chart(request: Request, table: Leaderboard) -> Chart:
     chart = request.chart("intervals", "Leaderboard", ChartAxis.of(table.quantity), caption, notes)
     series = request.series_of(request.standings.names)
     for column in table.grid.columns:
-        panel = ChartPart(str(column), {"cells": list(request.standings.weights[column])})
+        panel = ChartPart(
+            str(table.grid.labelled(column)), {"cells": list(request.standings.weights[column])}
+        )
         for line in table.grid.lines:
             if (row := line.results.get(column)) and row["n"]:
                 figures = (row[name] for name in ("rate", "ci_low", "ci_high", "n", "successes"))

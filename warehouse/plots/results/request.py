@@ -91,8 +91,8 @@ def varied(colours: Iterable[str]) -> list[Look]:
     return looks
 
 
-def cell_panel(cell: Cell) -> ChartPart:
-    return ChartPart(str(cell), {"cells": [cell]})
+def cell_panel(cell: Cell, standings: Standings) -> ChartPart:
+    return ChartPart(standings.labels.name(*cell), {"cells": [cell]})
 
 
 def placed_by_keys(rows: Iterable[Row], keys: Sequence[str]) -> Placed:

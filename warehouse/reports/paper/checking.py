@@ -9,7 +9,7 @@ import msgspec
 
 from warehouse.errors import UsageError
 from warehouse.files.masks import may_stand_for
-from warehouse.output.notes import Note
+from warehouse.output.notes import Note, listed
 from warehouse.output.table import Table
 from warehouse.reports.paper.evidence import Evidence
 from warehouse.reports.paper.manifest import (
@@ -62,14 +62,20 @@ def check_paper(
             f"The paper in {folder} is stale. Numbers that differ: {len(numbers):,}. "
             f"Files that differ: {len(files):,}."
         )
-        advice = f"To update it, run this there: {old.command}"
+        advice = f"To update it, run: {request.command(str(folder), str(snapshot.path))}"
         note = Note("stale", statement, advice, count=len(numbers) + len(files))
     else:
         what = "Nothing that the text uses" if quotes else "No number or file"
         data = ", though the data have changed" * has_new_data
         note = Note("current", f"The paper in {folder} is up to date. {what} differs{data}.")
     rows = [*numbers, *((name, None, state) for name, state in sorted(files.items()))]
-    return Table(("number", "written", "now"), rows, (note,))
+    notes = [note]
+    if quotes and quotes.unfollowed:
+        statement = (
+            f"these inputs depend on a macro, and were not read: {listed(quotes.unfollowed)}."
+        )
+        notes.append(Note("unfollowed", statement, "Give their files to --used-in too.", "warning"))
+    return Table(("number", "written", "now"), rows, tuple(notes))
 
 
 def _contradicts(given: PaperRequest, written: PaperRequest, shared: SharedSnapshot) -> bool:
@@ -93,7 +99,7 @@ def _changed_numbers(
     for key in old.numbers | new.numbers:
         if old.numbers.get(key) != new.numbers.get(key) and (not quotes or quotes.has_key(key)):
             yield key, old.numbers.get(key), new.numbers.get(key)
-    for key in quotes.keys if quotes else ():
+    for key in quotes.needed_keys if quotes else ():
         if key not in old.numbers and key not in new.numbers:
             yield key, None, "no such result"
 

@@ -10,8 +10,13 @@ from warehouse.output.shown import ShownTable
 from warehouse.plots.style import save
 from warehouse.reports.paper.evidence import Evidence
 from warehouse.reports.paper.figures import chart_request, fitting_figure
-from warehouse.reports.paper.findings import comparison_sentences, curve_sentences, leader_sentences
+from warehouse.reports.paper.findings import (
+    comparison_paragraphs,
+    curve_sentences,
+    leader_sentences,
+)
 from warehouse.reports.paper.floats import (
+    NO_FLOAT_ABOVE,
     Exhibit,
     arranged,
     figure_exhibit,
@@ -117,7 +122,7 @@ class PaperWriter:
         evidence = self.evidence
         texts = {
             "leaders": [leader_sentences(evidence)],
-            "comparisons": list(map(comparison_sentences, evidence.comparisons.values())),
+            "comparisons": comparison_paragraphs(evidence),
             **({"curve": [curve_sentences(evidence)]} if evidence.curve else {}),
             "methods": [methods(evidence)],
         }
@@ -131,7 +136,8 @@ class PaperWriter:
     def _write_fragment(
         self, name: str, heading: str, exhibits: Sequence[Exhibit], text: Sequence[str]
     ) -> None:
-        opening = "\n".join([rf"\section{{{heading}}}", *mentions(exhibits), *text[:1]])
+        title = rf"\section{{{heading}}}" + NO_FLOAT_ABOVE * (not text)
+        opening = "\n".join([title, *mentions(exhibits), *text[:1]])
         blocks = [_FRAGMENT_HEAD, *arranged([opening, *text[1:]], exhibits, self.layout)]
         self._write(name, "\n\n".join(blocks) + "\n")
 

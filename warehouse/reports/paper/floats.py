@@ -12,6 +12,7 @@ from warehouse.output.shown import ShownTable
 from warehouse.reports.paper.figures import PaperFigure
 from warehouse.reports.paper.request import PaperLayout
 
+NO_FLOAT_ABOVE = r"\suppressfloats[t]"  # on the page where it stands
 _SMALL_EM_PER_INCH = 72.27 / 9.25  # tables are set in \small
 _MOST_LINES_IN_A_FLOAT = 44
 # Anything larger would take most of a page, and so is not for the results section.
@@ -70,14 +71,20 @@ def mentions(exhibits: Sequence[Exhibit]) -> Iterator[str]:
 
 
 def arranged(text: Sequence[str], exhibits: Sequence[Exhibit], layout: PaperLayout) -> list[str]:
-    """Return the text, the floats, and the tables that are too long to float.
+    """Return the text and the exhibits, in order.
 
-    Those stand in the text, and so it must be a single column.
+    A table that is too long to float stands in the text, and so that must be a single column.
     """
-    floats = [each.code for each in exhibits if each.is_float]
-    long = [each.code for each in exhibits if not each.is_float]
-    blocks = [*text, *floats, *[r"\clearpage"] * bool(floats and long), *long]
-    return [r"\onecolumn", *blocks, r"\twocolumn"] if long and layout.has_columns else blocks
+    blocks, has_waiting_floats = list(text), False
+    for each in exhibits:
+        if each.is_float:
+            blocks.append(each.code)
+        else:
+            blocks += [*[r"\clearpage"] * has_waiting_floats, each.code + NO_FLOAT_ABOVE]
+        has_waiting_floats = each.is_float
+    if layout.has_columns and not all(each.is_float for each in exhibits):
+        return [r"\onecolumn", *blocks, r"\twocolumn"]
+    return blocks
 
 
 def _title(topic: str) -> str:
@@ -90,5 +97,5 @@ def _caption(text: str, label: str) -> str:
 
 
 def _float(kind: str, is_wide: bool, body: Sequence[str]) -> str:
-    name, places = (f"{kind}*", "tp") if is_wide else (kind, "htbp")
-    return "\n".join([rf"\begin{{{name}}}[{places}]", r"\centering", *body, rf"\end{{{name}}}"])
+    name = f"{kind}*" if is_wide else kind
+    return "\n".join([rf"\begin{{{name}}}[htbp]", r"\centering", *body, rf"\end{{{name}}}"])

@@ -42,7 +42,7 @@ def manifest_of(evidence: Evidence) -> PaperManifest:
     """Return the manifest, as yet without its files."""
     request = evidence.request
     return PaperManifest(
-        command=request.command,
+        command=request.command(),
         version=__version__,
         data_digest=evidence.digest(),
         layout=request.layout,

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from warehouse.output.notes import listed, of_kind
+from warehouse.reports.intervals import interval_sentences
 from warehouse.reports.paper.evidence import Evidence
 from warehouse.reports.paper.findings import warning_sentences
+from warehouse.results.compare.sides import find_sides
 from warehouse.trials.basis import recorded_outcome
 from warehouse.trials.notes import unscored_words
 
@@ -31,8 +33,8 @@ _FILTER_WORDS = {
     "says": "a text that contains",
     "says_regex": "a text that matches",
 }
-_INTERVALS = {"exact": "Clopper-Pearson", "wilson": "Wilson"}
 _CAUTIONS = (
+    "outside_totals",
     "synthetic",
     "section_left_out",
     "several_versions",
@@ -73,7 +75,8 @@ def _data(evidence: Evidence) -> Iterator[str]:
         )
     if others := trials.sources_without("criterion"):
         outcome = recorded_outcome(others, selection.scorer, standings.basis.quantity)
-        yield f"The criterion is {outcome}."
+        which = "For every other" if trials.sources_with("criterion") else "For each"
+        yield f"{which} {trials.trial_word}, we use {outcome}."
     if selection.metric == "spl":
         yield (
             "SPL is success times the shortest distance from the start to a winning position, over "
@@ -96,26 +99,9 @@ def _filter_text(name: str, value: Any) -> str:
 
 
 def _statistics(evidence: Evidence) -> Iterator[str]:
-    standings, selection, task = evidence.standings, evidence.selection, evidence.trials.task_word
+    standings, task = evidence.standings, evidence.trials.task_word
     are_graded = {its.metric.is_graded for its in standings.tallies.values() if its.n}
-    has_clusters = bool(standings.trials.cluster_key)
-    quantity = standings.trials.metrics.usual.quantity
-    if quantity.is_amount:
-        how = "Beta distribution with the mean and variance of the Bayesian bootstrap"
-        if has_clusters:
-            how = f"{_INTERVALS[selection.ci]} interval on an effective sample size"
-        yield (
-            f"We give the {quantity.name}, failures included, of which less is better. Its "
-            f"{selection.confidence * 100:g}% interval comes from a {how}, and takes twice the "
-            f"largest mean of a {task} for the most that is possible."
-        )
-    elif False in are_graded or has_clusters:
-        yield f"Rates have {selection.confidence * 100:g}% {_INTERVALS[selection.ci]} intervals."
-    if True in are_graded and not (has_clusters or quantity.is_amount):
-        yield (
-            f"Mean scores have {selection.confidence * 100:g}% intervals from a Beta distribution "
-            "with the mean and variance of the Bayesian bootstrap."
-        )
+    yield from interval_sentences(standings)
     if evidence.request.uncertainty == "sem":
         yield "The tables give standard errors in their place."
     for note in of_kind(
@@ -160,6 +146,13 @@ def _differences(evidence: Evidence) -> Iterator[str]:
             f"Each {evidence.step_name} of the curve is tested against {baseline} at the {level}, "
             "with Holm's correction over all of them."
         )
+        [side], trials = find_sides(evidence.snapshot, baseline), evidence.trials
+        if not evidence.snapshot.fetch(f"from {trials.relation} where {side.condition()} limit 1"):
+            most = max(row["n_compared"] or 0 for row in evidence.curve or ())
+            yield (
+                f"That baseline is not among the {trials.trial_word}s counted above; the tests "
+                f"against it rest on up to {most:,} {trials.task_word}s."
+            )
 
 
 def _level(evidence: Evidence) -> str:

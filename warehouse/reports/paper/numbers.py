@@ -2,7 +2,7 @@ r"""numbers.tex: every figure that a sentence might quote, as \result{KEY}."""
 
 import hashlib
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from operator import itemgetter
 from typing import Any
@@ -36,12 +36,15 @@ def numbers(evidence: Evidence) -> dict[str, str]:
         for its in (_general, _rates, _outcomes, _differences, _curve)
         for number in its(evidence)
     )
-    keys = {parts: "/".join(map(_key_part, parts)) for parts in found}
-    uses = Counter(keys.values())
-    # Names that differ only in signs that a key cannot hold must not share a key.
+    alike = defaultdict(set)
+    for parts in found:
+        for place, part in enumerate(parts):
+            alike[parts[:place], _key_part(part)].add(part)
+    # Names that differ only in signs that a key cannot hold each get a suffix of their own.
+    suffixes = {name: f"-{_mark(name)}" for its in alike.values() if len(its) > 1 for name in its}
     return {
-        key if uses[key] == 1 else f"{key}-{_mark(parts)}": found[parts]
-        for parts, key in keys.items()
+        "/".join(_key_part(part) + suffixes.get(part, "") for part in parts): value
+        for parts, value in found.items()
     }
 
 
@@ -56,8 +59,8 @@ def _key_part(text: str) -> str:
     return re.sub(r"[^A-Za-z0-9._]+", "-", text).strip("-") or "-"
 
 
-def _mark(parts: tuple[str, ...]) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:6]
+def _mark(name: str) -> str:
+    return hashlib.sha256(ascii(name).encode()).hexdigest()[:6]
 
 
 def _place(suite: str | None, environment: str | None) -> tuple[str, ...]:
@@ -99,11 +102,11 @@ def _rate_figures(
 
 
 def _rates(evidence: Evidence) -> Iterator[Number]:
-    quantity = evidence.leaderboard.quantity
-    for line in evidence.leaderboard.grid.lines:
+    quantity, grid = evidence.leaderboard.quantity, evidence.leaderboard.grid
+    for line in grid.lines:
         for column, row in line.results.items():
             if row["n"]:
-                place = (line.name, *_column_place(column))
+                place = (line.name, *_column_place(grid.labelled(column)))
                 yield from _rate_figures(place, row, quantity)
                 if row["sem"]:  # a standard error of 0 would read as certainty
                     yield (*place, "sem"), quantity.figure(row["sem"])
@@ -146,7 +149,8 @@ def _differences(evidence: Evidence) -> Iterator[Number]:
         }
         for row in table.with_totals or table:  # a total has the environment "total"
             entry = entries[row["entry_a"], row["entry_b"]]
-            place = (a, "vs", b, *_place(row["suite"], row["environment"]), *entry)
+            environment = evidence.standings.labels.environment(row["suite"], row["environment"])
+            place = (a, "vs", b, *_place(row["suite"], environment), *entry)
             yield from _gap_figures(place, row, table.quantity)
             yield (*place, "n"), str(row["n"])
 

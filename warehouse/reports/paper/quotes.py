@@ -5,15 +5,23 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import filterfalse
 from pathlib import Path
 
 from warehouse.errors import WarehouseError
 from warehouse.files.decoding import decode_text
+from warehouse.reports.pdflatex import is_installed_with_tex
 
-_COMMENT = re.compile(r"(\\.)|%.*\n?[ \t]*")  # an escaped sign, such as \%, starts none
+_COMMENT_LINE = re.compile(r"^[ \t]*%.*", re.MULTILINE)
+# What TeX may not run. The first group keeps an escaped sign, such as \%, which starts no comment.
+_MAY_BE_SKIPPED = re.compile(
+    r"(\\[\\%])|%.*\n?[ \t]*|\\IfFileExists.*|\\verb\*?([^\sa-zA-Z]).*?\2"
+    r"|(?s:\\iffalse\b.*?\\(?:else|fi)\b"
+    r"|\\begin\{([vV]erbatim\*?|lstlisting|minted|comment)\}.*?\\end\{\3\})"
+)
 _RESULT = re.compile(r"\\result\s*\{([^{}]*)\}")
 _INPUT = re.compile(
-    r"\\(?:(?:sub)?import\*?\s*\{([^{}]*)\}|input|include|subfile|includegraphics\*?)"
+    r"\\(?:(?:sub)?import\*?\s*\{([^{}]*)\}|input|include|subfile|(includegraphics)\*?)"
     r"\s*(?:\[[^]]*\])?\s*\{(?:\\resultsfolder\s*)?([^{}]*)\}"
 )
 _ARGUMENT = re.compile(r"#+\d")
@@ -21,46 +29,61 @@ _ARGUMENT = re.compile(r"#+\d")
 
 @dataclass
 class Quotes:
-    """The `keys` that a text quotes, and the real paths of the `files` that make it up.
+    """The `keys` that a text may quote, and the real paths of the `files` that may make it up.
 
-    Where a key has a macro's argument, as in `#1/rate`, it is one of the `patterns`.
+    Where a key has a macro's argument, as in `#1/rate`, it is one of the `patterns`. The
+    `needed_keys` are those that TeX is sure to look up. `unfollowed` are inputs named by a macro.
     """
 
-    keys: dict[str, None] = field(default_factory=dict)
+    keys: set[str] = field(default_factory=set)
+    needed_keys: dict[str, None] = field(default_factory=dict)
     patterns: set[str] = field(default_factory=set)
     files: set[Path] = field(default_factory=set)
+    unfollowed: list[str] = field(default_factory=list)
 
     def has_key(self, key: str) -> bool:
         return key in self.keys or any(fnmatchcase(key, pattern) for pattern in self.patterns)
 
 
 def read_quotes(texts: Iterable[Path], folder: Path) -> Quotes:
-    """Read these files and all that they input. `folder` is the paper's."""
+    """Read these files and all that they input. `folder` is the paper's.
+
+    Only TeX can tell what it runs, so doubt goes to the safe side. All but whole lines of comment
+    counts as used, and a key or a file must exist only where nothing suggests that it is skipped.
+    """
     quotes = Quotes()
-    waiting = [(path, path.parent) for path in texts]
+    waiting = [(path, path.parent, True) for path in texts]
     while waiting:
-        path, root = waiting.pop(0)
+        waiting.sort(key=lambda each: not each[2])  # a file is read once, so as run if it ever is
+        path, root, is_run = waiting.pop(0)
         if (real := Path(os.path.realpath(path))) in quotes.files:
             continue
         quotes.files.add(real)
-        text = _COMMENT.sub(lambda found: found[1] or "", _read(path))
-        for key in _RESULT.findall(text):
-            if _ARGUMENT.search(key):
-                quotes.patterns.add(_ARGUMENT.sub("*", key))
-            else:
-                quotes.keys[key] = None
-        for parent, name in _INPUT.findall(text):
+        text = _read(path)
+        certain = _MAY_BE_SKIPPED.sub(lambda found: found[1] or "", text)
+        possible = f"{certain}\n{_COMMENT_LINE.sub('', text)}"
+        needed_keys, needed_inputs = (its.findall(certain * is_run) for its in (_RESULT, _INPUT))
+        quotes.needed_keys |= dict.fromkeys(filterfalse(_ARGUMENT.search, needed_keys))
+        quotes.keys.update(keys := _RESULT.findall(possible))
+        quotes.patterns.update(_ARGUMENT.sub("*", key) for key in filter(_ARGUMENT.search, keys))
+        for found in dict.fromkeys(_INPUT.findall(possible)):
+            (parent, is_picture, name), is_needed = found, found in needed_inputs
             candidates = (
                 base / parent / f"{name.strip()}{ending}"
                 for base in (path.parent, root, folder)
                 for ending in (".tex", "", ".pdf")
             )
-            if (used := next(filter(os.path.isfile, candidates), None)) is None:
-                continue  # TeX may find it in its own folders
-            if used.suffix == ".tex":
-                waiting.append((used, root))
-            else:
+            used = next(filter(os.path.isfile, candidates), None)
+            if used and used.suffix == ".tex":
+                waiting.append((used, root, is_needed))
+            elif used:
                 quotes.files.add(used.resolve())
+            elif is_picture or not is_needed:
+                continue
+            elif re.search(r"[\\#]", parent + name):
+                quotes.unfollowed.append(parent + name)
+            elif not is_installed_with_tex(name.strip()):
+                raise WarehouseError(f"{path} inputs {parent}{name}, which does not exist.")
     return quotes
 
 

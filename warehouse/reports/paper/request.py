@@ -104,10 +104,9 @@ class PaperRequest:
             options["threshold"] = float(options["threshold"])
         return options
 
-    @property
-    def command(self) -> str:
-        """The command that writes this paper when it is run in the paper's folder."""
-        words = ["flysearch-wh", "paper", "--out", "."]
+    def command(self, out: str = ".", database: str | None = None) -> str:
+        """Return the command that writes this paper. By default it names no folder or warehouse."""
+        words = ["flysearch-wh", "paper", "--out", out, *(["--db", database] if database else [])]
         for name, value in self.choices.items():
             if name == "compare":
                 words += [word for pair in value for word in ("--compare", *pair)]

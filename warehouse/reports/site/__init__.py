@@ -50,6 +50,8 @@ def write_site(
             sections=sections,
             findings=overview.findings(),
             cares=overview.cares(frames.notes()),
+            intervals=overview.intervals(),
+            test_methods=sorted(overview.test_methods),
             scope=scope,
             selection=shared.selection,
             version=__version__,

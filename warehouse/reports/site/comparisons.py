@@ -10,6 +10,7 @@ from warehouse.plots.results.difference_charts import pairwise_chart, versions_c
 from warehouse.reports.site.blocks import PageCell, Section, TableMaker, value_cell
 from warehouse.reports.site.figures import Figures
 from warehouse.results.leaderboard.pairwise import pairwise_of
+from warehouse.results.leaderboard.rates import Standings
 from warehouse.results.versions.changes import entry_at, versions_of
 from warehouse.trials.entries import Cell
 
@@ -24,16 +25,20 @@ _VERDICTS = {
 }
 
 
+def tested_pairs(standings: Standings) -> Table:
+    try:
+        return pairwise_of(standings, most=_MOST_PAIRED)
+    except WarehouseError:  # no cell has two models
+        return Table((), [])
+
+
 class Comparisons:
     """The tests between the entries of the main leaderboard."""
 
     def __init__(self, figures: Figures) -> None:
         self.figures, self.board, self.draft = figures, figures.board, figures.board.draft
         self.standings, self.quantity = self.board.standings, self.board.table.quantity
-        try:
-            self.pairs = pairwise_of(self.standings, most=_MOST_PAIRED)
-        except WarehouseError:  # no cell has two models
-            self.pairs = Table((), [])
+        self.pairs, self.changes = tested_pairs(self.standings), versions_of(self.standings)
         self.limit = " ".join(n.statement for n in of_kind(self.pairs.notes, "limited_pairs"))
 
     def by_model(self) -> dict[str, list[Row]]:
@@ -47,7 +52,7 @@ class Comparisons:
                 counts = {"n": row["n"], "own": row[f"only_{own}"], "theirs": row[f"only_{rival}"]}
                 tests[row[own]].append(
                     {
-                        "cell": str(Cell(row["suite"], row["environment"])),
+                        "cell": self.standings.labels.name(row["suite"], row["environment"]),
                         "rival": row[rival],
                         "verdict": verdict,
                         "difference": difference,
@@ -94,7 +99,7 @@ class Comparisons:
 
         return [
             PageCell(f"{row['a']} against {row['b']}"),
-            PageCell(str(cell)),
+            PageCell(self.standings.labels.name(*cell)),
             PageCell(_VERDICTS[row["verdict"]][0]),
             *maker.cells(number, "difference", link=link),
             *maker.cells(number, "p_adjusted"),
@@ -103,7 +108,7 @@ class Comparisons:
         ]
 
     def versions(self) -> Section | None:
-        if not (table := versions_of(self.standings)):
+        if not (table := self.changes):
             return None
         chart = self.figures.chart_block("versions", versions_chart(self.figures.request, table))
         maker = TableMaker(self.draft, "versions", "Changes and ranks", table)

@@ -78,6 +78,7 @@ class Figures:
             entries.append(
                 {
                     "name": line.name,
+                    "model": line.entry.model,
                     "filter": board.entry_filter(line.entry),
                     "heading": heading,
                     "is_leader": line.entry in self._leaders,
@@ -89,7 +90,11 @@ class Figures:
             charts=self._charts,
             limits=LIMITS,
             cells=[
-                {"title": str(cell), "filter": board.cell_filter([cell]), **cell._asdict()}
+                {
+                    "title": board.standings.labels.name(*cell),
+                    "filter": board.cell_filter([cell]),
+                    **cell._asdict(),
+                }
                 for cell in board.standings.cells
             ],
             measure=board.table.quantity.title,

@@ -8,10 +8,11 @@ from warehouse.output.columns import heading
 from warehouse.output.notes import Note, of_kind, without_kind
 from warehouse.output.table import Table
 from warehouse.reports.changes import Changes
+from warehouse.reports.intervals import binomial_name, interval_sentences
 from warehouse.reports.sharing import SharedSnapshot
 from warehouse.reports.site.blocks import PageCell, Section, TableMaker, value_cell
 from warehouse.reports.site.board import MOST_CHARTED, Board, SuiteFinding
-from warehouse.reports.site.comparisons import Comparisons
+from warehouse.reports.site.comparisons import Comparisons, tested_pairs
 from warehouse.reports.site.draft import SiteDraft
 from warehouse.reports.site.evaluation_section import evaluation_section
 from warehouse.reports.site.figures import Figures
@@ -26,7 +27,13 @@ from warehouse.trials.selection import Selection
 
 _SAID_ONCE = ("stray_positions", "synthetic", "joined_entry", "several_versions")
 # Besides its warnings, these notes of the leaderboard belong on the first screen.
-_CARES = ("partial_entries", "several_versions", "unknown_suite", "selective_retries")
+_CARES = (
+    "partial_entries",
+    "several_versions",
+    "unknown_suite",
+    "selective_retries",
+    "outside_totals",
+)
 
 
 class Overview:
@@ -40,6 +47,7 @@ class Overview:
     ) -> None:
         self.snapshot, self.selection, self.scope, self.draft = snapshot, selection, scope, draft
         self.board = None
+        self.test_methods: set[str] = set()  # those that the sections have used
         if scope.tasks:
             standings = Standings(snapshot, selection, True)
             is_alone = set(scope.scored + scope.unscored) <= set(standings.trials.sources)
@@ -66,6 +74,18 @@ class Overview:
 
     def findings(self) -> list[SuiteFinding]:
         return list(self.board.findings()) if self.board else []
+
+    def intervals(self) -> list[str]:
+        """Name the intervals that the report has, for the section on the method."""
+        sentences = [
+            f"{f'On the leaderboard of {board.source}: ' * bool(board.source)}{' '.join(its)}"
+            for board in self.boards
+            if (its := list(interval_sentences(board.standings)))
+        ]
+        if self.scope.scored_with("actions"):
+            name = binomial_name(self.selection)
+            sentences.append(f"Rates of actions have {name} intervals on an effective sample size.")
+        return sentences
 
     def cares(self, frame_notes: Sequence[Note]) -> list[PageCell]:
         """List what in the data needs care, each with a link to where the page says more."""
@@ -106,7 +126,17 @@ class Overview:
         if self.scope.scored_with("positions"):
             yield from FlightSections(figures).sections()
         yield from (comparisons.pairwise(), comparisons.versions())
-        figures.write(tests=comparisons.by_model(), limit=comparisons.limit)
+        self._note_methods(comparisons.pairs, comparisons.changes)
+        elsewhere = {
+            other.source: sorted({*other.entry_named, *(entry.model for entry in other.names)})
+            for other in self.boards
+            if other.source
+        }
+        figures.write(tests=comparisons.by_model(), limit=comparisons.limit, elsewhere=elsewhere)
+
+    def _note_methods(self, *tests: Table) -> None:
+        for note in of_kind((note for table in tests for note in table.notes), "differences"):
+            self.test_methods.update(note.values["methods"])
 
     def _changes(self, changes: Changes) -> Section:
         blocks = [
@@ -117,6 +147,7 @@ class Overview:
 
     def _other_source(self, board: Board) -> Section:
         source = board.source
+        self._note_methods(tested_pairs(board.standings))
         main = self.scope.trials.task_source.contents
         text = f"The trials from {source}, which are ranked apart from the {main}."
         block = board.block(f"leaderboard-{source}")

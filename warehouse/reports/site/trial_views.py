@@ -66,7 +66,7 @@ class TrialViews:
     def cause(self, trial: Row, reason: str = "") -> str:
         """Say why a trial is unscored: by the problems that ingest found, or else by `reason`."""
         cause = self._causes.get((trial["run_id"], trial["trial_id"]), reason)
-        return f"It cannot be scored. {cause}".strip()
+        return f"It cannot be scored: {cause.rstrip('.')}." if cause else "It cannot be scored."
 
     def described(self, source: str) -> Iterator[ShownTrial]:
         for batch in self._batches(source):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from warehouse.output.notes import Note
 from warehouse.output.rounding import Quantity
+from warehouse.output.shown import BEST_MARKS
 from warehouse.results.explain.failures import OUTCOME_LABELS
 
 OUTCOME_NAMES = {
@@ -74,6 +75,8 @@ def statement(note: str) -> str:
             option=note.values.get("option"),
             unit=quantity.gap_name,
         )
+    if note.kind == "marks":
+        return note.statement.replace(BEST_MARKS, "bold")
     # Some statements are written to follow "Warning:". A name at the start keeps its case.
     first, space, rest = note.statement.partition(" ")
     is_word = note.severity == "warning" and first.isalpha() and first.islower()

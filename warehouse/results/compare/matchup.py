@@ -191,8 +191,8 @@ def _common_cells(
         if alone := [batch for batch in its if _place(batch, keys) not in shared]:
             cells, count = _cells(alone), sum(batch.size for batch in alone)
             statement = (
-                f"the sides differ in suite or environment. Only {side.name} has {listed(cells)} "
-                f"scored; its {count} results there are not compared."
+                f"only {side.name} has {listed(cells)} scored; "
+                f"its {count} results there are not compared."
             )
             values: dict[str, Any] = {"side": side.name, "cells": cells, "count": count}
             notes.append(Note("unshared_cells", statement, severity="warning", **values))

@@ -16,8 +16,8 @@ from warehouse.results.compare.available import is_beyond_benchmark
 from warehouse.results.compare.columns import margin_word
 from warehouse.results.compare.matchup import Matchup
 from warehouse.trials.columns import contrast_columns
-from warehouse.trials.entries import UNKNOWN, Cell
-from warehouse.trials.notes import unscored_words
+from warehouse.trials.entries import UNKNOWN, Cell, CellLabels
+from warehouse.trials.notes import outside_totals_notes, unscored_words
 
 Row = dict[str, Any]
 
@@ -39,7 +39,7 @@ class Comparison(Table):
     has several entries, `entries` names those of each row, and otherwise its texts are empty.
     `sides` says who A and B are, and `totals` has a row for each suite with several environments.
     `totals_sentence` gives the figures of those. People see `with_totals`, in which each total
-    stands above its environments.
+    stands above its environments. `significant_sentence` has the figures of the findings alone.
     """
 
     verdict: str = ""
@@ -51,6 +51,7 @@ class Comparison(Table):
     totals: Table | None = None
     with_totals: Table | None = None
     totals_sentence: str = ""
+    significant_sentence: str = ""
 
     def shown(self, extent: Extent = "default") -> ShownTable:
         shown = shown_table(self.with_totals or self, extent)
@@ -94,7 +95,7 @@ def describe(
     keys = [key for key in Cell._fields if any(table.column(key))] if by is None else list(by)
     places = [
         " ".join(str(row[key]) for key in keys if by or row[key]) or f"the pooled {task}s"
-        for row in table
+        for row in (table if by is not None else _with_labels(list(table)))
     ]
     if by is None and set(places) == {UNKNOWN}:  # there is no suite or environment to name
         keys, places = [], [f"their {task}s"] * len(places)
@@ -113,16 +114,26 @@ def describe(
     )
     total_keys = key_columns(["suite", *(f"entry_{side}" for side in sides)])
     unit = f", in {quantity.gap_name}" * (quantity.is_fraction or quantity.is_amount)
+    totalled = {total["suite"] for total in totals if "parts" in total}
+    outside = {
+        str(label): row["n"]
+        for row, label in zip(rows, labels, strict=True)
+        if totals and row["suite"] in totalled and not row["environment"]
+    }
+    notes = [*[_TOTALS] * bool(totals), *outside_totals_notes(outside, task), *table.notes]
     return Comparison.of(
         table.declared,
         table.rows,
-        (*_method_notes(rows, labels, matchup, quantity), *[_TOTALS] * bool(totals), *table.notes),
+        (*_method_notes(rows, labels, matchup, quantity), *notes),
         findings=tuple(findings),
         sides=f"A is {matchup.a.name} and B is {matchup.b.name}. A difference is A minus B{unit}."
         + quantity.direction,
         totals=Table.of([*total_keys, *contrast_columns()], totals, basis=table.basis),
-        with_totals=Table.of(table.declared, _under_totals(totals), basis=table.basis),
+        with_totals=Table.of(
+            table.declared, _with_labels([*_under_totals(totals)]), basis=table.basis
+        ),
         totals_sentence=_sentence(totals, suites, matchup, quantity) if totals else "",
+        significant_sentence=_significant(totals or rows, suites or labels, matchup, quantity),
         verdict=verdict,
         labels=tuple(map(str, labels)),
         sentence=_sentence(rows, labels, matchup, quantity),
@@ -130,6 +141,13 @@ def describe(
         entries=entries,
         basis=table.basis,
     )
+
+
+def _with_labels(rows: Sequence[Row]) -> list[Row]:
+    """Return the rows with a label for a blank environment that stands beside named ones."""
+    cells = [(row["suite"], row["environment"]) for row in rows]
+    label = CellLabels(cells).environment
+    return [{**row, "environment": label(*cell)} for row, cell in zip(rows, cells, strict=True)]
 
 
 def _under_totals(totals: Sequence[Row]) -> Iterator[Row]:
@@ -165,13 +183,13 @@ def _findings(
         return f"{_verdict(rows, labels, matchup, quantity)}{_provisos(rows, matchup)}."
 
     if not totals:
-        return [sentence(rows, labels, "rows")]
+        return [sentence(rows, labels, "comparisons")]
     has_news = any(
         row["verdict"] not in ("inconclusive", total["verdict"])
         for total in totals
         for row in total.get("parts", ())
     )
-    more = [f"By environment, {sentence(rows, labels, 'rows')}"] * has_news
+    more = [f"By environment, {sentence(rows, labels, 'comparisons')}"] * has_news
     return [sentence(totals, suites, "comparisons"), *more]
 
 
@@ -191,13 +209,28 @@ def _beyond_benchmark(row: Row, needed: str) -> str:
     return f", but the benchmark has only {row['available']:,}" if is_beyond else ""
 
 
-def _sentence(
+def _significant(
     rows: Sequence[Row], labels: Sequence[RowLabel], matchup: Matchup, quantity: Quantity
 ) -> str:
-    """Return each row's difference with its interval, its p-value and its n."""
+    """Return the figures of the significant rows, or of the largest of them if they are many."""
+    found = [n for n, row in enumerate(rows) if row["verdict"] != "inconclusive"]
+    largest = sorted(found, key=lambda n: -abs(rows[n]["difference"]))[:_MOST_NAMED_ROWS]
+    more = f" These are the {len(largest)} largest of {len(found)} significant differences."
+    sentence = _sentence(rows, labels, matchup, quantity, sorted(largest)) if found else ""
+    return sentence + more * (len(found) > len(largest))
+
+
+def _sentence(
+    rows: Sequence[Row],
+    labels: Sequence[RowLabel],
+    matchup: Matchup,
+    quantity: Quantity,
+    only: Sequence[int] = (),
+) -> str:
+    """Return the difference, interval, p-value and n of each row, or `only` of these."""
     trials, clauses = matchup.trials, []
     has_one_place = len({label.place for label in labels}) == 1 < len(labels)
-    for row, label in zip(rows, labels, strict=True):
+    for row, label in ((rows[n], labels[n]) for n in only or range(len(rows))):
         where = f"for {label.entry or matchup.a.name}" if has_one_place else f"on {label}"
         gap, low, high = (quantity.figure(row[x], "+") for x in ("difference", "ci_low", "ci_high"))
         p = "p < 0.001" if row["p_adjusted"] < 0.001 else f"p = {p_text(row['p_adjusted'])}"

@@ -6,6 +6,7 @@ from warehouse.output.columns import Column
 from warehouse.output.notes import Note
 from warehouse.output.table import Table
 from warehouse.sources.registry import TRAITS
+from warehouse.store.addresses import Addresses
 from warehouse.store.layout import KEYS, RELATIONS
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import identifier
@@ -29,6 +30,18 @@ _FIRST_KINDS = (
     "mixed_prompts",
     "copy",
 )
+_RUNS_AT_ONCE = 100  # whose trials' names are in memory
+_DOUBTFUL_TRIALS = """
+select
+    case when is_scored(success, score) then 'unfinished' else 'unscored' end as finding,
+    run,
+    count(*),
+    min_by(struct_pack(source, run_id, trial_id, episode, repeat), trial_id, 10),
+    list_sort(list_distinct(list(unscored_reason)))[1:3]
+from trials_at()
+where not is_scored(success, score) or is_unfinished
+group by finding, run
+"""
 
 
 def check(snapshot: Snapshot) -> Table:
@@ -36,6 +49,7 @@ def check(snapshot: Snapshot) -> Table:
     findings: list[Finding] = snapshot.fetch(
         "select finding, run, findings, detail from run_findings"
     )
+    findings += _doubtful_trials(snapshot)
     kinds = list(dict.fromkeys([*_FIRST_KINDS, *sorted(row[0] for row in findings)]))
     findings.sort(key=lambda row: (kinds.index(row[0]), natural_order([row[1]])))
     findings += _broken_relations(snapshot)
@@ -52,6 +66,19 @@ def check(snapshot: Snapshot) -> Table:
         Note("findings", f"Findings: {total or 'none'}.", severity="method", count=total),
     )
     return Table.of(_COLUMNS, rows, notes)
+
+
+def _doubtful_trials(snapshot: Snapshot) -> Iterator[Finding]:
+    """Name each run's first unscored and unfinished trials as their addresses do."""
+    rows = snapshot.fetch(_DOUBTFUL_TRIALS)
+    for start in range(0, len(rows), _RUNS_AT_ONCE):
+        batch, addresses = rows[start : start + _RUNS_AT_ONCE], Addresses(snapshot.fetch)
+        addresses.expect(trial for *_, trials, _ in batch for trial in trials)
+        for kind, run, count, trials, reasons in batch:
+            noun = "episode" if TRAITS[trials[0]["source"]].positions else "result"
+            names = [*map(addresses.name_in_run, trials), *["..."] * (count > len(trials))]
+            why = f": {'; '.join(reasons)}" if reasons else ""
+            yield kind, run, count, f"{noun}{'s' * (count > 1)} {', '.join(names)}{why}"
 
 
 def _coverage_notes(snapshot: Snapshot, covered: set[str]) -> Iterator[Note]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 from warehouse.errors import UsageError, WarehouseError
@@ -20,7 +21,7 @@ from warehouse.store.sql import integer_table
 from warehouse.trials.basis import basis_of
 from warehouse.trials.counting import CountedTrials
 from warehouse.trials.coverage import could_overtake, highest_whole, standings_of
-from warehouse.trials.entries import cell_order, entry_order
+from warehouse.trials.entries import CellLabels, cell_order, entry_order
 from warehouse.trials.entry_rows import entries_of, entry_key, entry_of, names_of
 from warehouse.trials.keys import natural_order, natural_sorted, split_keys
 from warehouse.trials.metrics import common_metric
@@ -204,6 +205,7 @@ def _scope_notes(
     if runs := natural_sorted(run for run_id, run in lacking if run_id not in of_baseline):
         yield Note("no_step", f"Left out, since they have no {x}: {listed(runs)}.", runs=runs)
     if len(cells := {slot.cell for its in tallies for slot in its.slots}) > 1:
-        statement = f"The curve pools {listed(sorted(cells, key=cell_order))}."
+        names = starmap(CellLabels(cells).name, sorted(cells, key=cell_order))
+        statement = f"The curve pools {listed(names)}."
         yield Note("pooled_cells", statement, "--suite and --environment choose one.")
     yield from synthetic_notes(its.slots for its in tallies)

@@ -128,7 +128,7 @@ def _best_sentence(
         figure = f"a {quantity.name} of {figure}"
     if steps == 1:
         return f"Only {name} can be the best, with {figure}"
-    sentence = f"The best of {steps} is {name}, with {figure}"
+    sentence = f"The best of {steps} checkpoints is {name}, with {figure}"
     if best["selection_ci_low"] is not None:
         sentence = f"{sentence.removesuffix(')')}, allowing for its selection)"
     if (cross_fitted := best["cross_fitted_rate"]) is not None:

@@ -1,12 +1,12 @@
 """The leaderboard as people see it: a line for each entry and a column for each result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from warehouse.output.rounding import Quantity
-from warehouse.output.shown import MISSING, ShownCell
+from warehouse.output.shown import BEST_MARKS, MISSING, ShownCell
 from warehouse.results.leaderboard.columns import BoardColumn
-from warehouse.trials.entries import BoardEntry
+from warehouse.trials.entries import BoardEntry, CellLabels
 
 Row = dict[str, Any]
 
@@ -36,6 +36,13 @@ class BoardGrid:
     uncertainty: str
     confidence: float
     quantity: Quantity = Quantity()  # noqa: RUF009
+    labels: CellLabels = field(default_factory=CellLabels, compare=False)
+
+    def labelled(self, column: BoardColumn) -> BoardColumn:
+        """Return a column as people read it, which is with a label for a blank environment."""
+        if column.kind != "cell":
+            return column
+        return column._replace(environment=self.labels.environment(*column[1:]))
 
     @property
     def figures_legend(self) -> str:
@@ -51,7 +58,7 @@ class BoardGrid:
     def legend(self) -> str:
         """What the figures and their marks mean."""
         return (
-            f"{self.figures_legend} A column's best is bold or starred. \N{DAGGER} may be the "
+            f"{self.figures_legend} A column's best is {BEST_MARKS}. \N{DAGGER} may be the "
             "best: no other model is significantly better after Holm's correction."
         )
 

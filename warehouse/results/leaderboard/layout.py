@@ -57,7 +57,7 @@ class Leaderboard(Table):
         grid = self.grid
         columns = [ShownColumn("Model", [ShownCell(one_line(line.name)) for line in grid.lines])]
         for column in grid.columns:
-            name = "total" if column.kind == "total" else column.environment
+            name = "total" if column.kind == "total" else grid.labelled(column).environment
             suite = str(Cell(column.suite, None)) if column.suite and name else ""
             if column.suite == UNKNOWN and not name and len(grid.columns) == 1:
                 name = grid.quantity.title
@@ -125,7 +125,7 @@ def _suite_table(grid: BoardGrid, columns: Sequence[BoardColumn]) -> ShownTable:
     ordered, names = sorted(models, key=order), unversioned_names(models)
     shown = [ShownColumn("Model", [ShownCell(one_line(names[model])) for model in ordered])]
     for column, version in product(columns, versions):
-        name = "total" if column.kind == "total" else column.environment or ""
+        name = "total" if column.kind == "total" else grid.labelled(column).environment or ""
         group = version_name(version) if versions[1:] else ""
         heading = name if group else name[:1].upper() + name[1:] or grid.quantity.title
         rows = [row(model, version, column) for model in ordered]

@@ -1,6 +1,6 @@
 """`leaderboard --pairwise`: every model against every other, cell by cell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -16,15 +16,13 @@ from warehouse.results.leaderboard.table import is_by_suite
 from warehouse.store.snapshot import Snapshot
 from warehouse.trials.columns import contrast_columns
 from warehouse.trials.contrast import Contrast, judge_contrasts, summed_counts
-from warehouse.trials.entries import BoardEntry, Cell, Slot
+from warehouse.trials.entries import BoardEntry, CellLabels, Slot
 from warehouse.trials.notes import unscored_words
 from warehouse.trials.selection import Selection
 
 Row = dict[str, Any]
 
-_COLUMNS = (
-    *program_columns("suite", "environment"),
-    Column("suite", "section", text=lambda row: _place(row), is_data=False),
+_PAIR_COLUMNS = (
     *key_columns("ab"),
     *contrast_columns(has_rates=False),
     *program_columns("unshared_a", "unshared_b", "is_ranked", "metric"),
@@ -70,11 +68,14 @@ def pairwise_of(standings: Standings, by: str | None = None, most: int | None = 
         leading = f"the {most} {basis.quantity.best} rates of each column"
         statement = f"Only the pairs among {leading} are listed."
         notes.append(Note("limited_pairs", statement, leaders=most))
-    return Table.of(_COLUMNS, rows, notes, basis=basis)
+    labels = standings.labels if kind == "cell" else CellLabels()
 
+    def place(row: Mapping[str, Any]) -> str:
+        return labels.name(row["suite"], row["environment"])
 
-def _place(row: Row) -> str:
-    return str(Cell(row["suite"], row["environment"]))
+    section = Column("suite", "section", text=place, is_data=False)
+    columns = (*program_columns("suite", "environment"), section, *_PAIR_COLUMNS)
+    return Table.of(columns, rows, notes, basis=basis)
 
 
 def _contrasts(
@@ -149,9 +150,8 @@ def _notes(standings: Standings, rows: list[Row], quantity: Quantity) -> Iterato
         "intervals. p_adjusted is Holm's over all pairs of a column of the leaderboard, whose "
         f"ranks follow from these tests.{quantity.direction}"
     )
-    yield Note(
-        "differences", statement, "", "method", confidence=standings.confidence, quantity=quantity
-    )
+    values: dict[str, Any] = {"quantity": quantity, "methods": sorted({r["method"] for r in rows})}
+    yield Note("differences", statement, "", "method", confidence=standings.confidence, **values)
     if not all(row["is_ranked"] for row in rows):
         statement = (
             "Pairs with humans or across benchmark versions count for no rank, and are corrected "

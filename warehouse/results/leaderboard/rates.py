@@ -19,6 +19,7 @@ from warehouse.trials.entries import (
     UNKNOWN,
     BoardEntry,
     Cell,
+    CellLabels,
     Slot,
     block_order,
     cell_order,
@@ -62,6 +63,7 @@ class Standings:
         self.rates = {slot: its.rate() for slot, its in self.tallies.items()}
         self._scored = {slot for slot, its in self.tallies.items() if its.n}
         self.cells = self._cells_in_order()
+        self.labels = CellLabels(slot.cell for slot in self.tallies)
         self.suites = list(dict.fromkeys(cell.suite for cell in self.cells))
         self.weights = self._weights()
         self.metrics = {

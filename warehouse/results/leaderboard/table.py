@@ -77,7 +77,9 @@ def leaderboard_of(
     lines = list(_lines(standings, placings))
     columns = _shown_columns(standings, ranked, has_totals_only)
     basis = standings.basis
-    grid = BoardGrid(columns, lines, uncertainty, standings.confidence, basis.quantity)
+    grid = BoardGrid(
+        columns, lines, uncertainty, standings.confidence, basis.quantity, standings.labels
+    )
     if has_totals_only:
         names = tuple(name for name in _COLUMNS if name != "environment")
         rows = [row for line in lines for c, row in line.results.items() if c.kind == "total"]

@@ -1,6 +1,8 @@
 """The sentences under a leaderboard: who leads each suite, how to read it, and what needs care."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from warehouse.output.notes import Note, listed
 from warehouse.output.rounding import Quantity
@@ -9,8 +11,8 @@ from warehouse.results.leaderboard.grid import BoardGrid
 from warehouse.results.leaderboard.ranks import MOST_LEADERS, Contest
 from warehouse.results.leaderboard.rates import Standings
 from warehouse.trials.basis import quantity_of
-from warehouse.trials.entries import UNKNOWN, unversioned_names, version_name
-from warehouse.trials.notes import unscored_words
+from warehouse.trials.entries import UNKNOWN, Cell, unversioned_names, version_name
+from warehouse.trials.notes import outside_totals_notes, unscored_words
 
 _MOST_NAMED = 3
 
@@ -40,8 +42,8 @@ def leader_notes(
             }
         named = ([short[name] for name in its] for its in (leaders, tied))
         statement = f"{place}: {_finding(contest, column, *named)}."
-        version = contest.version
-        yield Note("leader", statement, suite=suite, version=version, leaders=leaders, tied=tied)
+        values: dict[str, Any] = {"version": contest.version, "leaders": leaders, "tied": tied}
+        yield Note("leader", statement, suite=suite, is_lone=len(placings) == 1, **values)
 
 
 def _finding(contest: Contest, column: BoardColumn, leaders: list[str], tied: list[str]) -> str:
@@ -52,7 +54,7 @@ def _finding(contest: Contest, column: BoardColumn, leaders: list[str], tied: li
     if contest.metric.name != "success":
         figure = f"a {quantity.name} of {figure}"
     if len(contest.entries) == 1:
-        return f"only {standings.names[first]} has a result, {figure}, so nothing is ranked"
+        return f"only {standings.names[first]} has a result, {figure}"
     if all(map(contest.metric.is_failure, contest.rates.values())):
         return "no model succeeded, so none leads"
     if not leaders:
@@ -67,7 +69,10 @@ def _finding(contest: Contest, column: BoardColumn, leaders: list[str], tied: li
         return f"{lead}, but {listed(tied, _MOST_NAMED)} cannot be told from {whom}"
     if len(leaders) == len(contest.entries):
         return lead
-    return f"{lead}, and no other model may be the best"
+    place = contest.entries.index(first)
+    if all(place in winners for winners in contest.beaten_by.values()):
+        return f"{lead}, significantly ahead of all others"
+    return f"{lead}, and each other model is significantly behind at least one"
 
 
 def _why_none_leads(contest: Contest, quantity: Quantity) -> str:
@@ -99,11 +104,13 @@ def legend_notes(standings: Standings, grid: BoardGrid) -> Iterator[Note]:
     yield Note("ranks", statement, severity="method")
     scored = [cell for cell in standings.cells if standings.trials.metrics.of(cell).name == "score"]
     if scored and len(scored) < len(standings.cells):
-        statement = f"The mean score, and not the success rate, is given for {listed(scored)}."
+        names = listed(standings.labels.name(*cell) for cell in scored)
+        statement = f"The mean score, and not the success rate, is given for {names}."
         yield Note("metrics", statement, "--metric chooses one for all.", "method", cells=scored)
     totals = [c for c in grid.columns if c.kind == "total" and len(standings.weights[c]) > 1]
     if totals:
         yield Note("totals", "A suite's environments weigh equally in its total.", "", "method")
+    yield from outside_totals_notes(_outside_totals(standings), standings.trials.trial_word)
     if lacking := [
         f"{line.name} in {total.suite}"
         for line in grid.lines
@@ -118,6 +125,18 @@ def legend_notes(standings: Standings, grid: BoardGrid) -> Iterator[Note]:
         yield Note("overall", statement, "--suite and --environment choose the cells.", "method")
     if any(line.entry.is_reference for line in grid.lines):
         yield Note("reference", "Humans are shown for reference, and are not ranked.", "", "method")
+
+
+def _outside_totals(standings: Standings) -> dict[str, int]:
+    """Count the trials of each cell that has no weight in its suite's total."""
+    sizes: Counter[Cell] = Counter()
+    for slot, rate in standings.rates.items():
+        sizes[slot.cell] += rate.n
+    return {
+        standings.labels.name(*cell): sizes[cell]
+        for cell in standings.cells
+        if cell not in standings.weights[BoardColumn("total", cell.suite)]
+    }
 
 
 def ranking_notes(standings: Standings, shown: Sequence[Contest]) -> Iterator[Note]:

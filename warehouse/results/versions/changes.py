@@ -141,7 +141,7 @@ def _pairing_notes(
         statement = f"Reversals are tested only among the {_MOST_TESTED} leaders of each step."
         yield Note("limited_pairs", statement, leaders=_MOST_TESTED)
     if rows:
-        yield method_note(standings, quantity)
+        yield method_note(standings, quantity, sorted({row["method"] for row in rows}))
 
 
 def _ranks(rates: Sequence[float]) -> dict[float, int]:

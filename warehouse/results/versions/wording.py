@@ -21,14 +21,20 @@ def unshared_note(standings: Standings, row: dict[str, Any], quantity: Quantity)
     return Note("unshared_tasks", statement, entry=row["entry"], count=count)
 
 
-def method_note(standings: Standings, quantity: Quantity) -> Note:
+def method_note(standings: Standings, quantity: Quantity, methods: list[str]) -> Note:
     statement = (
         f"Changes are in {quantity.gap_name}, with {standings.confidence * 100:g}% intervals; "
         f"paired ones use the shared {standings.trials.task_word}s. p_adjusted is Holm's over the "
         "steps between versions, and apart from those, over the steps between suites."
     )
     return Note(
-        "differences", statement, "", "method", confidence=standings.confidence, quantity=quantity
+        "differences",
+        statement,
+        "",
+        "method",
+        confidence=standings.confidence,
+        quantity=quantity,
+        methods=methods,
     )
 
 

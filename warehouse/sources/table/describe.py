@@ -47,7 +47,9 @@ def describe(query: Query, trials: str) -> dict[int, TrialDescription]:
 
 def _verdict_reason(row: Mapping[str, Any]) -> str:
     if row["success"] is None:
-        return "" if row["score"] is None else f"The table rates it {row['score']:g}."
+        if row["score"] is None:
+            return "its row has no outcome"
+        return f"The table rates it {row['score']:g}."
     if row["is_judged_by_score"] and row["score"] not in (0, 1):
         return f"The table gives it the score {row['score']:g}, and only a score of 1 is a success."
     if row["rule"] and not row["is_judged_by_score"]:

@@ -190,7 +190,9 @@ const Charts = (() => {
         const ring = mark.role === "best" && placed("circle", "best", place);
         dot.setAttribute("r", 4);
         if (ring) ring.setAttribute("r", 8);
-        return svg("a", mark.link, ring, dot);
+        const side = place.cx > 80 ? "end" : place.cx < 20 ? "start" : "middle";
+        const label = ring && placed("text", `above ${side}`, { x: place.cx, y: place.cy }, `Best: ${mark.category.label}`);
+        return [svg("a", mark.link, ring, dot), label];
       });
       const { series } = marks[0];
       const line = Dom.trail(`curve variant-${series.variant % 4}`, points(marks, (mark) => mark.value));

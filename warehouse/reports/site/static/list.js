@@ -4,6 +4,8 @@
 const List = (() => {
   const { html, count, number } = Dom;
   const PAGE_ROWS = 50;
+  // This rounds as every table does.
+  const PERCENT = new Intl.NumberFormat("en", { minimumFractionDigits: 1, maximumFractionDigits: 1, roundingMode: "halfEven" });
 
   function outcome(index, episode) {
     const label = index.outcomes[episode.outcome];
@@ -14,7 +16,7 @@ const List = (() => {
   const wordsFor = (index, episodes) =>
     Data.words(index, episodes.length ? episodes.map((each) => each.source) : index.main_sources);
 
-  /** The name and the verdict, then the columns that the address shows, then the usual ones. */
+  /** The name and the verdict, the columns that the address shows, sorts or limits, then the usual ones. */
   function columnsOf(index, query, episodes) {
     // A flight's task is a long number, and most other trials have theirs in their name.
     const hasOwnTask = ({ source, task, number }) =>
@@ -23,7 +25,9 @@ const List = (() => {
       episodes.some(key === "task" ? hasOwnTask : (each) => ![null, blank].includes(each[key]));
     const usual = index.columns.filter((each) => each.is_shown && saysMore(each)).map(({ key }) => key);
     const sortKey = Query.sorting(index, query).column.key;
-    const asked = [...query.getAll("show"), ...(usual.includes(sortKey) ? [] : [sortKey])];
+    const ranges = index.columns.filter(({ key, digits }) => digits !== null && query.get(key));
+    const implied = [sortKey, ...ranges.map(({ key }) => key)].filter((key) => !usual.includes(key));
+    const asked = [...query.getAll("show"), ...implied];
     return [...new Set(["run", "episode", "outcome", ...asked, ...usual])]
       .map((key) => index.column.get(key))
       .filter((column) => column?.label)
@@ -92,6 +96,24 @@ const List = (() => {
     );
   }
 
+  /** The mean of the means of the groups that the first key makes, and so on down to the trials. */
+  function meanOver(episodes, [key, ...rest]) {
+    if (!key) return Query.share(episodes);
+    const groups = new Map(episodes.map((each) => [each[key], []]));
+    for (const each of episodes) groups.get(each[key]).push(each);
+    return [...groups.values()].reduce((sum, its) => sum + meanOver(its, rest), 0) / groups.size;
+  }
+
+  /** For one row of the leaderboard that goes by scores, their mean, weighed as it is there. */
+  function meanScore(index, episodes) {
+    const counted = episodes.filter((each) => Query.isCounted(index, each));
+    const scored = counted.filter((each) => each.outcome !== "unscored");
+    if (!scored.length || scored.some((each) => each.credit == null || each.entry !== scored[0].entry)) return "";
+    const mean = meanOver(counted, ["suite", "environment", "scenario"]);
+    if (!scored.some((each) => each.outcome === "rated")) return `, mean score ${PERCENT.format((100 * mean).toFixed(9))}%`;
+    return counted.length === scored.length ? `, mean score ${mean.toFixed(2)}` : "";
+  }
+
   function tally(index, episodes) {
     const having = (name) => episodes.filter((episode) => episode.outcome === name).length;
     const unscored = having("unscored");
@@ -101,7 +123,7 @@ const List = (() => {
     const rated = having("rated");
     const hasVerdicts = !rated || rated + unscored < episodes.length;
     const successful = hasVerdicts ? `, ${number(having("success"))} successful` : "";
-    return `${scored}${successful}${rated ? `, ${number(rated)} rated` : ""}${rest}`;
+    return `${scored}${successful}${rated ? `, ${number(rated)} rated` : ""}${meanScore(index, episodes)}${rest}`;
   }
 
   function rivalNotice(query, { task }) {

@@ -131,6 +131,15 @@ const Model = (() => {
     ];
   }
 
+  /** Links for a name that is no entry here: to its model's entries, and to other leaderboards. */
+  function offersFor(data, name) {
+    const entries = data.entries.filter((each) => each.model === name).map((each) => [linkTo(each), each.name]);
+    const boards = Object.entries(data.elsewhere ?? {})
+      .filter(([, names]) => names.includes(name))
+      .map(([source]) => [`#leaderboard_${source}`, `${name} on the leaderboard of ${source}`]);
+    return [...entries, ...boards].map(([href, text]) => html("li", {}, html("a", { href }, text)));
+  }
+
   async function view() {
     const data = await Overview.data();
     const index = Data.hasEpisodes ? await Data.index() : null;
@@ -146,10 +155,12 @@ const Model = (() => {
       const name = query.get("name") ?? data.entries[0]?.name;
       const entry = data.entries.find((each) => each.name === name);
       select.value = name;
-      heading.textContent = entry ? name : "No such model";
+      const offers = entry ? [] : offersFor(data, name);
+      heading.textContent = entry || offers.length ? name : "No such model";
+      all.hidden = !index || !entry;
       all.href = Route.link("episodes", "", entry?.filter ?? {});
       const missing = () => Dom.notice(`${name ?? "A model"} is not on this report's leaderboard.`);
-      Dom.replace(body, entry ? page(index, data, entry) : missing());
+      Dom.replace(body, entry ? page(index, data, entry) : offers.length ? card(html("ul", {}, offers)) : missing());
       return { title: heading.textContent, startsAtTop: true };
     }
 

@@ -34,8 +34,22 @@ const Overview = (() => {
     return asked.length ? asked : entries.filter((entry) => entry.is_leader);
   }
 
-  /** A check box for each leader and each chosen model, and a field in which to find any other. */
-  function modelChooser(entries) {
+  /** The places of the entries that have a mark in these panels of a chart. */
+  const entriesIn = (chart, panels) =>
+    new Set(panels.flatMap((panel) => panel.marks.map(([at]) => chart.series[at].entry)));
+
+  /** Name the chosen models that have a rate in a panel's suite, but no row among its pairs. */
+  function untestedNote({ entries, charts, limit }, chart, panel) {
+    const rated = entriesIn(charts.rates, charts.rates.panels.filter(({ label }) => label === panel.label));
+    const tested = entriesIn(chart, [panel]);
+    const names = chosenOf(entries)
+      .filter(({ index }) => rated.has(index) && !tested.has(index))
+      .map(({ name }) => name);
+    return names.length > 0 && html("p", { class: "note untested" }, `No row for ${names.join(", ")}. ${limit}`);
+  }
+
+  /** A check box for each charted leader and each added model, and a field to find any other. */
+  function modelChooser(entries, charted) {
     const boxes = new Map();
     function choose(entry, isChosen) {
       const others = chosenOf(entries).filter((each) => each !== entry);
@@ -57,7 +71,7 @@ const Overview = (() => {
     redraws.push(() => {
       const chosen = chosenOf(entries);
       for (const entry of entries) {
-        if (!boxes.has(entry) && (entry.is_leader || chosen.includes(entry))) {
+        if (!boxes.has(entry) && (entry.is_leader ? charted.has(entry.index) : chosen.includes(entry))) {
           const change = (event) => choose(entry, event.target.checked);
           boxes.set(entry, html("input", { type: "checkbox", change }));
           finder.before(html("label", {}, boxes.get(entry), entry.name));
@@ -87,7 +101,8 @@ const Overview = (() => {
   }
 
   /** The screen shows one panel at a time, and a print shows all. */
-  function mount(element, { entries, charts, limits }) {
+  function mount(element, loaded) {
+    const { entries, charts, limits } = loaded;
     const chart = charts[element.dataset.chart];
     const key = `panel.${element.dataset.chart}`;
     const panels = chart.panels.map(() => html("div", { class: "panel" }));
@@ -101,7 +116,7 @@ const Overview = (() => {
     Dom.replace(
       element,
       html("div", { class: "chips panels", role: "radiogroup", "aria-label": "Suite" }, tabs),
-      hasEntries && entries.length > 1 && modelChooser(entries),
+      hasEntries && entries.length > 1 && modelChooser(entries, entriesIn(chart, chart.panels)),
       panels,
       caption,
     );
@@ -116,7 +131,8 @@ const Overview = (() => {
       const isWanted = (series) => series.entry === null || chosen.has(series.entry);
       const drawing = Charts.draw(chart, isWanted, limits);
       panels.forEach((panel, n) => {
-        Dom.replace(panel, html("h3", { class: "printed" }, chart.panels[n].label), drawing.panels[n]);
+        const untested = chart.form === "matrix" && untestedNote(loaded, chart, chart.panels[n]);
+        Dom.replace(panel, html("h3", { class: "printed" }, chart.panels[n].label), drawing.panels[n], untested);
       });
       caption.textContent = drawing.caption;
       offer(chart.series.every((each) => isWanted(each) === (entries[each.entry]?.is_leader ?? true)));

@@ -166,6 +166,6 @@ const Query = (() => {
 
   return {
     ...{ NONE, VIEW_KEYS, values, range, sorting, unknowns },
-    ...{ select, neighbour, attempts, attemptsAt, share },
+    ...{ select, neighbour, attempts, attemptsAt, isCounted, share },
   };
 })();
