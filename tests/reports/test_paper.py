@@ -205,8 +205,9 @@ def test_used_in_lists_only_what_the_text_uses(two_models, logs):
     checked = two_models.check_paper("out", used_in="paper.tex")
     assert not checked and r"not read: \chapters/one" in checked.notes[-1]
     Path("own.tex").write_text(
-        r"5\% \url{x.org/a%20b} \result{beta/FS-1/city/rate} \newcommand{\n}[1]{\result{#1/FS-1/total/n}}"
+        r"5\% \url{x.org/a%20b} \result{beta/FS-1/city/rate}"
         "\n"
+        r"\newcommand{\n}[1]{\result{#1/FS-1/total/n}}"
         r"\result{gamma/rate} \includegraphics[width=3in]{out/figures/main}"
     )
     assert changes(two_models.check_paper("out", used_in=["paper.tex"])) == {

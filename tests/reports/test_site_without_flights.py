@@ -135,7 +135,7 @@ def test_the_page_names_what_a_total_a_chart_or_a_link_leaves_out(overview):
         "counted in no total: mixed (no environment), with 250 trials."
     )
     expect(overview.locator(".board thead")).to_contain_text("mixed (no environment)")
-    expect(overview.locator("#pairwise .untested:visible")).to_contain_text("No row for m22")
+    expect(overview.locator("#pairwise .untested:visible")).to_contain_text("No row for m20, m21")
     expect(overview.locator("#curve .above")).to_have_text(["Best: 1000", "Best: 100"])
     overview.evaluate("location.hash = 'model?name=other'")
     expect(overview.locator("#browser li a")).to_have_text(["other (step=100)", "other (step=200)"])

@@ -55,7 +55,7 @@ def test_by_replaces_the_rows_and_keeps_to_shared_cells(reference_wh):
     assert table.column("height")[::7] == ["30 - 40", "100 - 110"]
     assert sum(table.column("n")) == 600
     assert not any(table.column("unshared_a"))
-    assert "Only GPT4o has FS-2 city" in notes(table)
+    assert "only GPT4o has FS-2 city" in notes(table)
     assert reference_wh.compare("GPT4o", "Gemini", by="").column("n") == [600]
 
 
