@@ -108,7 +108,8 @@ const List = (() => {
   function meanScore(index, episodes) {
     const counted = episodes.filter((each) => Query.isCounted(index, each));
     const scored = counted.filter((each) => each.outcome !== "unscored");
-    if (!scored.length || scored.some((each) => each.credit == null || each.entry !== scored[0].entry)) return "";
+    const isByScore = (each) => each.credit != null && each.score != null && each.entry === scored[0].entry;
+    if (index.is_amount || !scored.length || !scored.every(isByScore)) return "";
     const mean = meanOver(counted, ["suite", "environment", "scenario"]);
     if (!scored.some((each) => each.outcome === "rated")) return `, mean score ${PERCENT.format((100 * mean).toFixed(9))}%`;
     return counted.length === scored.length ? `, mean score ${mean.toFixed(2)}` : "";
