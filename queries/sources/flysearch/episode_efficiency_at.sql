@@ -9,7 +9,7 @@ create macro episode_efficiency_at(threshold := 10) as table
             flights.episode_id,
             behaviour.path_m,
             shortest_path_m(
-                firsts.x_m, firsts.y_m, firsts.z_m, flights.object_top_m + threshold
+                firsts.x_m, firsts.y_m, firsts.z_m, flights.object_top_m + threshold  -- noqa
             ) as shortest_m
         from episode_starts as flights
         inner join episode_behaviour as behaviour on flights.episode_id = behaviour.episode_id

@@ -5,6 +5,8 @@
 
 const Charts = (() => {
   const { html, svg, placed, ticks, number } = Dom;
+  /** An axis of costs can end far below 1. */
+  const axisNumber = (value) => (Math.abs(value) < 10 ? String(Number(value.toPrecision(6))) : number(value));
   const MOST_LABELS = 8; // under a line chart
   const FIELDS = "value low high n hits isFilled short remark role replicates".split(" ");
 
@@ -80,7 +82,7 @@ const Charts = (() => {
 
   const facets = (chart, axis, ...parts) => [
     html("div", { class: "facets" }, parts),
-    html("p", { class: "axis-title" }, `${chart.axis}, from ${number(axis.low)} to ${number(axis.high)}${chart.unit}`),
+    html("p", { class: "axis-title" }, `${chart.axis}, from ${axisNumber(axis.low)} to ${axisNumber(axis.high)}${chart.unit}`),
   ];
 
   const legend = (parts) => html("ul", { class: "legend" }, parts);
