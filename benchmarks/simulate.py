@@ -19,6 +19,7 @@ import simulate_claims as claims
 import simulate_counting as counting
 import simulate_defaults as defaults
 import simulate_factors
+import simulate_live
 import simulate_moves
 import simulate_plans
 import simulate_studies as studies
@@ -40,6 +41,7 @@ STUDIES = {
         simulate_factors.factor_effects,
         simulate_moves.task_moves,
         *(amounts.amount_means, amounts.amount_gaps, amounts.widened_amounts),
+        *(simulate_live.live_rates, simulate_live.live_gaps),
     )
 }
 

@@ -1220,4 +1220,12 @@ from (
 ) as digests
 where runs.run_id = digests.run_id and runs.fingerprint is not null;
 UPDATE alembic_version SET version_num='0018' WHERE alembic_version.version_num = '0017';
+-- Running upgrade 0018 -> 0019
+ALTER TABLE inspect_entries ADD COLUMN start_number INTEGER;
+COMMENT ON COLUMN inspect_entries.start_number IS 'The sample''s place in the dataset, from 0, if the log lists the ids.';
+ALTER TABLE inspect_entries ADD COLUMN planned_epochs INTEGER;
+COMMENT ON COLUMN inspect_entries.planned_epochs IS 'How many epochs the log was to run, if it says.';
+ALTER TABLE episode_folders ADD COLUMN is_starting BOOLEAN;
+COMMENT ON COLUMN episode_folders.is_starting IS 'Whether it has neither a first glimpse nor an end.';
+UPDATE alembic_version SET version_num='0019' WHERE alembic_version.version_num = '0018';
 COMMIT;

@@ -17,7 +17,7 @@ from warehouse.output.table import Table
 from warehouse.reports.options import PaperOptions
 from warehouse.store import DEFAULT_WAIT_S
 from warehouse.store.sql import Parameters, identifier
-from warehouse.trials.options import Criterion, Filters, Options, Patterns
+from warehouse.trials.options import Criterion, Filters, MetricName, Options, Patterns
 
 if TYPE_CHECKING:
     import datetime
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from warehouse.results.compare.wording import Comparison
     from warehouse.results.curve.wording import LearningCurve
     from warehouse.results.plan.pending import TaskPlan
+
+    from warehouse.results.watching import Look
     from warehouse.sources.automata.payloads import AgentEvalResult
     from warehouse.store.snapshot import Snapshot
     from warehouse.trials.selection import Selection
@@ -109,6 +111,37 @@ class Warehouse:
             time.sleep(interval)
             if present := [path for path in places if os.path.exists(path)]:
                 yield self._ingest(present, options, allow_empty=True)
+
+    def follow(
+        self,
+        *paths: PathLike,
+        against: str | None = None,
+        margin: float | None = None,
+        until_settled: bool = False,
+        interval: float = 2.0,
+        metric: MetricName | None = None,
+        replicate: str | None = None,
+        cluster: str | None = None,
+        confidence: float = 0.95,
+        **options: Unpack[IngestOptions],
+    ) -> Iterator["Look"]:
+        """`watch` the paths, and yield a look at their runs whenever there is news.
+
+        A look's `table` has their live rates, or their progress `against` a side as for `compare`.
+        With `until_settled` the looks end once one `is_settled`. Its `failure` then says where the
+        runs are worse, and is None if they are nowhere.
+        """
+        from warehouse.results.watching import looks
+
+        return looks(
+            self.watch(*paths, interval=interval, **options),
+            self.path,
+            self._snapshot_for_statistics,
+            _selection(metric=metric, replicate=replicate, cluster=cluster, confidence=confidence),
+            against=against,
+            margin=margin,
+            until_settled=until_settled,
+        )
 
     def _ingest(
         self, paths: list[str], options: IngestOptions, *, allow_empty: bool
@@ -190,19 +223,26 @@ class Warehouse:
         pivot: str | None = None,
         pass_at: int | None = None,
         pass_all: int | None = None,
+        live: bool = False,
         **options: Unpack[Options],
     ) -> Table:
         """Return success rates with intervals, by default by run, suite and environment.
 
         `pivot` puts a key's values in columns. With `pass_at` or `pass_all`, the rate is pass@k or
-        pass^k for that k.
+        pass^k for that k. `live=True` gives intervals that hold however often they are asked.
         """
         from warehouse.results.rates.success import DEFAULT_KEYS, success
 
         selection, keys = _selection(**options), DEFAULT_KEYS if by is None else by
         with self._snapshot_for_statistics() as snapshot:
             return success(
-                snapshot, selection, keys, pivot=pivot, pass_at=pass_at, pass_all=pass_all
+                snapshot,
+                selection,
+                keys,
+                pivot=pivot,
+                pass_at=pass_at,
+                pass_all=pass_all,
+                live=live,
             )
 
     def runs(self, *, archived: bool = False) -> Table:
@@ -263,6 +303,7 @@ class Warehouse:
         by: GroupBy | None = None,
         *,
         margin: float | None = None,
+        live: bool = False,
         **options: Unpack[Options],
     ) -> "Comparison":
         """Test the difference A minus B on shared tasks, for each suite and environment or `by`.
@@ -270,8 +311,12 @@ class Warehouse:
         A side is a model, a run or a selector such as "model=GPT4o,benchmark_version=1.1".
         The table's `verdict` sums up all its rows in one sentence. `margin` tests whether A is no
         worse than B, and `gate_failure` says why A does not pass as a candidate, if it does not.
+        `live=True` gives intervals and verdicts that hold however often they are asked.
         """
-        from warehouse.results.compare.differences import compare
+        if live:
+            from warehouse.results.live.comparison import compare_live as compare
+        else:
+            from warehouse.results.compare.differences import compare
 
         with self._snapshot_for_statistics() as snapshot:
             return compare(snapshot, _selection(**options), a, b, by, margin=margin)

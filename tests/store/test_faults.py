@@ -262,7 +262,7 @@ def test_watch_follows_a_live_run(wh, logs, tmp_path):
     try:
         wait_until(output.read_text)
         write_episode(logs / "live" / "0", replies=[MOVE], termination=None)
-        wait_until(shows(1, 0))
+        wait_until(shows(0, 0))
         for _ in range(20):  # the simulator crashes, and the logger starts the folder again
             shutil.rmtree(logs / "live" / "0")
             write_run(logs / "live", [1, 1])

@@ -27,6 +27,7 @@ curve_options = options.stacked(
 @click.argument("b")
 @compare_by
 @options.margin
+@options.live
 @click.option("--discordant", is_flag=True, help="List the tasks that only one side solved.")
 @click.option(
     "--fail-if-worse",
@@ -44,6 +45,7 @@ def compare(
     b: str,
     by: tuple[str, ...],
     margin: float | None,
+    live: bool,
     discordant: bool,
     fail_if_worse: bool,
     printer: Printer,
@@ -60,7 +62,7 @@ def compare(
       flysearch-wh compare tuned base --cluster param.repository
       flysearch-wh compare candidate main --margin 0.05 --fail-if-worse
     """
-    table = wh.compare(a, b, by or None, margin=margin, **selection)
+    table = wh.compare(a, b, by or None, margin=margin, live=live, **selection)
     printer.table(wh.discordant(a, b, **selection) if discordant else table)
     if fail_if_worse and (failure := table.gate_failure):
         is_worse = margin is None and "b_better" in table.column("verdict")

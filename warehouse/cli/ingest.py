@@ -1,23 +1,27 @@
 """`ingest`."""
 
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from warehouse.cli import options
-from warehouse.cli.printing import Printer, note
-from warehouse.errors import WarehouseError, unmasked_interrupts
-from warehouse.output.escape import one_line
+from warehouse.cli.printing import Printer, note, problem_lines
+from warehouse.cli.watching import showing_looks
+from warehouse.errors import unmasked_interrupts
 
 if TYPE_CHECKING:
     from warehouse.api import Warehouse
-    from warehouse.ingest.summary import IngestSummary
+    from warehouse.results.watching import Look
 
-_PROBLEMS_SHOWN = 20
+_INTERRUPTED = 130  # the status that a shell gives a program which Ctrl-C ended
+_OPTIONS_OF_WATCH = (
+    *("against", "margin", "until_settled"),
+    *("metric", "replicate", "cluster", "confidence"),
+)
 
 
 def _column_names(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -65,7 +69,25 @@ def _column_names(_: click.Context, __: click.Parameter, pairs: tuple[str, ...])
 )
 @click.option("--prune", is_flag=True, help="Archive what has vanished from under the paths.")
 @click.option("--strict", is_flag=True, help="Exit 1 on any problem.")
-@click.option("--watch", is_flag=True, help="Keep following the paths, and show the rates.")
+@click.option(
+    "--watch",
+    is_flag=True,
+    help="Keep following the paths, and show rates with intervals that hold at every look.",
+)
+@click.option(
+    "--against",
+    metavar="SIDE",
+    help="Compare the watched runs, as side A, with this model, run or selector.",
+)
+@options.margin
+@click.option(
+    "--until-settled",
+    is_flag=True,
+    help="End the watch: with status 1 once the runs are worse in some suite and environment, and "
+    "with 0 once all of the baseline's are settled otherwise or complete.",
+)
+@options.averaging
+@options.confidence
 @click.option(
     "--interval",
     type=click.FloatRange(0),
@@ -103,43 +125,43 @@ def ingest(
       flysearch-wh ingest all_logs
       flysearch-wh ingest logs/2025-06-01 --model GPT-5 --tag temperature=0
       flysearch-wh ingest airline.csv --column success=reward --model GPT-4o
+      flysearch-wh ingest logs/new --watch --against GPT4o --until-settled
     """
+    following = {name: settings.pop(name) for name in _OPTIONS_OF_WATCH}
     if watch:
-        summary = _follow(wh, wh.watch(*paths, interval=interval, **settings), printer)
+        look = _follow(wh.follow(*paths, interval=interval, **following, **settings), printer)
+        if following["until_settled"]:
+            _exit_unless_passed(look)
+        summary = look.summary if look else None
     else:
+        source = click.get_current_context().get_parameter_source
+        if given := [name for name in following if source(name) != ParameterSource.DEFAULT]:
+            raise click.UsageError(f"--{given[0].replace('_', '-')} needs --watch.")
         with _progress_bar() as on_progress:
             summary = wh.ingest(*paths, on_progress=on_progress, on_note=note, **settings)
-        _print_summary(summary, printer)
+        for line in problem_lines(summary):
+            note(line)
+        printer.table(summary.table())
     if strict and summary and summary.problems:
         sys.exit(1)
 
 
-def _print_summary(summary: "IngestSummary", printer: Printer) -> None:
-    for path, message, severity in summary.problem_list[:_PROBLEMS_SHOWN]:
-        note(one_line(f"{'Warning: ' if severity == 'warning' else ''}{path}: {message}"))
-    if summary.problems > _PROBLEMS_SHOWN:
-        more = summary.problems - _PROBLEMS_SHOWN
-        note(f'... and {more} more: flysearch-wh sql "from ingest_problems"')
-    printer.table(summary.table())
+def _follow(looks: Iterator["Look"], printer: Printer) -> "Look | None":
+    """Show the looks until they end or Ctrl-C is pressed, and return the last."""
+    look = None
+    with suppress(KeyboardInterrupt), unmasked_interrupts(), showing_looks(printer) as show:
+        for look in looks:
+            show(look)
+    return look
 
 
-def _follow(
-    wh: "Warehouse", passes: Iterator["IngestSummary"], printer: Printer
-) -> "IngestSummary | None":
-    last = None
-    with suppress(KeyboardInterrupt), unmasked_interrupts():
-        for summary in passes:
-            has_news = summary.added or summary.updated or summary.removed
-            if last is None or has_news or summary.problem_list != last.problem_list:
-                if printer.format == "table":
-                    click.clear()
-                note(f"{time.strftime('%H:%M:%S')}  Watching; Ctrl-C stops.")
-                _print_summary(summary, printer)
-                for ask in (wh.success, wh.evals) if summary.runs else ():
-                    with suppress(WarehouseError):  # there is nothing of that kind yet
-                        printer.table(ask(run=summary.runs))
-            last = summary
-    return last
+def _exit_unless_passed(look: "Look | None") -> None:
+    if not (look and look.is_settled):
+        note("Stopped before the comparison was settled.")
+        sys.exit(_INTERRUPTED)
+    if look.failure:
+        note(f"Regression: {look.failure}")
+        sys.exit(1)
 
 
 @contextmanager

@@ -180,6 +180,11 @@ margin = click.option(
     help="Test whether A is no worse than B, or equivalent, within a margin such as 0.05. "
     "For an amount, that is 5% of the other side's mean.",
 )
+live = click.option(
+    "--live",
+    is_flag=True,
+    help="Give an answer that stays valid however often it is asked, while a run goes on.",
+)
 leaderboard_by = click.option(
     "--by",
     type=click.Choice(["environment", "suite"]),

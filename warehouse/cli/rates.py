@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     metavar="K",
     help="Give pass^k: the chance that all of K trials of a task succeed.",
 )
+@options.live
 @options.selection
 @options.output
 @options.database

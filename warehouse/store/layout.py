@@ -24,6 +24,7 @@ COLUMN_TYPES = {
         "flight_digest": "BIGINT",
         "content_digest": "BIGINT",
         "is_present": "BOOLEAN",
+        "is_starting": "BOOLEAN",
     },
     "episodes": {
         "episode_id": "BIGINT",
@@ -139,6 +140,8 @@ COLUMN_TYPES = {
         "sample_id": "BIGINT",
         "log_id": "BIGINT",
         "is_present": "BOOLEAN",
+        "start_number": "INTEGER",
+        "planned_epochs": "INTEGER",
     },
     "inspect_logs": {
         "log_id": "BIGINT",

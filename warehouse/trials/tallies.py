@@ -184,7 +184,7 @@ class Tallies(dict[Group, Tally]):
             f"{task_number('source, trial_id' if are_trials_units else task)} as task_number, "
             f"{outcome} as outcome, {success or 'success'} as success, is_unfinished, "
             f"{trials.is_rerun or 'false'} as is_rerun, "
-            f"replicate_id, replicate_name from {relation or trials.copied}",
+            f"source, trial_id, replicate_id, replicate_name from {relation or trials.copied}",
             "table" if relation else "view",
         )
         self._reducers_sql = (

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from warehouse.errors import UsageError, WarehouseError
+from warehouse.errors import WarehouseError
 from warehouse.output.notes import listed
 from warehouse.output.table import Table
 from warehouse.results.compare.available import add_available_tasks
 from warehouse.results.compare.columns import compared_columns
-from warehouse.results.compare.gates import gate_failure, margin_columns
+from warehouse.results.compare.gates import gate_failure, margin_columns, require_margin
 from warehouse.results.compare.matchup import Matchup, match_sides, on_shared_versions
 from warehouse.results.compare.notes import row_notes
 from warehouse.results.compare.rows import ComparedRow, ComparedRows, compared_rows
@@ -41,8 +41,7 @@ def compare(
 ) -> Comparison:
     """Return A minus B for each suite and environment that both have, or for each group of `by`
     within those. A side that holds several entries has a row for each."""
-    if margin is not None and not 0 < margin < 1:
-        raise UsageError(f"The margin is a fraction such as 0.05 for 5 points, not {margin:g}.")
+    require_margin(margin)
     keys = None if by is None else split_keys(by)
     matchup = match_sides(snapshot, selection, a, b, keys or ())
     compared, rows = _rows(matchup, keys, margin)
@@ -116,9 +115,9 @@ def tested_rows(matchup: Matchup, compared: ComparedRows) -> list[Row]:
             {
                 **found.columns(),
                 **judged._asdict(),
-                **_labels(row),
-                **_of_side(row.a, "a", names),
-                **_of_side(row.b, "b", names),
+                **row_labels(row),
+                **side_columns(row.a, "a", names),
+                **side_columns(row.b, "b", names),
                 "detectable": power.test.detectable,
                 "needed": power.test.needed if is_open else None,
                 "keys": dict(zip(compared.keys, row.values, strict=True)),
@@ -153,12 +152,12 @@ def _are_ahead(contrasts: Sequence[Contrast], confidence: float) -> list[bool]:
     ]
 
 
-def _of_side(tally: Tally, side: str, names: dict[Tally, str]) -> dict[str, Any]:
+def side_columns(tally: Tally, side: str, names: dict[Tally, str]) -> dict[str, Any]:
     columns = {"unscored": tally.unscored, "entry": names[tally], **tally.replicate_columns()}
     return {f"{name}_{side}": value for name, value in columns.items()}
 
 
-def _labels(row: ComparedRow) -> dict[str, str | None]:
+def row_labels(row: ComparedRow) -> dict[str, str | None]:
     """Return a row's suite, environment and version. Where the sides differ: `FS-1 vs FS-2`."""
     labels: dict[str, str | None] = {}
     for n, key in enumerate((*Cell._fields, "benchmark_version")):

@@ -2,9 +2,10 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from warehouse.errors import UsageError
 from warehouse.output.notes import listed
 from warehouse.output.rounding import Quantity
 from warehouse.results.compare.matchup import Matchup
@@ -21,6 +22,11 @@ from warehouse.trials.keys import natural_sorted
 from warehouse.trials.tallies import Tallies, Tally
 
 MARGIN_COLUMNS = ("margin", "is_no_worse", "is_equivalent", "margin_needed")
+
+
+def require_margin(margin: float | None) -> None:
+    if margin is not None and not 0 < margin < 1:
+        raise UsageError(f"The margin is a fraction such as 0.05 for 5 points, not {margin:g}.")
 
 
 def margin_columns(found: Contrast, margin: float, confidence: float) -> dict[str, Any]:
@@ -86,26 +92,41 @@ def gate_failure(
     It must not be partial. With a margin it must be shown to be no worse in every row. Without one,
     it must only not be significantly worse in any. Unscored trials count against it.
     """
-    a, b, trials = matchup.a.name, matchup.b.name, matchup.trials
-    at_worst = f"if its unscored {trials.trial_word}s failed and those of {b} succeeded"
-    if quantity.is_amount:
-        at_worst = f"if its unknown amounts are as large as its largest, and those of {b} are 0"
-    reasons = []
-    if margin is not None:
-        if not all(row["is_no_worse"] for row in rows):
-            proviso = f", {at_worst}" * all(row["passes_as_scored"] for row in rows)
-            within = f"within {quantity.margin(margin)}{proviso}"
-            reasons.append(f"{a} is not shown to be no worse than {b}, {within}.")
-    elif any(row["verdict"] == "b_better" for row in rows):
-        reasons.append(f"{a} is significantly worse than {b}.")
-    elif _is_worse_at_worst([row["contrast"] for row in rows], trials.selection.confidence):
-        reasons.append(f"{a} is significantly worse than {b} {at_worst}.")
+    trials = matchup.trials
+
+    def is_worse_at_worst() -> bool:
+        return _is_worse_at_worst([row["contrast"] for row in rows], trials.selection.confidence)
+
+    reasons = [shortfall(matchup, rows, margin, quantity, is_worse_at_worst)]
     if lacks := list(_lacks(matchup, compared)):
         missing = listed(natural_sorted({lack.text(trials.task_word, quantity) for lack in lacks}))
         reasons.append(
             f"Too little can be compared: {missing}. {_narrowing(matchup, lacks)}".strip()
         )
-    return " ".join(reasons) or None
+    return " ".join(filter(None, reasons)) or None
+
+
+def shortfall(
+    matchup: Matchup,
+    rows: Sequence[dict[str, Any]],
+    margin: float | None,
+    quantity: Quantity,
+    is_worse_at_worst: Callable[[], bool],
+) -> str | None:
+    """Return what the rows' tests hold against the candidate A, if anything."""
+    a, b, trials = matchup.a.name, matchup.b.name, matchup.trials
+    at_worst = f"if its unscored {trials.trial_word}s failed and those of {b} succeeded"
+    if quantity.is_amount:
+        at_worst = f"if its unknown amounts are as large as its largest, and those of {b} are 0"
+    if margin is not None:
+        if all(row["is_no_worse"] for row in rows):
+            return None
+        proviso = f", {at_worst}" * all(row["passes_as_scored"] for row in rows)
+        within = f"within {quantity.margin(margin)}{proviso}"
+        return f"{a} is not shown to be no worse than {b}, {within}."
+    if any(row["verdict"] == "b_better" for row in rows):
+        return f"{a} is significantly worse than {b}."
+    return f"{a} is significantly worse than {b} {at_worst}." if is_worse_at_worst() else None
 
 
 def _is_worse_at_worst(contrasts: Sequence[Contrast], confidence: float) -> bool:

@@ -50,6 +50,13 @@ def match_sides(
 ) -> Matchup:
     """Find the sides that two names stand for, and count their trials."""
     side_a, side_b = find_sides(snapshot, a, b)
+    return match_found_sides(snapshot, selection, side_a, side_b, keys)
+
+
+def match_found_sides(
+    snapshot: Snapshot, selection: Selection, side_a: Side, side_b: Side, keys: Sequence[str] = ()
+) -> Matchup:
+    """Count the trials of two sides."""
     on_a, on_b = side_a.condition(), side_b.condition()
     trials = select_trials(snapshot, selection, [on_a, on_b])
     runs = integer_table(run_id=side_a.runs | side_b.runs)

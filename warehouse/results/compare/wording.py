@@ -328,7 +328,7 @@ def _unsettled_leads(
     found: dict[tuple[str, str], list[tuple[RowLabel, Row]]] = {}
     for row, label in zip(rows, labels, strict=True):
         if row["depends_on"]:
-            lead = row["difference"] * row["contrast"].metric.sign
+            lead = row["difference"] * matchup.trials.metrics.usual.sign
             leader = (matchup.a if lead > 0 else matchup.b).name
             found.setdefault((leader, row["depends_on"]), []).append((label, row))
     for (leader, reason), leads in found.items():

@@ -35,9 +35,12 @@ def success(
     pivot: str | None = None,
     pass_at: int | None = None,
     pass_all: int | None = None,
+    live: bool = False,
 ) -> Table:
     """Return one row for each group of trials, with its rate and its count of unscored trials."""
     k = _k_of(selection, pass_at, pass_all)
+    if live and k is not None:
+        raise UsageError("--pass-at and --pass-all have no interval that holds at every look.")
     if pivot is not None and len(split_keys(pivot)) != 1:
         raise UsageError(f"--pivot takes one key, such as class, not {pivot!r}.")
     keys = split_keys([*split_keys(by), pivot or ""])
@@ -55,11 +58,15 @@ def success(
         )
     shows_scores = selection.metric != "success"
     if rated and pivot is not None and not shows_scores:  # a pivot has one figure for each group
-        return success(snapshot, replace(selection, metric="score"), by, pivot=pivot)
+        return success(snapshot, replace(selection, metric="score"), by, pivot=pivot, live=live)
     shown = [its for its in tallies.values() if shows_scores or not its.has_ratings]
     metrics = [its.metric if shows_scores else Metric() for its in shown if its.n or not rated]
     basis = basis_of(trials, metrics or [its.metric for its in rated])
-    if k is None:
+    if live:
+        from warehouse.results.live.rates import live_rates  # NumPy is slow to import
+
+        table = live_rates(tallies, keys)
+    elif k is None:
         table = _rates(tallies, keys, basis.quantity)
     else:
         table = pass_rates(tallies, keys, k, pass_at is None)
@@ -67,7 +74,7 @@ def success(
         *trials.notes,
         *pooling_notes(keys, {group: its.slots for group, its in tallies.items()}),
         *table.notes,
-        *counting_notes(trials, tallies.values()),
+        *(() if live else counting_notes(trials, tallies.values())),
     ]
     if pivot is not None:
         statement = f"{basis.quantity.heading}."

@@ -13,6 +13,7 @@ AUTOMATA = Traits(
     actions=True,
     sessions=True,
     task_names="from automata_task_names",
+    starts="from automata_starts",
     texts="from automata_texts",
     is_named_for_model=True,
     contained_runs="contained_eval_runs",

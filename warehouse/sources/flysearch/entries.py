@@ -68,6 +68,7 @@ class _FolderRow(Record):
     scenario_id: int | None
     image_count: int
     inferred_suite: str | None = None
+    is_starting: bool = False
 
 
 def read_folders(open_folder: Opener, stamps: Stamps) -> FolderEntries:
@@ -177,5 +178,6 @@ class _FolderReader:
         state, is_whole = ("unreadable", False) if template_id is None else ("template", True)
         row = _FolderRow(name, state, is_whole, flight, item.content, stamp, scenario_id, 0)
         row.inferred_suite = None if suite == UNKNOWN else suite
+        row.is_starting = bool(fetched and fetched.listing.is_starting)
         problem = EntryProblem(error.file, error.cause)
         return Entry(item, encode_rows(episode_folders=[row]), name, stamp, (problem,))

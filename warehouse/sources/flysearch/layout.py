@@ -95,6 +95,11 @@ class Listing:
         self.watched = watched, [*self.flags, *self.frames.values(), *extras]
 
     @property
+    def is_starting(self) -> bool:
+        """Whether it lacks files that a flight writes at its first glimpse, and shows no end."""
+        return bool(self.missing) and not (TERMINATION in self.files or self.flags)
+
+    @property
     def is_template(self) -> bool:
         return self.files == [PARAMETERS] and not (self.coords or self.frames or self.replies)
 

@@ -24,6 +24,7 @@ FLYSEARCH = Traits(
     texts="select episode_id as trial_id, position, text from messages where kind = 'reply'",
     prompts="select prompt_id, template_id from prompts",
     digests="select episode_id as trial_id, flight_digest as digest from episodes",
+    starts="from flysearch_starts",
     replaced_trials="replaced_episodes_at",
     task_lists=(
         "select run_id, run, episode_id as episode, environment, scenario_id as task_id, "

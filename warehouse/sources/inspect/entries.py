@@ -75,7 +75,10 @@ class SampleEntries:
         self._log_id = digest(encode_json(log_row))
         spool.share("inspect_logs", self._log_id, encode_json({"log_id": self._log_id, **log_row}))
 
-    def entry(self, sample: SampleRecord, position: int, verdict: bool | None) -> Entry:
+    def entry(
+        self, sample: SampleRecord, place: dict[str, int | None], verdict: bool | None
+    ) -> Entry:
+        """`place` has the columns of `inspect_entries` that say where it stands in its log."""
         scores, answers, problems = list[dict[str, Any]](), [], []
         for name, value, answer in named_values(sample):
             score = score_of(value)
@@ -97,7 +100,7 @@ class SampleEntries:
         rows = encode_rows(
             inspect_samples=[row],
             inspect_scores=scores,
-            inspect_entries=[{"position": position, "log_id": self._log_id}],
+            inspect_entries=[{**place, "log_id": self._log_id}],
         )
         values = [each["value"] for each in scores]
         item = sample_item(

@@ -113,11 +113,22 @@ class InspectSource:
         entries = SampleEntries(row, scores.zeroed_scorers(), shared, written, graders, spool)
         contents.runs[_run_name(spec)] = FileRun(
             [
-                entries.entry(log.samples.pop(key), place, verdicts[place] if verdicts else None)
-                for place, key in enumerate(keys)
+                entries.entry(log.samples.pop(key), place, verdicts[n] if verdicts else None)
+                for n, (key, place) in enumerate(zip(keys, _places(spec, keys), strict=True))
             ]
         )
         return contents
+
+
+def _places(spec: EvalSpec, keys: Sequence[tuple[str, int]]) -> list[dict[str, int | None]]:
+    """Say where each sample stands in its log, and in the dataset, whose order it is started in."""
+    ids = (spec.dataset or DatasetSpec()).sample_ids or ()
+    numbers, epochs = {str(id): n for n, id in enumerate(ids)}, (spec.config or {}).get("epochs")
+    planned = epochs if type(epochs) is int and 0 < epochs < 1 << 31 else None
+    return [
+        {"position": position, "start_number": numbers.get(name), "planned_epochs": planned}
+        for position, (name, _) in enumerate(keys)
+    ]
 
 
 def _run_name(spec: EvalSpec) -> str:

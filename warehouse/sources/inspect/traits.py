@@ -15,6 +15,7 @@ INSPECT = Traits(
     names_repeats=True,
     takes_success_rules=True,
     task_names="select sample_id as trial_id, name from inspect_samples",
+    starts="from inspect_starts",
     texts="from inspect_texts",
     scorers="select distinct scorer from inspect_scores",
     without_former_names=(

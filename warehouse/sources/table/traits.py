@@ -10,6 +10,7 @@ TABLE = Traits(
     contents="tables of results",
     item_noun="row",
     task_names="from table_task_names",
+    starts="from table_starts",
     texts="from table_texts",
     takes_success_rules=True,
     without_former_names=(

@@ -123,6 +123,7 @@ class EpisodeFolder(Base):
     flight_digest: Mapped[Long] = column("Digest of the scenario, prompt, path and replies.")
     content_digest: Mapped[Long] = column("Digest of all that was read.")
     is_present: Mapped[bool | None] = column("Whether the folder was still there at the last look.")
+    is_starting: Mapped[bool | None] = column("Whether it has neither a first glimpse nor an end.")
 
     source: Mapped["Source"] = related()
 

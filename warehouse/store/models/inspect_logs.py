@@ -125,3 +125,7 @@ class InspectEntry(Base):
     sample_id: Mapped[Long] = column("The sample.")
     log_id: Mapped[Long] = column("The log that the file held.", refers_to=_LOG)
     is_present: Mapped[bool] = column("Whether the file still held it when last read.")
+    start_number: Mapped[int | None] = column(
+        "The sample's place in the dataset, from 0, if the log lists the ids."
+    )
+    planned_epochs: Mapped[int | None] = column("How many epochs the log was to run, if it says.")

@@ -1,0 +1,1 @@
+"""Intervals and verdicts that hold at every look, for runs that are still going."""

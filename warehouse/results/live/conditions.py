@@ -1,0 +1,63 @@
+"""What a live answer cannot allow for, and the notes on what it counts."""
+
+from collections.abc import Iterable, Iterator
+
+from warehouse.errors import UsageError
+from warehouse.output.columns import Column
+from warehouse.output.notes import Note
+from warehouse.stats.anytime import decisive_evidence
+from warehouse.trials.counting import CountedTrials
+from warehouse.trials.entry_rows import entry_of
+from warehouse.trials.tallies import Tally
+
+WAITING = Column("waiting", "count", usual=0)
+
+
+class NoLiveAnswer(UsageError):
+    """The trials do not meet the conditions under which an answer holds at every look."""
+
+
+def require_live_conditions(tallies: Iterable[Tally]) -> None:
+    """Refuse values without a known range, and tasks that are not independent."""
+    for tally in (its for its in tallies if its.n):
+        trials, metric = tally.tallies.trials, tally.metric
+        if not metric.is_fraction:
+            raise NoLiveAnswer(
+                "Live intervals need successes or scores from 0 to 1, since ratings and amounts "
+                "have no known range. `ingest --success-when` says which ratings succeed."
+            )
+        if tally.tallies.has_clusters and tally.summary().clusters:
+            raise NoLiveAnswer(
+                f"Live intervals cannot allow for {trials.task_word}s that share their "
+                f"{trials.cluster_key}. --cluster none takes them for independent."
+            )
+        if tally.may_have_replicates and tally.summary().replicates:
+            raise NoLiveAnswer(
+                "Live intervals cannot allow for the variation between the replicates of "
+                f"{entry_of(tally).model}. Choose one run or seed, or pass --replicate none for "
+                "an answer that is only about these runs."
+            )
+
+
+def live_notes(trials: CountedTrials, waiting: int, *, is_order_known: bool) -> Iterator[Note]:
+    """Say how the tasks were counted, and how many have to wait."""
+    task, evidence = trials.task_word, decisive_evidence(trials.selection.confidence)
+    statement = (
+        f"Intervals hold at every look, and leave out what has evidence of {evidence:.4g} against "
+        f"it. {task.title()}s count in the order in which they were started."
+    )
+    yield Note("live", statement, severity="method", evidence=evidence)
+    if waiting:
+        statement = (
+            f"{task.title()}s that wait, from the first that is unfinished or missing, or for a "
+            f"whole round of a row's environments: {waiting}."
+        )
+        advice = "One that was killed or skipped holds up the rest until it is run."
+        yield Note("waiting", statement, advice, count=waiting)
+    if not is_order_known:
+        statement = (
+            f"the results do not say in which order their {task}s were started, so the intervals "
+            "hold only if those ran one at a time, or have all finished."
+        )
+        advice = f"Number the {task}s in that order, in their names or in a column `episode`."
+        yield Note("unknown_order", statement, advice, "warning")

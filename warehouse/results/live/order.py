@@ -1,0 +1,123 @@
+"""The one rule for which tasks a live answer counts.
+
+They count in the order in which they were started, up to the first that is not finished. Failures
+tend to take longer, so the tasks that happen to have finished are no fair sample.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+from warehouse.results.live.started import CellTasks, StartedTask, TaskValue
+from warehouse.stats.pairing import Pairing, pairing
+from warehouse.trials.keys import natural_order
+
+_Item = TypeVar("_Item")
+ValuePair = tuple[TaskValue, TaskValue]
+
+NOT_BEGUN = CellTasks([])
+_UNKNOWN = TaskValue()
+
+
+class CellPairs(NamedTuple):
+    """The values of A and B that count in one cell. `how` is None if they cannot be compared.
+
+    `waiting` more would count but for an unfinished task. Of the `expected` tasks of B, A has
+    `finished` so many.
+    """
+
+    how: Pairing | None
+    pairs: list[ValuePair]
+    waiting: int
+    finished: int
+    expected: int
+    unshared_a: int
+    unshared_b: int
+    is_order_known: bool
+
+
+def finished_prefix(side: CellTasks) -> list[TaskValue]:
+    """Return the values of one side's tasks that count."""
+    values = []
+    for task in side.tasks:
+        if task.is_running or task.is_after_gap:
+            break
+        values.append(task.value)
+    return values
+
+
+def as_it_stands(side: CellTasks) -> CellTasks:
+    """Return a side that will not go on. Its killed tasks hold nothing up, and are unscored."""
+    killed = _UNKNOWN._replace(unscored=1)
+    tasks = [
+        StartedTask(its.id, its.name, killed if its.is_running else its.value, False, False)
+        for its in side.tasks
+    ]
+    return side._replace(tasks=tasks, is_open=False)
+
+
+def is_order_known(side: CellTasks) -> bool:
+    """Whether a task that is in flight would be noticed, without another side to go by."""
+    return side.shows_gaps or not side.is_open
+
+
+def whole_rounds(cells: Sequence[Sequence[_Item]]) -> list[_Item]:
+    """Return the items of a row that pools cells. A round is the next item of each cell."""
+    return [item for each_round in zip(*cells, strict=False) for item in each_round]
+
+
+def cell_pairs(a: CellTasks, b: CellTasks, *, are_tasks_named: bool) -> CellPairs:
+    """Pair the tasks that count. Sides that drew different tasks at random are independent samples,
+    so there the k-th task of A is set against the k-th of B."""
+    of_a, of_b = _by_id(a), _by_id(b)
+    shared = of_a.keys() & of_b.keys()
+    how = pairing(len(shared), min(len(of_a), len(of_b)), are_tasks_named=are_tasks_named)
+    if how == "unpaired":
+        b = b._replace(tasks=[task for task in b.tasks if task.id not in shared])
+        pairs = list(zip(finished_prefix(a), finished_prefix(b), strict=False))
+        begun, expected = min(len(a.tasks), len(b.tasks)), len(b.tasks)
+        finished = sum(not task.is_running for task in a.tasks)
+        is_known = is_order_known(a) and is_order_known(b)
+    else:
+        pairs = list(_shared_prefix(a, b))
+        unknown = [task for task in a.tasks if task.id < 0]
+        begun, expected = len(shared) + len(unknown), len(of_b)
+        finished = sum(not task.is_running for task in (*unknown, *map(of_a.__getitem__, shared)))
+        is_known = True
+    waiting = max(0, begun - len(pairs))
+    only_a, only_b = len(of_a) - len(shared), len(of_b) - len(shared)
+    return CellPairs(
+        how, pairs, waiting, min(finished, expected), expected, only_a, only_b, is_known
+    )
+
+
+def _by_id(side: CellTasks) -> dict[int, StartedTask]:
+    return {task.id: task for task in side.tasks if task.id >= 0}
+
+
+def _shared_prefix(a: CellTasks, b: CellTasks) -> Iterator[ValuePair]:
+    """Yield the shared tasks up to the first that is not finished on both sides.
+
+    The order is that of a side whose logs state it, and otherwise that of the tasks' names. The
+    order of a file's rows would not do, even the baseline's, since it depends on their outcomes.
+    """
+    leader = next((side for side in (a, b) if side.is_numbered), None)
+    if leader:
+        order = leader.tasks
+    else:
+        order = sorted((_by_id(b) | _by_id(a)).values(), key=lambda its: natural_order([its.name]))
+    known = [_by_id(a), _by_id(b)]
+    # A trial of unknown task stands for the first task that its side lacks.
+    spare = [[its for its in side.tasks if its.id < 0 and side is not leader] for side in (a, b)]
+    for task in order:
+        values = []
+        for side, by_id, unknown in zip((a, b), known, spare, strict=True):
+            its = task if side is leader else by_id.get(task.id)
+            its = its or (unknown.pop(0) if unknown else None)
+            if its and (its.is_running or (its.is_after_gap and side.is_numbered)):
+                return
+            if its or task.id < 0:
+                values.append(its.value if its else _UNKNOWN)
+            elif side.is_open and not side.is_numbered:  # its logs would not show it in flight
+                return
+        if len(values) == 2:
+            yield values[0], values[1]
