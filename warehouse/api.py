@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from warehouse.results.compare.wording import Comparison
     from warehouse.results.curve.wording import LearningCurve
     from warehouse.results.plan.pending import TaskPlan
-
     from warehouse.results.watching import Look
     from warehouse.sources.automata.payloads import AgentEvalResult
     from warehouse.store.snapshot import Snapshot

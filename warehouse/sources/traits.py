@@ -23,7 +23,6 @@ Ability = Literal[
     "replaced_trials",
     "task_names",
     "task_lists",
-
     "starts",
 ]
 
@@ -73,7 +72,6 @@ class Traits:
     task_names: str = ""
     # `run_id`, `run`, `episode`, `suite`, `environment` and `task_id` of its runs that list tasks.
     task_lists: str = ""
-
     # Each `trial_id` with its `run_id` and what a live answer goes by: its `start_number` if the
     # logs state the order of starts, its `task_name` and the `name_scope` in which that is unique,
     # whether it `is_running`, and `is_run_over` if the logs say that no more trials will come.
