@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import simulate_amounts as amounts
 import simulate_claims as claims
+import simulate_costs as costs
 import simulate_counting as counting
 import simulate_defaults as defaults
 import simulate_factors
@@ -40,6 +41,7 @@ STUDIES = {
         *(simulate_plans.planned_tasks, simulate_plans.planned_runs),
         simulate_factors.factor_effects,
         simulate_moves.task_moves,
+        *(costs.costs_per_success, costs.fronts),
         *(amounts.amount_means, amounts.amount_gaps, amounts.widened_amounts),
         *(simulate_live.live_rates, simulate_live.live_gaps),
     )

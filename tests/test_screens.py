@@ -88,6 +88,7 @@ def test_screens_of_every_source(built_once, width, monkeypatch):
         ("tests/screens/reference-120.txt", 120),
         ("README.md", 80),
         ("docs/comparing.md", 80),
+        ("docs/costs.md", 80),
         ("docs/leaderboard.md", 80),
         ("docs/selecting.md", 80),
     ],

@@ -360,6 +360,16 @@ class Warehouse:
             pending = pending_tasks(snapshot, selection, side, like, detect)
             return pending.plan if out is None else write_plan(snapshot, pending, out)
 
+    def costs(self, *, everything: bool = False, **options: Unpack[Options]) -> Table:
+        """Return each entry's total, mean and amount per success in each suite and environment.
+
+        `metric` names the amount. By default it is cost, or else the best one that is logged.
+        """
+        from warehouse.results.costs.table import costs
+
+        with self._snapshot_for_statistics() as snapshot:
+            return costs(snapshot, _selection(**options), everything)
+
     def discordant(self, a: str, b: str, **options: Unpack[Options]) -> Table:
         """List the tasks that one side solved and the other did not."""
         from warehouse.results.compare.discordant import discordant
@@ -500,7 +510,7 @@ class Warehouse:
         """Draw on `ax`, or else on a new figure, and save the figure to `out` if given.
 
         The kinds are class, height, success, leaderboard, compare (of `a` and `b`), pairwise,
-        versions, failures, budget and threshold. success, compare and failures take `by`.
+        versions, pareto, failures, budget and threshold. success, compare and failures take `by`.
         The kinds funnel and descent take `by` too, and factors takes `terms`.
         The kind curve takes `x` and `baseline`, as the method `curve` does.
         `width` is in inches, or text such as "8.4cm". `title=False` omits title and caption.

@@ -47,7 +47,7 @@ def test_every_table_and_plot_can_be_downloaded(demo_site, demo_wh):
     page = demo_site.read_text()
     assert list(sections(demo_site)) == [
         *("leaderboard", "class", "height", "failures", "funnel", "behaviour", "factors"),
-        *("pairwise", "versions", "health", "method"),
+        *("costs", "pairwise", "versions", "health", "method"),
     ]
     links = set(re.findall(r'(?:href|src)="([^#"][^"]*)"', page))
     assert len({link.partition("?v=")[2] for link in links}) == 1

@@ -31,6 +31,7 @@ GROUPS = {
         "curve": ("compare", "Success along training, and the best checkpoint."),
         "versions": ("compare", "Models across benchmark versions and suites."),
         "plan": ("plan", "What to run next, and how much a comparison needs."),
+        "costs": ("costs", "What a success costs, and who is better and cheaper."),
         "evals": ("rates", "Match rates of agent evaluations."),
     },
     "Find out why": {

@@ -27,7 +27,7 @@ _out = click.option("--out", "-o", required=True, metavar="DIR", help="The folde
     "--parts",
     multiple=True,
     metavar="NAME,...",
-    help="Which tables and figures to write: main, failures, class, height.  "
+    help="Which tables and figures to write: main, failures, class, height, costs.  "
     "[default: all that the data allow]",
 )
 @options.uncertainty

@@ -61,6 +61,7 @@ _add(
     "--environment city",
     everything,
 )
+_add("pareto", "Cost against success, and its front.", "--prices prices.toml", everything)
 _add("failures", "The mix of outcomes.", "--model GPT4o --by class", failures_by)
 _add("budget", "Success by glimpse budget.", "--suite FS-2", everything)
 _add("threshold", "Success by threshold.", "--criterion strict", everything)

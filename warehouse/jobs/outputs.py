@@ -20,6 +20,7 @@ from warehouse.reports.changes import Changes
 from warehouse.reports.privacy import SelectedRuns
 from warehouse.reports.sharing import SharedSnapshot
 from warehouse.results.contents.adhoc import FORMAT_BY_ENDING, write_query
+from warehouse.results.costs.table import costs
 from warehouse.results.explain.failures import OUTCOME_LABELS, failures
 from warehouse.results.leaderboard.grid import UNCERTAINTIES
 from warehouse.results.leaderboard.pairwise import pairwise
@@ -43,6 +44,7 @@ _TABLES: dict[str, Callable[[Snapshot, Selection], Table]] = {
     "failures": lambda snapshot, selection: failures(snapshot, selection.by_outcome),
     "pairwise": pairwise,
     "versions": versions,
+    "costs": lambda snapshot, selection: costs(snapshot, selection.by_amount),
     "evals": evals,
     "runs": lambda snapshot, selection: SelectedRuns(snapshot, selection).inventory(),
     "check": lambda snapshot, selection: SelectedRuns(snapshot, selection).checks,
@@ -132,7 +134,7 @@ class PlotsOutput(JobOutput, frozen=True):
         from warehouse.plots.style import save
 
         for kind in self.kinds:
-            selection = context.selection
+            selection = context.selection.by_amount if kind == "pareto" else context.selection
             selection = selection.by_outcome if KINDS[kind].counts_outcomes else selection
             figure = draw(context.snapshot, selection, kind)
             for format in self.formats:

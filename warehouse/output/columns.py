@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from warehouse.output import escape
 from warehouse.output.formats import display, is_number
-from warehouse.output.rounding import Quantity, p_text
+from warehouse.output.rounding import Quantity, amount_text, p_text
 from warehouse.output.shown import MISSING, ShownCell, ShownColumn
 
 Row = dict[str, Any]
@@ -20,6 +20,7 @@ Kind = Literal[
     "flag",
     "count",
     "number",
+    "amount",  # such as a cost, whatever the result's quantity is
     "rate",  # in the result's quantity, which may be a rating
     "share",  # a fraction, whatever that quantity is
     "difference",
@@ -119,6 +120,8 @@ def _text(column: Column, value: Any, quantity: Quantity) -> str:
             return quantity.figure(value)
         case "difference":
             return quantity.figure(value, "+")
+        case "amount":
+            return amount_text(value)
         case "p":
             return p_text(value)
     return format(value, column.spec) if column.spec else display(value)

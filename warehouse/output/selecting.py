@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 # in every row to the legend, "whole" leaves out only the empty ones, and "wide" none.
 Extent = Literal["brief", "default", "whole", "wide"]
 
-_ANSWERS = ("rate", "share", "difference", "p", "outcome")  # these stay even if all rows agree
+# These stay even if all rows agree.
+_ANSWERS = ("rate", "share", "amount", "difference", "p", "outcome")
 
 
 def shown_table(table: "Table", extent: Extent) -> ShownTable:

@@ -19,6 +19,7 @@ from warehouse.plots.results.behaviour_charts import (
 from warehouse.plots.results.chart import Chart, ChartPart
 from warehouse.plots.results.curve_chart import curve_chart
 from warehouse.plots.results.difference_charts import compare_chart, pairwise_chart, versions_chart
+from warehouse.plots.results.pareto_chart import pareto_chart
 from warehouse.plots.results.rate_charts import (
     budget_chart,
     leaderboard_chart,
@@ -27,6 +28,8 @@ from warehouse.plots.results.rate_charts import (
 )
 from warehouse.plots.results.request import Request
 from warehouse.results.compare.differences import compare
+from warehouse.results.costs.spending import Ledger
+from warehouse.results.costs.table import costs_of
 from warehouse.results.curve.steps import curve
 from warehouse.results.explain.behaviour import descent, funnel
 from warehouse.results.explain.factors import factors
@@ -72,6 +75,11 @@ def _curve(request: Request) -> Chart:
     return curve_chart(request, [(ChartPart(), table)])
 
 
+def _pareto(request: Request) -> Chart:
+    ledger = Ledger.of(request.snapshot, request.selection, request.everything)
+    return pareto_chart(request, ledger, costs_of(ledger))
+
+
 KINDS = {
     "class": PlotKind(lambda request: success_chart(replace(request, by="class"))),
     "height": PlotKind(lambda request: success_chart(replace(request, by="height"))),
@@ -81,6 +89,7 @@ KINDS = {
     "curve": PlotKind(_curve, ("x", "baseline")),
     "pairwise": _of_standings(pairwise_of, pairwise_chart),
     "versions": _of_standings(versions_of, versions_chart),
+    "pareto": PlotKind(_pareto),
     "failures": _by_keys(failures, failure_chart),
     "budget": PlotKind(budget_chart, counts_outcomes=True),
     "threshold": PlotKind(threshold_chart, counts_outcomes=True),

@@ -89,6 +89,12 @@ class Contrast(NamedTuple):
         can_succeed = not self.sides[0].tallies.trials.selection.are_unscored_zero
         return self.at_worst(for_a, can_succeed=can_succeed)
 
+    def test_at_worst(self, for_a: bool, confidence: float) -> PairTest:
+        """Return the test that a verdict for one side must also pass."""
+        if not any(side.has_doubts for side in self.sides):
+            return self.pair_test
+        return compare_cells([self.at_worst_for_verdict(for_a)], confidence=confidence)
+
 
 def summed_counts(rows: Sequence[dict[str, Any]], *more: str) -> dict[str, int | None]:
     """Add up the counts in the `columns` of some contrasts. One unknown count leaves no sum."""
@@ -178,10 +184,7 @@ def judge_contrasts(
     """Judge a family of contrasts, of which `untested` more were not made."""
 
     def at_worst(number: int, for_a: bool) -> PairTest:
-        found = contrasts[number]
-        if not any(side.has_doubts for side in found.sides):
-            return found.pair_test
-        return compare_cells([found.at_worst_for_verdict(for_a)], confidence=confidence)
+        return contrasts[number].test_at_worst(for_a, confidence)
 
     tests, gaps = [its.pair_test for its in contrasts], [its.rate_gap for its in contrasts]
     sign = contrasts[0].metric.sign if contrasts else 1

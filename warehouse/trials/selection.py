@@ -116,6 +116,11 @@ class Selection:
         """The same selection without SPL or an amount, for a part of a report that takes none."""
         return self if self.is_by_outcome else replace(self, metric=None)
 
+    @property
+    def by_amount(self) -> Self:
+        """The same selection without a metric that is no amount, for a job's costs."""
+        return self if self.metric in AMOUNTS else replace(self, metric=None)
+
     def require_outcomes(self, what: str) -> None:
         """Refuse SPL or an amount for `what`, which counts successes and failures."""
         if not self.is_by_outcome:

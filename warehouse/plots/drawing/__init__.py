@@ -8,6 +8,7 @@ from warehouse.plots.drawing.groups import groups
 from warehouse.plots.drawing.layout import Painting
 from warehouse.plots.drawing.lines import lines
 from warehouse.plots.drawing.matrix import matrix
+from warehouse.plots.drawing.points import points
 from warehouse.plots.drawing.rows import intervals, stacks
 from warehouse.plots.page import Page
 from warehouse.plots.results.chart import Chart, Form
@@ -19,6 +20,7 @@ _FORMS: dict[Form, Callable[[Chart, Page], Painting]] = {
     "stacks": stacks,
     "lines": lines,
     "matrix": matrix,
+    "points": points,
 }
 
 

@@ -12,7 +12,7 @@ MOST_WITH_INTERVALS = 3
 # A rate of fewer trials than this is mostly chance, so a heat map does not shade it.
 FEWEST_SHADED = 10
 
-Form = Literal["intervals", "groups", "stacks", "lines", "matrix"]
+Form = Literal["intervals", "groups", "stacks", "lines", "matrix", "points"]
 """How marks are drawn.
 
 - intervals: a row for each series, with its one mark.
@@ -20,6 +20,7 @@ Form = Literal["intervals", "groups", "stacks", "lines", "matrix"]
 - stacks: a bar for each series, divided among the categories.
 - lines: a line for each series, along the categories.
 - matrix: a row for each series, and a column for each category that has a series' label.
+- points: a point for each series, at the place `across` that its one mark has.
 """
 
 
@@ -56,8 +57,9 @@ class ChartMark(NamedTuple):
     hits: int | None = None
     remark: str = ""
     is_filled: bool = True  # the caption says what that means
-    role: Literal["", "best", "partial"] = ""
+    role: Literal["", "best", "partial", "front"] = ""
     replicates: Mapping[str, float] | None = None
+    across: tuple[float, float, float] | None = None  # a point's x, and the ends of its interval
 
     @classmethod
     def of(cls, rate: Rate) -> "ChartMark":
@@ -115,7 +117,7 @@ class Chart:
     axis: ChartAxis
     caption: str
     notes: Sequence[str]
-    across: ChartAxis = field(default_factory=ChartAxis)  # the categories' axis, for lines
+    across: ChartAxis = field(default_factory=ChartAxis)  # the x axis of lines and of points
     panels: dict[ChartPart, Marks] = field(default_factory=dict)
     level: str = ""  # of the intervals of groups, which the caption names only if they are drawn
 

@@ -45,8 +45,9 @@ def write_paper(
         failure = next(filter(None, failures), None)
         manifest.files = file_digests(folder)
         (folder / MANIFEST_FILE).write_bytes(manifest.text().encode())
-    results = filter(None, (evidence.leaderboard, *evidence.comparisons.values(), evidence.curve))
-    for note in dict.fromkeys(note for table in results for note in table.notes):
+        costs = evidence.ledger and evidence.costs
+    results = (evidence.leaderboard, *evidence.comparisons.values(), evidence.curve, costs)
+    for note in dict.fromkeys(note for table in results if table for note in table.notes):
         if isinstance(note, Note) and note.severity != "method" and note.kind != "leader":
             on_note(note)
     main = Path(out).expanduser() / "main.tex"

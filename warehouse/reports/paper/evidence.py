@@ -3,9 +3,12 @@
 import hashlib
 import json
 from collections import Counter, defaultdict
+from functools import cached_property
 
 from warehouse.reports.paper.request import PaperRequest
 from warehouse.results.compare.differences import compare
+from warehouse.results.costs.spending import Ledger, amount_for
+from warehouse.results.costs.table import Costs, costs_of
 from warehouse.results.curve.steps import curve
 from warehouse.results.explain.failures import OUTCOME_LABELS, failures
 from warehouse.results.leaderboard.breakdowns import Curves, rates_by_key
@@ -76,6 +79,18 @@ class Evidence:
             entries = [entry for entry in self.standings.entries if (entry, suite) in counts]
             self.outcomes[suite] = {self.standings.names[e]: counts[e, suite] for e in entries}
 
+    @cached_property
+    def ledger(self) -> Ledger | None:
+        """What the entries used up, if that is known and the paper's parts include it."""
+        is_wanted = not self.request.parts or "costs" in self.request.parts
+        amount = amount_for(self.trials) if is_wanted else None
+        return amount and Ledger(self.snapshot, self.selection, amount, self.request.everything)
+
+    @cached_property
+    def costs(self) -> Costs:
+        assert self.ledger is not None
+        return costs_of(self.ledger)
+
     @property
     def outcomes_seen(self) -> list[str]:
         every = [counts for suite in self.outcomes.values() for counts in suite.values()]
@@ -98,6 +113,7 @@ class Evidence:
         """Return a digest of the counted trials, whatever the order in which they were stored."""
         columns = [*SLOT_SQL, "source", "task_id", "success", "score", "is_unfinished"]
         columns += [] if self.selection.is_by_outcome else [self.trials.metrics.outcome]
+        columns += [self.ledger.amount.name] if self.ledger else []
         if self.breakdowns:
             columns += ["object_class", "height_bin", "outcome"]
         rows = self.snapshot.fetch(

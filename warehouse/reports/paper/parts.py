@@ -11,6 +11,7 @@ from warehouse.output.shown import ShownTable
 from warehouse.plots.results.chart import Chart
 from warehouse.plots.results.rate_charts import success_chart
 from warehouse.plots.results.request import Request
+from warehouse.reports.paper.costs import cost_charts, cost_table, cost_topic, has_costs
 from warehouse.reports.paper.evidence import Evidence
 from warehouse.reports.paper.figures import curve_charts, main_charts, outcome_charts
 from warehouse.reports.paper.tables import breakdown_table, curve_table, outcome_table
@@ -79,6 +80,7 @@ PARTS = {
         _FAILURES,
         _breakdown("class", "class of target"),
         _breakdown("height", "start altitude in metres"),
+        PaperPart("costs", cost_topic, cost_table, cost_charts, has_costs, "verdicts with amounts"),
     )
 }
 

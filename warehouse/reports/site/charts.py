@@ -41,6 +41,7 @@ def for_script(chart: Chart, board: Board) -> dict[str, Any]:
         short = mark.short_figure(quantity) if chart.form == "groups" else ""
         fields: list[Any] = [*map(figure, mark[:3]), mark.n, mark.hits, int(mark.is_filled), short]
         fields += [mark.remark, mark.role, replicates or ""]
+        fields.append(list(map(chart.across.quantity.figure, mark.across)) if mark.across else "")
         while fields[-1] == "":
             fields.pop()
         return fields
@@ -65,6 +66,7 @@ def for_script(chart: Chart, board: Board) -> dict[str, Any]:
         "sign": quantity.sign,
         "axis": chart.axis.label,
         "across": chart.across.label,
+        "is_logarithmic": chart.across.kind == "ratio",
         "caption": chart.caption_as(is_heat_map=False) if chart.level else chart.caption,
         "heat_caption": chart.caption_as(is_heat_map=True) if chart.level else None,
         "series": [

@@ -13,6 +13,7 @@ from warehouse.reports.sharing import SharedSnapshot
 from warehouse.reports.site.blocks import PageCell, Section, TableMaker, value_cell
 from warehouse.reports.site.board import MOST_CHARTED, Board, SuiteFinding
 from warehouse.reports.site.comparisons import Comparisons, tested_pairs
+from warehouse.reports.site.cost_section import cost_section
 from warehouse.reports.site.draft import SiteDraft
 from warehouse.reports.site.evaluation_section import evaluation_section
 from warehouse.reports.site.figures import Figures
@@ -125,6 +126,7 @@ class Overview:
         yield learning_section(figures)
         if self.scope.scored_with("positions"):
             yield from FlightSections(figures).sections()
+        yield cost_section(figures)
         yield from (comparisons.pairwise(), comparisons.versions())
         self._note_methods(comparisons.pairs, comparisons.changes)
         elsewhere = {

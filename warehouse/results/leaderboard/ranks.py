@@ -210,19 +210,25 @@ class Contest:
 def contests(
     standings: Standings, column: BoardColumn, leaders: int = MOST_LEADERS
 ) -> Iterator[Contest]:
-    """Yield a contest for each section of a column, and for each version if it has several.
+    """Yield a contest for each group of rivals in a column."""
+    entries = [entry for entry in standings.entries if entry in standings.results[column]]
+    for version, rivals in rivals_among(entries):
+        yield Contest(standings, column, rivals, version, leaders)
 
-    Entries of unknown version meet those of the only known one. People are in no contest.
+
+def rivals_among(entries: list[BoardEntry]) -> Iterator[tuple[str | None, list[BoardEntry]]]:
+    """Yield the entries of each section, and of each version if it has several, with that version.
+
+    Entries of unknown version meet those of the only known one. People have no rivals.
     """
     sections = defaultdict(list)
-    for entry in standings.entries:
-        if entry in standings.results[column] and not entry.is_reference:
+    for entry in entries:
+        if not entry.is_reference:
             sections[entry.section].append(entry)
-    for entries in sections.values():
-        versions = list(dict.fromkeys(entry.version for entry in entries))
+    for its in sections.values():
+        versions = list(dict.fromkeys(entry.version for entry in its))
         if len(set(versions) - {UNKNOWN}) < 2:
-            yield Contest(standings, column, entries, None, leaders)
+            yield None, its
             continue
         for version in versions:
-            its = [entry for entry in entries if entry.version == version]
-            yield Contest(standings, column, its, version, leaders)
+            yield version, [entry for entry in its if entry.version == version]

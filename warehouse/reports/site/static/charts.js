@@ -8,7 +8,7 @@ const Charts = (() => {
   /** An axis of costs can end far below 1. */
   const axisNumber = (value) => (Math.abs(value) < 10 ? String(Number(value.toPrecision(6))) : number(value));
   const MOST_LABELS = 8; // under a line chart
-  const FIELDS = "value low high n hits isFilled short remark role replicates".split(" ");
+  const FIELDS = "value low high n hits isFilled short remark role replicates across".split(" ");
 
   /** The marks of one series in one panel, as objects that know their tip and link. */
   function marksOf(chart, panel, series, packed) {
@@ -22,7 +22,9 @@ const Charts = (() => {
         ? mark.remark.slice(mark.value.length + 2)
         : `${part} of ${Dom.count(mark.n, chart.noun)}`;
       const place = [series.label, panel.label, category.label, mark.role].filter(Boolean);
-      const tip = `${place.join(", ")}: ${text}${interval}, ${detail}`;
+      const [x, left, right] = mark.across ?? [];
+      const across = x ? `. ${chart.across}: ${x} (${left} to ${right})` : "";
+      const tip = `${place.join(", ")}: ${text}${interval}, ${detail}${across}`;
       const filters = [series.filter, panel.filter, category.filter];
       const href = Data.hasEpisodes && !chart.is_difference && Route.link("episodes", "", ...filters);
       const link = { href, "data-tip": tip, "aria-label": tip };
@@ -171,6 +173,12 @@ const Charts = (() => {
     return [bars, legend(categoriesOf(rows).map((each) => painted(html("li", {}, each.label), each)))];
   }
 
+  const gridOf = (chart, { low, high, at }) =>
+    ticks(low, high, 3).map((figure) => [
+      placed("line", "grid", { x1: 0, x2: 100, y1: 100 - at(figure), y2: 100 - at(figure) }),
+      placed("text", "beside", { x: 0, y: 100 - at(figure) }, `${+figure.toPrecision(6)}${chart.unit}`),
+    ]);
+
   /** A line for each series, with its band, its replicates and its best and partial points. */
   function lines(chart, rows) {
     const axis = scale(rows.flat());
@@ -207,10 +215,7 @@ const Charts = (() => {
       lastLabel = toX(category);
       return placed("text", "below", { x: lastLabel, y: 100 }, category.label);
     });
-    const grid = ticks(axis.low, axis.high, 3).map((figure) => [
-      placed("line", "grid", { x1: 0, x2: 100, y1: toY(figure), y2: toY(figure) }),
-      placed("text", "beside", { x: 0, y: toY(figure) }, `${+figure.toPrecision(6)}${chart.unit}`),
-    ]);
+    const grid = gridOf(chart, axis);
     const keys = rows.map(([{ series }]) =>
       painted(html("li", { class: `line variant-${series.variant % 4}` }, series.label), series),
     );
@@ -222,7 +227,47 @@ const Charts = (() => {
     ];
   }
 
-  const FORMS = { intervals, groups, stacks, lines, matrix };
+  /** The ticks of an axis that holds these figures, and a figure's place on it in percent. */
+  function acrossScale(figures, isLogarithmic) {
+    if (!isLogarithmic) {
+      const { low, high, at } = scale(figures.map((value) => ({ value })));
+      return { at, marked: ticks(low, high, 3) };
+    }
+    const powers = figures.map(Math.log10);
+    const [low, high] = [Math.floor(Math.min(...powers)), Math.floor(Math.max(...powers)) + 1];
+    const marked = Array.from({ length: high - low + 1 }, (_, n) => 10 ** (low + n));
+    return { at: (x) => ((Math.log10(x) - low) / (high - low)) * 100, marked };
+  }
+
+  /** A point for each series with both its intervals, and a staircase through the observed front. */
+  function points(chart, rows) {
+    const marks = rows.flat();
+    const axis = scale(marks);
+    const { at, marked } = acrossScale(marks.flatMap((mark) => mark.across), chart.is_logarithmic);
+    const toY = (figure) => 100 - axis.at(figure);
+    const placeOf = (mark) => [at(mark.across[0]), toY(mark.value)];
+    const drawn = marks.map((mark) => {
+      const [x, y] = placeOf(mark);
+      const dot = placed("circle", mark.isFilled ? "dot" : "dot open", { cx: x, cy: y });
+      dot.setAttribute("r", 4.5 + 1.5 * (mark.series.variant % 3));
+      const bars = [
+        placed("line", "whisker", { x1: at(mark.across[1]), x2: at(mark.across[2]), y1: y, y2: y }),
+        placed("line", "whisker", { x1: x, x2: x, y1: toY(mark.low), y2: toY(mark.high) }),
+      ];
+      return painted(svg("g", { class: "series" }, bars, svg("a", mark.link, dot)), mark.series);
+    });
+    const front = marks.filter((mark) => mark.role === "front").map(placeOf).sort((a, b) => a[0] - b[0]);
+    const stairs = front.flatMap(([x, y], n) => [[x, front[Math.max(0, n - 1)][1]], [x, y]]);
+    const labels = marked.map((x) => placed("text", "below", { x: at(x), y: 100 }, `${+x.toPrecision(6)}`));
+    const parts = [gridOf(chart, axis), labels, Dom.trail("front", stairs), drawn];
+    return [
+      html("div", { class: "line-chart" }, svg("svg", { role: "group", "aria-label": chart.axis }, parts)),
+      html("p", { class: "axis-title" }, chart.across),
+      legend(marks.map(({ series }) => painted(html("li", {}, series.label), series))),
+    ];
+  }
+
+  const FORMS = { intervals, groups, stacks, lines, matrix, points };
 
   /** All panels of a chart for the wanted series, and the caption. */
   function draw(chart, isWanted, limits) {
