@@ -37,7 +37,7 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         models = tomllib.loads(decode_text(path.read_bytes()))
     except OSError as error:
-        raise InputError(error.strerror) from None
+        raise InputError(error.strerror or str(error)) from None
     except (ValueError, RecursionError) as error:
         raise InputError(
             f'is not valid TOML: {error}. A model\'s name goes in quotes, as in ["lab/model-1.5"]'
@@ -101,7 +101,7 @@ def _cost_sql(prices: Mapping[str, float], has_tokens: bool) -> str:
     choices = [f"glimpses * {price['glimpse']}"] if "glimpse" in price else ["null::double"]
     if has_tokens and "input" in price:
         of_cache = [key for key in ("cached", "cache_write") if key in price]
-        counts = {key: f"coalesce({key}_tokens, 0)" for key in of_cache}
+        counts: dict[str, str] = {key: f"coalesce({key}_tokens, 0)" for key in of_cache}
         counts["input"] = f"({' - '.join(['input_tokens', *counts.values()])})"
         counts["output"] = "output_tokens"
         terms = (f"{count} * {price[key]}" for key, count in counts.items())

@@ -34,7 +34,8 @@ def points(chart: Chart, page: Page) -> Painting:
                 bar: dict[str, Any] = {"color": series.look.colour, "linewidth": 0.9, "alpha": 0.7}
                 axes.hlines(y, left, right, **bar, clip_on=False)
                 axes.vlines(x, mark.low or 0, mark.high or 0, **bar, clip_on=False)
-                look = _look(series.look) | ({} if mark.is_filled else {"mfc": "white"})
+                look = _look(series.look)
+                look["mfc"] = series.look.colour if mark.is_filled else "white"
                 axes.plot([x], [y], **look, clip_on=False, zorder=3)
                 front += [(x, y)] * (mark.role == "front")
                 ends += [left, right]

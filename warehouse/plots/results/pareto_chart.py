@@ -39,5 +39,5 @@ def pareto_chart(request: Request, ledger: Ledger, table: Costs) -> Chart:
             role="front" if row["is_on_observed_front"] else "",
             across=(row["mean"], row["mean_low"] or 0, row["mean_high"] or 0),
         )
-        chart.add(cell_panel(cell), series[entry], mark)
+        chart.add(cell_panel(cell, ledger.standings), series[entry], mark)
     return chart

@@ -60,7 +60,7 @@ class Ledger:
         covered = f"(from {trials.copied} where {name} is not null or not {is_in_rate})"
         successes = Tallies(self.trials, SLOT_SQL, relation=covered)
         counts = {
-            self.standings.slot(group): (unknown, outside)
+            self.standings.slot(tuple(group)): (unknown, outside)
             for *group, unknown, outside in snapshot.fetch(
                 f"select {', '.join(SLOT_SQL)}, count(*) filter ({is_in_rate} and {name} is null), "
                 f"fsum({name}) filter (not {is_in_rate}) from {trials.copied} group by all"

@@ -116,6 +116,7 @@ class RowReader:
     def _outcome(self) -> tuple[dict[str, str], dict[str, str]]:
         """Return each role's cell as a number, and the columns that follow from those numbers."""
         numbers, problems, values = {}, [], dict[str, str]()
+        role: str
         for role in (each for each in ("success", "score") if each in self.roles):
             [field], text = self.roles[role], self._text(role)
             number = number_sql(text, sample_of(self._scratch, field))
@@ -129,7 +130,7 @@ class RowReader:
                 f"then {text_sql(f'ends before the column {field.name}')} "
                 + _misfit(numbers[role], text, expected)
             )
-        amounts = {}
+        amounts = dict[str, str]()
         for role in (each for each in AMOUNT_ROLES if each in self.roles):
             [field], text = self.roles[role], self._text(role)
             values[role] = cell_number_sql(role, text, sample_of(self._scratch, field))
