@@ -10,7 +10,7 @@ create macro flysearch_trials_at(threshold := 10, criterion := 'official') as ta
         cast(scenario_id as varchar) as task,  -- noqa: RF04
         cast(success as double) as score,
         repeat as logged_repeat,
-        cast(null as double) as cost,
+        cast(null as double) as cost,  -- noqa: RF04
         cast(null as bigint) as input_tokens,
         cast(null as bigint) as output_tokens,
         cast(null as double) as seconds

@@ -42,7 +42,7 @@ create macro inspect_trials_at(scorer_name := null, judging_runs := null) as tab
         own.cached_tokens,
         own.cache_write_tokens,
         reasoning_tokens,
-        case when own.cost >= 0 then own.cost end as cost,
+        case when own.cost >= 0 then own.cost end as cost,  -- noqa: RF04
         reducer,
         case
             when score is not null or cell_verdict is not null then null
