@@ -27,6 +27,7 @@ terms = click.option(
 @options.filters
 @options.criterion
 @options.averaging
+@options.prices
 @options.output
 @options.database
 def behaviour(wh: "Warehouse", by: tuple[str, ...], printer: Printer, **selection: Any) -> None:
@@ -46,6 +47,7 @@ def behaviour(wh: "Warehouse", by: tuple[str, ...], printer: Printer, **selectio
 @options.criterion
 @options.scorer
 @options.averaging
+@options.prices
 @options.unscored
 @options.confidence
 @options.output

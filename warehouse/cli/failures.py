@@ -19,6 +19,7 @@ failures_by = options.by("model,suite")
 @options.criterion
 @options.scorer
 @options.averaging
+@options.prices
 @options.intervals
 @options.output
 @options.database

@@ -244,7 +244,6 @@ prices = click.option(
 )
 averaging = stacked(
     metric,
-    prices,
     click.option(
         "--replicate",
         metavar="KEY",
@@ -258,7 +257,7 @@ averaging = stacked(
         "all tasks for independent.  [default: the key that the logs name]",
     ),
 )
-selection = stacked(filters, criterion, scorer, averaging, intervals)
+selection = stacked(filters, criterion, scorer, averaging, prices, intervals)
 
 labels = stacked(
     click.option("--model", metavar="NAME", help="Label the runs with this model."),
