@@ -38,12 +38,21 @@ _MATCHING_NAMES = (
 
 @dataclass(frozen=True)
 class JobResult:
-    """`report` is the folder of the newest report; `is_new` says whether this call wrote it."""
+    """`report` is the folder of the newest report; `is_new` says whether this call wrote it.
+
+    `failure_keys` has a key for each failure of a gate, which stays the same while that goes on.
+    """
 
     report: Path
     is_new: bool
     summary: str
     failed_gates: tuple[str, ...]
+    failure_keys: tuple[str, ...] = ()
+
+    @property
+    def changes_file(self) -> Path:
+        """The report's `changes.md`."""
+        return self.report / "changes.md"
 
 
 def run_job(config: str | os.PathLike[str], warehouse: str | None, notify: Notify) -> JobResult:
@@ -131,7 +140,8 @@ def _report(job: Job, snapshot: Snapshot, history: ReportHistory, notify: Notify
     if last and folder and not reasons:
         if all(os.path.lexists(os.path.join(folder, name)) for name in last.files):
             summary = f"Nothing is new since {folder}, so no report was written."
-            return JobResult(folder, False, summary, tuple(last.failed_gates))
+            failures = tuple(last.failed_gates)
+            return JobResult(folder, False, summary, failures, failures)
         reasons = ["the last report, which has lost files"]
     with (
         shareable(snapshot, job.selection, notify) as shared,
@@ -149,7 +159,8 @@ def _report(job: Job, snapshot: Snapshot, history: ReportHistory, notify: Notify
         _write_outputs(job, context, draft)
         text = changes.markdown(f"{job.file.stem}: report of {record.folder}")
         (draft / "changes.md").write_text(text, encoding="utf-8")
-    return JobResult(job.reports / record.folder, True, changes.summary, tuple(record.failed_gates))
+    failures = tuple(record.failed_gates)
+    return JobResult(job.reports / record.folder, True, changes.summary, failures, failures)
 
 
 def _write_outputs(job: Job, context: OutputContext, draft: Path) -> None:
