@@ -814,11 +814,13 @@ class Warehouse:
         """Ingest the job's logs, and write a report if anything is new.
 
         If this handle was given a path, the job runs on it, and a job file that names another
-        warehouse is refused. A failed gate raises nothing: see the result's `failed_gates`.
+        warehouse is refused. A failed gate or command raises nothing: see the result's
+        `failed_gates` and `failed_commands`.
         """
+        from warehouse.jobs.messages import with_messages
         from warehouse.jobs.running import run_job
 
-        return run_job(config, self._chosen_path, on_note)
+        return with_messages(config, lambda: run_job(config, self._chosen_path, on_note), on_note)
 
     @also_on_class
     def schedule_job(

@@ -113,7 +113,7 @@ def test_a_file_saved_on_windows_means_the_same(tmp_path, logs, encoding):
     text = 'logs = "logs"\r\n[filters]\r\nmodel = "modèle"\r\n'
     (tmp_path / "job.toml").write_bytes(text.encode(encoding))
     job = load_job("job.toml")
-    assert (job.logs, job.selection.model) == ([logs], ("modèle",))
+    assert (job.inputs[0].paths, job.selection.model) == ([logs], ("modèle",))
 
 
 def test_every_setting_in_the_template_is_valid(tmp_path, logs):

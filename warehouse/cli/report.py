@@ -70,5 +70,6 @@ def _run_job(wh: "Warehouse", config: str) -> None:
     if result.is_new:
         click.echo(terminal(str(result.report)))
     Printer().print_notes([result.summary, *(() if result.is_new else result.failed_gates)])
-    if result.failed_gates:
+    Printer().print_notes(result.failed_commands)
+    if result.failed_gates or result.failed_commands:
         raise SystemExit(1)

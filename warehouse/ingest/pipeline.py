@@ -11,6 +11,7 @@ from warehouse.files.decoding import clean
 from warehouse.ingest import batches, notes
 from warehouse.ingest.apply import Applier
 from warehouse.ingest.discover.paths import Discovery
+from warehouse.ingest.discover.unread import unread_note
 from warehouse.ingest.executors.local import Executor
 from warehouse.ingest.options import IngestOptions
 from warehouse.ingest.places import Place
@@ -151,6 +152,8 @@ def _summary(stored: StoredCatalog, discovery: Discovery, applier: Applier) -> I
             applier.notes.add_run("scenario_sets", run.run_id)
     about_runs = applier.notes.finish(applier.archived, applier.grown_runs)
     sentences = (*notes.about_files(discovery.remarks.paths_by_note), *about_runs)
+    if unread := discovery.unread_tables():
+        sentences += (unread_note(unread),)
     names = tuple(sorted(run.name for run in runs if not run.is_archived))
     counts = {name: applier.counts[name] for name in COUNTS} | {"problems": len(problems)}
     return IngestSummary(**counts, problem_list=problems, notes=sentences, runs=names)

@@ -6,14 +6,16 @@ import tomllib
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
 from warehouse.errors import InputError, UsageError, WarehouseError
 from warehouse.files.decoding import decode_text
-from warehouse.ingest.options import IngestOptions, RelabelOptions
+from warehouse.ingest.options import RelabelOptions
+from warehouse.jobs.input_sections import JobInput, read_inputs
 from warehouse.jobs.outputs import JobOutput, SiteOutput
+from warehouse.jobs.paths import job_path
 from warehouse.jobs.schema import FiltersSection, GatesSection, JobFile, LabelsSection
 from warehouse.jobs.sections import JobSection, SectionReader
 from warehouse.output.files import replacing
@@ -40,10 +42,9 @@ class Job:
     file: Path
     text: str
     warehouse: Path
-    logs: list[Path]
+    inputs: list[JobInput]
     reports: Path
     keep: int
-    ingest_options: IngestOptions
     wait: float
     labels: list[LabelRule]
     selection: Selection
@@ -76,20 +77,16 @@ def load_job(config: str | os.PathLike[str], default_warehouse: str | None = Non
     text, values = _parse(file)
     reader = SectionReader(JobFile)
     given = reader.read(JobFile, values)
-    ingest_options: Any = {
-        "prune": given.prune,
-        "tags_from": given.tags_from,
-        "task_key": given.task_key,
-    }
+    warehouse = job_path(file, given.warehouse or default_warehouse or "flysearch.duckdb")
+    reports = job_path(file, given.reports or "reports")
     outputs = [each for each in structs.astuple(given) if isinstance(each, JobOutput)]
     job = Job(
         file=file,
         text=text,
-        warehouse=_path(file, given.warehouse or default_warehouse or "flysearch.duckdb"),
-        logs=[_path(file, name) for name in given.logs],
-        reports=_path(file, given.reports or "reports"),
+        warehouse=warehouse,
+        inputs=read_inputs(file, given, (file, warehouse, reports), reader),
+        reports=reports,
         keep=given.keep,
-        ingest_options=cast(IngestOptions, {k: v for k, v in ingest_options.items() if v}),
         wait=given.wait,
         labels=[_label_rule(each, n, reader) for n, each in enumerate(given.labels or (), 1)],
         selection=_selection(file, given.filters, reader),
@@ -98,7 +95,7 @@ def load_job(config: str | os.PathLike[str], default_warehouse: str | None = Non
         gates=[_gate(each, n, reader) for n, each in enumerate(given.gates or (), 1)],
     )
     _check_places(job, reader)
-    if not values.get("logs") and not os.path.exists(job.warehouse):
+    if not (values.get("logs") or values.get("inputs")) and not os.path.exists(job.warehouse):
         reader.mistake("logs", f"is required, since there is no warehouse at {job.warehouse} yet")
     if reader.mistakes:
         raise mistaken(file, reader.mistakes)
@@ -145,18 +142,10 @@ def _line(text: str, error: Exception) -> str:
     return f"\n  {line[:200]}{hint}" if line else ""
 
 
-def _path(file: Path, name: str) -> Path:
-    try:
-        os.fsencode(name)
-    except UnicodeEncodeError:
-        raise WarehouseError(f"{file}: the path {name} needs a UTF-8 locale.") from None
-    return file.parent / os.path.expanduser(name)
-
-
 def _check_places(job: Job, reader: SectionReader) -> None:
-    for root in job.logs:
+    for key, root in ((each.key, path) for each in job.inputs for path in each.paths):
         if not os.path.exists(root):
-            reader.mistake("logs", f"there is nothing at {root}")
+            reader.mistake(key, f"there is nothing at {root}")
         elif os.path.realpath(root) == os.path.realpath(job.reports):
             reader.mistake("reports", f"{job.reports} is a log root; name a folder of its own")
     if os.path.isdir(job.warehouse):
@@ -165,7 +154,7 @@ def _check_places(job: Job, reader: SectionReader) -> None:
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if not os.path.isdir(nearest):
             reader.mistake(key, f"{nearest} is not a folder")
-        elif (key == "reports" or job.logs) and not os.access(nearest, os.W_OK):
+        elif (key == "reports" or job.inputs) and not os.access(nearest, os.W_OK):
             reader.mistake(key, f"{nearest} cannot be written to")
     if Path(os.path.realpath(job.reports)).is_relative_to(os.path.realpath(job.warehouse)):
         reader.mistake("reports", "is the warehouse's path; name a folder of its own")
@@ -192,7 +181,7 @@ def _selection(file: Path, section: FiltersSection, reader: SectionReader) -> Se
     valid = {}
     given = _given_keys(section)
     if section.prices:
-        given["prices"] = _path(file, section.prices)
+        given["prices"] = job_path(file, section.prices)
     for key, value in given.items():
         try:
             Selection.of(**{key: value})
@@ -212,7 +201,7 @@ def _gate(section: GatesSection, number: int, reader: SectionReader) -> Gate:
 
 def _read_sql_files(file: Path, names: tuple[str, ...], reader: SectionReader) -> dict[str, str]:
     texts: dict[str, str] = {}
-    for path in (_path(file, name) for name in names):
+    for path in (job_path(file, name) for name in names):
         if any(Path(name).stem.casefold() == path.stem.casefold() for name in texts):
             reader.mistake("sql.files", f"two results would be named {path.stem}; rename {path}")
         try:

@@ -4,18 +4,18 @@ import os
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from warehouse import manage
 from warehouse.errors import WarehouseError
-from warehouse.ingest.options import IngestOptions, RelabelOptions
-from warehouse.ingest.start import ingest
+from warehouse.ingest.options import RelabelOptions
 from warehouse.jobs.config import Job, load_job, mistaken, require_warehouse
 from warehouse.jobs.differences import changes_since
 from warehouse.jobs.gates import with_gates
 from warehouse.jobs.history import ReportHistory
+from warehouse.jobs.ingesting import ingest_inputs
 from warehouse.jobs.inputs import digests
 from warehouse.jobs.outputs import OutputContext
 from warehouse.reports.folder import PREFIX
@@ -47,6 +47,7 @@ class JobResult:
     is_new: bool
     summary: str
     failed_gates: tuple[str, ...]
+    failed_commands: tuple[str, ...] = ()  # a sentence if on_report failed, and one for on_failure
     failure_keys: tuple[str, ...] = ()
 
     @property
@@ -64,14 +65,14 @@ def run_job(config: str | os.PathLike[str], warehouse: str | None, notify: Notif
         job.reports.mkdir(parents=True, exist_ok=True)
         with exclusive(str(job.reports / f"{PREFIX}-job.lock"), lambda: notify(waiting)):
             history = ReportHistory(job.reports, job.file)
-            _ingest(job, notify)
+            unread = ingest_inputs(job, notify)
             _label(job, notify)
             with open_snapshot(str(job.warehouse), job.wait) as snapshot:
                 require_not_input(snapshot.connection, job.reports)
                 result = _report(job, snapshot, history, notify)
             for note in history.settle(job.keep):
                 notify(note)
-            return result
+            return replace(result, summary=f"{result.summary} {unread}") if unread else result
     except OSError as error:
         place = error.filename or job.reports
         raise WarehouseError(f"{place}: {error.strerror or error}.") from None
@@ -100,15 +101,6 @@ def _check_sql(job: Job) -> None:
                 mistakes.insert(0, f"filters.where: {first_line(error)}.")
     if mistakes:
         raise mistaken(job.file, mistakes)
-
-
-def _ingest(job: Job, notify: Notify) -> None:
-    if job.logs:
-        options: IngestOptions = {**job.ingest_options, "on_note": notify}
-        database, paths = str(job.warehouse), list(map(str, job.logs))
-        summary = ingest(database, job.wait, paths, options, allow_empty=not is_absent(database))
-        for note in summary.notes:
-            notify(note)
 
 
 def _label(job: Job, notify: Notify) -> None:

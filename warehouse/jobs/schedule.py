@@ -7,6 +7,7 @@ import sys
 
 from warehouse.errors import WarehouseError
 from warehouse.jobs import cron
+from warehouse.jobs.commands import SCHEDULER_PATH, read_commands
 from warehouse.jobs.config import load_job, require_warehouse
 from warehouse.output.escape import file_name
 
@@ -41,6 +42,12 @@ def schedule(
     times = cron.parse(expression)
     job = load_job(config)  # as the scheduler will read it, without a handle
     require_warehouse(job, warehouse)
+    for key, own in read_commands(job.file).items():
+        if not own.is_found(SCHEDULER_PATH):
+            raise WarehouseError(
+                f"{job.file}: a scheduler would not find {own.program}, which {key} names. Give "
+                f"its full path, or install it in {os.path.dirname(sys.executable)}."
+            )
     # -P keeps the scheduler's working folder off the import path.
     command = [sys.executable, "-P", "-m", "warehouse", "report", "--config", str(job.file)]
     for word in command:

@@ -1,5 +1,11 @@
 """The keys of a job file, with their types and defaults. `template.toml` explains each."""
 
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, get_origin, get_type_hints
+
+import msgspec
+
+from warehouse.ingest.options import IngestOptions
 from warehouse.jobs import outputs
 from warehouse.jobs.sections import (
     Count,
@@ -10,8 +16,39 @@ from warehouse.jobs.sections import (
     Tags,
     Text,
     Texts,
+    TimeLimit,
+    Words,
 )
 from warehouse.store import DEFAULT_WAIT_S
+
+# How a job file writes each type that an option of `ingest` has.
+_KEY_TYPES: dict[object, Any] = {
+    str | None: Text,
+    bool | None: Flag,
+    bool: Flag,
+    int | None: Count,
+    Mapping[str, str]: Tags,
+}
+
+
+class _InputsBase(JobSection, frozen=True):
+    paths: Texts
+    strict: Flag = False
+
+
+if TYPE_CHECKING:
+    InputsSection = _InputsBase
+else:  # it also has a key for every option of `ingest`, except for the callbacks
+    InputsSection = msgspec.defstruct(
+        "InputsSection",
+        [
+            (name, _KEY_TYPES[kind] | None, None)
+            for name, kind in get_type_hints(IngestOptions).items()
+            if get_origin(kind) is not Callable
+        ],
+        bases=(_InputsBase,),
+        frozen=True,
+    )
 
 
 class LabelsSection(JobSection, frozen=True):
@@ -66,6 +103,10 @@ class JobFile(JobSection, frozen=True):
     tags_from: Text = ""
     task_key: Text = ""
     wait: Seconds = DEFAULT_WAIT_S
+    on_failure: Words | None = None
+    on_report: Words | None = None
+    command_timeout: TimeLimit = 120.0
+    inputs: list[InputsSection] | None = None
     labels: list[LabelsSection] | None = None
     filters: FiltersSection = FiltersSection()
     site: outputs.SiteOutput | None = None

@@ -21,6 +21,9 @@ Texts = Annotated[
     tuple[Annotated[str, Meta(pattern=_NO_ZERO_CHARACTER, min_length=1)], ...],
     Meta(description='text in quotes, or a list such as ["a", "b"]'),
 ]
+Words = Annotated[
+    list[Text], Meta(min_length=1, description='a list of words such as ["mail", "-s", "Nightly"]')
+]
 Pairs = Annotated[
     tuple[tuple[Text, Text], ...], Meta(description='a list of pairs such as [["a", "b"]]')
 ]
@@ -29,6 +32,7 @@ Flag = Annotated[bool, Meta(description="true or false")]
 Number = Annotated[float, Meta(description="a number")]
 Count = Annotated[int, Meta(ge=1, description="a whole number, 1 or more")]
 Seconds = Annotated[float, Meta(ge=0, description="seconds, from 0 up")]
+TimeLimit = Annotated[float, Meta(gt=0, le=86_400, description="seconds, over 0 and up to a day")]
 
 
 def one_of(choices: Callable[[], Collection[str]]) -> Meta:

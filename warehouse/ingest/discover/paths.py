@@ -6,12 +6,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from warehouse.errors import WarehouseError
 from warehouse.files.decoding import clean
 from warehouse.ingest import notes
 from warehouse.ingest.discover.files import FileDiscovery
 from warehouse.ingest.discover.folders import places_in_folders
 from warehouse.ingest.discover.remarks import Remarks
+from warehouse.ingest.discover.unread import NothingFoundError, unread_note, unread_tables
 from warehouse.ingest.executors.local import Executor
 from warehouse.ingest.labels import PathPattern, labels_from
 from warehouse.ingest.options import IngestOptions
@@ -21,7 +21,6 @@ from warehouse.sources.discovery import is_within, survey
 from warehouse.sources.found import Address, FileProblem
 from warehouse.sources.inventory import take_inventory
 from warehouse.sources.readers import file_settings
-from warehouse.sources.reading import is_read_only_if_named
 from warehouse.store.others import can_be_merged, file_of
 
 
@@ -75,16 +74,22 @@ class Discovery:
         is_read = origin in self.paths_with_results or origin in self.remarks.problems
         return is_read or any(is_within(origin, root) for root in self._roots)
 
-    def nothing_found(self) -> WarehouseError:
+    def unread_tables(self) -> list[str]:
+        def is_accounted_for(path: str) -> bool:
+            is_stored = any(not each.merged_as for each in self._catalog.sources_at(path))
+            return is_stored or path in self.paths_with_results or path in self.remarks.problems
+
+        return unread_tables(self.inventory, is_accounted_for)
+
+    def nothing_found(self) -> NothingFoundError:
         problems = (row for rows in self.remarks.problems.values() for row in rows)
         lines = sorted(f"{row.path}: {row.message}" for row in problems)
         what = "Could take no {} from" if lines else "Found no {} in"
         lines += notes.about_files(self.remarks.paths_by_note)
-        unnamed = (path for path in self.inventory.files if path not in self.inventory.roots)
-        for path in filter(is_read_only_if_named, unnamed):
-            lines.append(f"{clean(path)} may be a table of results. To read it, name it.")
+        unread = self.unread_tables()
+        lines[20:] = [unread_note(unread)] if unread else []
         first = f"{what.format('episodes and no other results')} {', '.join(self._paths)}."
-        return WarehouseError("\n".join([first, *lines[:20]]))
+        return NothingFoundError("\n".join([first, *lines]), unread)
 
     def _labelled(self, places: list[Place]) -> list[Place]:
         """Add what the user has said about the places of one folder or file."""
