@@ -155,6 +155,13 @@ def test_a_command_is_a_list_and_a_damaged_outbox_stops_nothing(lab):
     assert "expected a list of words" in lab.fail()[0]
 
 
+def test_a_job_in_a_read_only_folder_remembers_what_it_has_told(lab, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(os, "access", lambda path, mode: path != lab.folder)  # also for root
+    assert [len(lab.fail()) for _ in range(2)] == [1, 0]
+    assert len(list(tmp_path.glob(".local/state/flysearch-wh/*.json"))) == 1
+
+
 @pytest.fixture
 def webhook():
     """The port of a server on this machine, and the bodies that are posted to it."""

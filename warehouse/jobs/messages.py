@@ -60,18 +60,17 @@ def _add_error(outbox: Outbox, file: Path, error: Exception) -> None:
 
 def _add_result(outbox: Outbox, file: Path, result: JobResult) -> None:
     report = clean(os.path.relpath(result.report, file.parent))
-    is_untold = outbox.last_report != result.report.name
-    if is_untold:
+    if outbox.last_report != result.report.name:
         outbox.waiting.append(JobMessage(ON_REPORT, _changes(file, result), report))
-    if not {*result.failed_gates} <= {*outbox.failed_gates}:
+    if not {*result.failure_keys} <= {*outbox.failed_gates}:
         outbox.waiting.append(JobMessage(ON_FAILURE, _changes(file, result), report))
     outbox.last_report, outbox.errors = result.report.name, []
-    outbox.failed_gates = list(result.failed_gates)
+    outbox.failed_gates = list(result.failure_keys)
 
 
 def _changes(file: Path, result: JobResult) -> str:
     try:
-        return (result.report / "changes.md").read_text(encoding="utf-8", errors="replace")
+        return result.changes_file.read_text(encoding="utf-8", errors="replace")
     except OSError:
         return _notice(file, "report", "\n".join([result.summary, *result.failed_gates]))
 

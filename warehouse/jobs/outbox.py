@@ -6,6 +6,7 @@ This is a file of its own, since it must work when the warehouse or the job file
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from hashlib import blake2b
 from pathlib import Path
 
 import msgspec
@@ -30,7 +31,11 @@ class Outbox(msgspec.Struct):
 
 
 def outbox_path(job_file: Path) -> Path:
-    return job_file.with_name(f".{job_file.name}.outbox.json")
+    """The outbox lies beside the job file, or with the user's own state if that is not allowed."""
+    if os.access(job_file.parent, os.W_OK):
+        return job_file.with_name(f".{job_file.name}.outbox.json")
+    name = blake2b(os.fsencode(os.path.realpath(job_file)), digest_size=16).hexdigest()
+    return Path(os.path.expanduser("~/.local/state/flysearch-wh"), f"{name}.outbox.json")
 
 
 @contextmanager
@@ -52,10 +57,10 @@ def open_outbox(
             notify(f"{error} So a message may come again, and one that fails is not kept.")
 
     with ExitStack() as stack:
-        if os.access(path.parent, os.W_OK):
-            waiting = f"Waiting for an earlier start of {job_file}."
-            with suppress(OSError, WarehouseError):
-                stack.enter_context(exclusive(f"{path}.lock", lambda: notify(waiting)))
+        waiting = f"Waiting for an earlier start of {job_file}."
+        with suppress(OSError, WarehouseError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(exclusive(f"{path}.lock", lambda: notify(waiting)))
         try:
             outbox = msgspec.json.decode(path.read_bytes(), type=Outbox)
         except FileNotFoundError:
