@@ -4,9 +4,7 @@ import json
 import os
 import subprocess
 import sys
-import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import psutil
@@ -160,23 +158,6 @@ def test_a_job_in_a_read_only_folder_remembers_what_it_has_told(lab, tmp_path, m
     monkeypatch.setattr(os, "access", lambda path, mode: path != lab.folder)  # also for root
     assert [len(lab.fail()) for _ in range(2)] == [1, 0]
     assert len(list(tmp_path.glob(".local/state/flysearch-wh/*.json"))) == 1
-
-
-@pytest.fixture
-def webhook():
-    """The port of a server on this machine, and the bodies that are posted to it."""
-    bodies = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield server.server_port, bodies
-        server.shutdown()
 
 
 def test_the_crontab_line_reaches_a_webhook_through_apprise_in_an_empty_environment(lab, webhook):

@@ -47,8 +47,8 @@ class JobResult:
     is_new: bool
     summary: str
     failed_gates: tuple[str, ...]
-    failed_commands: tuple[str, ...] = ()  # a sentence if on_report failed, and one for on_failure
     failure_keys: tuple[str, ...] = ()
+    failed_commands: tuple[str, ...] = ()  # a sentence if on_report failed, and one for on_failure
 
     @property
     def changes_file(self) -> Path:
