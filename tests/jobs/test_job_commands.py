@@ -80,6 +80,13 @@ def test_on_report_gets_the_changes_of_each_new_report(lab):
     assert lab.calls("on_report") == lab.calls("on_failure") == []
 
 
+def test_a_message_names_the_unread_tables(lab):
+    lab.write(end='[[inputs]]\npaths = "."')
+    (lab.folder / "late.csv").write_text("task,success\na,1\n")
+    assert lab.run().unread_tables == (str(lab.folder / "late.csv"),)
+    assert "late.csv may be a table" in lab.calls("on_report")[0]["text"]
+
+
 def test_a_gate_is_told_of_once_and_again_after_it_has_recovered(lab):
     lab.write(end=GATE, on_report=None)
     told = []

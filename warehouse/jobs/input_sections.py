@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -62,7 +62,7 @@ def read_inputs(
 
 
 def _check_options(prefix: str, options: Any, reader: SectionReader) -> None:
-    checks = {
+    checks: dict[str, Callable[[], object]] = {
         "tags": lambda: labels_from(options),
         "columns": lambda: column_settings(options["columns"]),
         "tags_from": lambda: PathPattern(options["tags_from"], labels_from(options)),
@@ -119,7 +119,7 @@ def _real(path: Path) -> Path:
 
 def _meaning(options: Mapping[str, Any]) -> dict[str, Any]:
     """Return the options that bear on a file's results, with a key for each tag and column."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in options.items():
         if isinstance(value, dict):
             flat |= {f"{name}.{key}": each for key, each in value.items()}

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from warehouse.errors import WarehouseError, raise_if_interrupted
 from warehouse.files.decoding import clean
+from warehouse.ingest.discover.unread import unread_note
 from warehouse.jobs.commands import ON_FAILURE, ON_REPORT, JobCommand, read_commands
 from warehouse.jobs.outbox import JobMessage, Outbox, open_outbox, outbox_path
 from warehouse.jobs.running import JobResult, Notify
@@ -69,10 +70,15 @@ def _add_result(outbox: Outbox, file: Path, result: JobResult) -> None:
 
 
 def _changes(file: Path, result: JobResult) -> str:
+    """Return the text of changes.md. Unread tables follow it, since they may explain a silence."""
     try:
-        return result.changes_file.read_text(encoding="utf-8", errors="replace")
+        text = result.changes_file.read_text(encoding="utf-8", errors="replace")
     except OSError:
         return _notice(file, "report", "\n".join([result.summary, *result.failed_gates]))
+    if result.unread_tables:
+        note = unread_note(result.unread_tables, "The job's output says how to read such tables.")
+        text += f"\n{escape.markdown(_masked(note))}\n"
+    return text
 
 
 def _send_all(

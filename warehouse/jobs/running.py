@@ -49,6 +49,7 @@ class JobResult:
     failed_gates: tuple[str, ...]
     failure_keys: tuple[str, ...] = ()
     failed_commands: tuple[str, ...] = ()  # a sentence if on_report failed, and one for on_failure
+    unread_tables: tuple[str, ...] = ()  # the paths of those that lie under a log root
 
     @property
     def changes_file(self) -> Path:
@@ -72,7 +73,10 @@ def run_job(config: str | os.PathLike[str], warehouse: str | None, notify: Notif
                 result = _report(job, snapshot, history, notify)
             for note in history.settle(job.keep):
                 notify(note)
-            return replace(result, summary=f"{result.summary} {unread}") if unread else result
+            if unread:
+                summary, tables = f"{result.summary} {unread}", tuple(unread.values["paths"])
+                return replace(result, summary=summary, unread_tables=tables)
+            return result
     except OSError as error:
         place = error.filename or job.reports
         raise WarehouseError(f"{place}: {error.strerror or error}.") from None
