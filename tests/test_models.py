@@ -146,8 +146,8 @@ def test_the_models_create_no_foreign_key_in_a_database():
 
 @pytest.mark.parametrize("make", [pandas.DataFrame, polars.DataFrame, pyarrow.table])
 def test_a_query_joins_a_dataframe_by_name(filled, make):
-    costs = make({"run": ["flights", "evals"], "cost": [2, 10]})
-    sql = "select sum(cost) from trials join costs using (run) where cost > $least"
+    costs = make({"run": ["flights", "evals"], "usd": [2, 10]})
+    sql = "select sum(usd) from trials join costs using (run) where usd > $least"
     assert filled.query(sql, {"least": 0}, costs=costs).rows == [(26,)]
     assert filled.query(sql, {"least": 5, "costs": costs}).rows == [(20,)]
     with pytest.raises(WarehouseError, match="costs does not exist"):

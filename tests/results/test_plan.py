@@ -72,6 +72,11 @@ def flown(built_once):
     return Warehouse(built_once("plan-flown", build) / "wh.duckdb")
 
 
+def test_prices_give_the_cost_of_what_is_left(flown):
+    [row] = flown.plan("new's", like="base", prices={"new's": {"glimpse": 0.5}})
+    assert (row["amount"], row["to_run_amount"]) == ("cost", 5)
+
+
 def test_missing_killed_and_unscored_are_planned_in_order_and_failures_are_not(flown):
     plan = flown.plan("new's", like="base", out="next")
     assert states(plan) == [(10, 5, 3, 1, 1, 5)]

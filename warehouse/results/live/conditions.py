@@ -43,8 +43,8 @@ def live_notes(trials: CountedTrials, waiting: int, *, is_order_known: bool) -> 
     """Say how the tasks were counted, and how many have to wait."""
     task, evidence = trials.task_word, decisive_evidence(trials.selection.confidence)
     statement = (
-        f"Intervals hold at every look, and leave out what has evidence of {evidence:.4g} against "
-        f"it. {task.title()}s count in the order in which they were started."
+        "Intervals hold at every look, so you may stop at any time. "
+        f"{task.title()}s count in the order in which they were started."
     )
     yield Note("live", statement, severity="method", evidence=evidence)
     if waiting:

@@ -40,6 +40,11 @@ class Trial(ViewBase):
     run_id: Mapped[int] = mapped_column(ForeignKey(Run.run_id))
     trial_id: Mapped[Long] = mapped_column(primary_key=True)
     task_id: Mapped[Long | None] = mapped_column()
+    cost: Mapped[float | None]
+    input_tokens: Mapped[Long | None] = mapped_column()
+    output_tokens: Mapped[Long | None] = mapped_column()
+    seconds: Mapped[float | None]
+    glimpses: Mapped[int | None]
 
 
 class EpisodeOutcome(ViewBase):
