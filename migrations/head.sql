@@ -1228,4 +1228,29 @@ COMMENT ON COLUMN inspect_entries.planned_epochs IS 'How many epochs the log was
 ALTER TABLE episode_folders ADD COLUMN is_starting BOOLEAN;
 COMMENT ON COLUMN episode_folders.is_starting IS 'Whether it has neither a first glimpse nor an end.';
 UPDATE alembic_version SET version_num='0019' WHERE alembic_version.version_num = '0018';
+-- Running upgrade 0019 -> 0020
+CREATE TABLE arrivals (
+    arrival_id INTEGER NOT NULL,
+    seen_at TIMESTAMP WITHOUT TIME ZONE NOT NULL,
+    PRIMARY KEY (arrival_id)
+);
+COMMENT ON TABLE arrivals IS 'One row per run, cell and time at which a job found new trials.';
+COMMENT ON COLUMN arrivals.arrival_id IS 'The arrival, counting from 1.';
+COMMENT ON COLUMN arrivals.seen_at IS 'When the job started, in UTC.';
+CREATE TABLE arrived_trials (
+    trial_key BIGINT NOT NULL,
+    arrival_id INTEGER NOT NULL
+);
+COMMENT ON TABLE arrived_trials IS 'One row per trial that any job has seen.';
+COMMENT ON COLUMN arrived_trials.trial_key IS 'Digest of the trial, which stays when it is archived.';
+COMMENT ON COLUMN arrived_trials.arrival_id IS 'The arrival.';
+CREATE TABLE job_states (
+    job VARCHAR NOT NULL,
+    memory VARCHAR NOT NULL,
+    PRIMARY KEY (job)
+);
+COMMENT ON TABLE job_states IS 'One row per job that has written a report.';
+COMMENT ON COLUMN job_states.job IS 'The job file''s path from the warehouse''s folder.';
+COMMENT ON COLUMN job_states.memory IS 'What it last reported, and its gates'' verdicts, as JSON.';
+UPDATE alembic_version SET version_num='0020' WHERE alembic_version.version_num = '0019';
 COMMIT;

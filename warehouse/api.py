@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
     from warehouse.ingest.summary import IngestSummary
-    from warehouse.jobs.running import JobResult
+    from warehouse.jobs.reporting import JobResult
     from warehouse.output.screen import Screen
     from warehouse.results.compare.wording import Comparison
     from warehouse.results.curve.wording import LearningCurve
@@ -809,18 +809,24 @@ class Warehouse:
 
     @also_on_class
     def run_job(
-        self, config: PathLike, *, on_note: Callable[[str], object] = lambda text: None
+        self,
+        config: PathLike,
+        *,
+        accept: bool = False,
+        on_note: Callable[[str], object] = lambda text: None,
     ) -> "JobResult":
         """Ingest the job's logs, and write a report if anything is new.
 
         If this handle was given a path, the job runs on it, and a job file that names another
         warehouse is refused. A failed gate or command raises nothing: see the result's
-        `failed_gates` and `failed_commands`.
+        `failed_gates` and `failed_commands`. With `accept`, the newest nights become the level
+        that later ones are compared with.
         """
         from warehouse.jobs.messages import with_messages
         from warehouse.jobs.running import run_job
 
-        return with_messages(config, lambda: run_job(config, self._chosen_path, on_note), on_note)
+        path = self._chosen_path
+        return with_messages(config, lambda: run_job(config, path, on_note, accept=accept), on_note)
 
     @also_on_class
     def schedule_job(

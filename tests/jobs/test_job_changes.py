@@ -1,74 +1,47 @@
 """What a report says has changed since the last."""
 
-import json
-import os
 import shutil
-from itertools import count
 
-import duckdb
-import pyarrow.parquet
 import pytest
 from inspect_support import sample, write_log
 from PIL import Image
-from scipy.stats import binom, hypergeom
 from support import payload, write_episode, write_lines, write_run
 
-from warehouse.files.names import REPORT_MARKER
-from warehouse.jobs.differences import changes_since
-from warehouse.reports.sharing import shareable
-from warehouse.store.snapshot import open_snapshot
-from warehouse.trials.selection import Selection
+from warehouse.reports.changes import Changes
 
 
 @pytest.fixture
-def changes(wh, logs, tmp_path):
-    """changes() ingests, and gives the summary and sections since the call before."""
-    numbers = count()
+def changes(wh, logs, tmp_path, monkeypatch):
+    """changes() runs a job, and gives the summary and the sections of its report."""
+    written, markdown = [], Changes.markdown
+    monkeypatch.setattr(
+        Changes, "markdown", lambda its, job: written.append(its) or markdown(its, job)
+    )
 
-    def since(**options):
-        number = next(numbers)
-        draft, last = (tmp_path / "[x]=y" / f"report-{n}" for n in (number, number - 1))
-        draft.mkdir(parents=True)
-        wh.ingest(logs, prune=True)
-        with open_snapshot(wh.path) as snapshot:
-            selection = Selection.of(**options)
-            with shareable(snapshot, selection) as shared:
-                since.last = changes_since(shared, last if number else None, draft, [])
-        return since.last.summary, dict(since.last.sections)
+    def since(filters=""):
+        job = f'logs = "logs"\nprune = true\n[tables]\n[filters]\n{filters}'
+        (tmp_path / "job.toml").write_text(job)
+        result = wh.run_job("job.toml")
+        since.markdown = result.changes_file.read_text()
+        return result.summary, dict(written[-1].sections) if result.is_new else {}
 
     return since
 
 
-def test_added_episodes_are_tested_against_the_earlier_ones_alone(changes, logs):
-    earlier = [True] * 16 + [False] * 4
-    write_run(logs / "alpha", earlier)
-    changes()
-    write_run(logs / "alpha", earlier + [True] * 2 + [False] * 8)
-    summary, sections = changes()
-    [row] = sections["Rates that moved"]
-    assert (row["rate_before"], row["rate"], row["n"]) == (0.8, 0.6, 30)
-    assert (row["test"], row["n_tested"]) == ("unpaired", 10)
-    assert row["difference"] == pytest.approx(0.2 - 0.8)
-    null = hypergeom(30, 18, 10)
-    assert row["p_value"] == pytest.approx(2 * null.cdf(2) - null.pmf(2))
-    assert "10 new episodes" in summary
-    assert "1 significantly: alpha on FS-1 city (lower)" in summary
-    assert "mid-p Fisher" in changes.last.markdown("title")
+BEFORE = "Against the night before"
 
 
-def test_scenarios_flown_again_are_paired_and_holm_covers_every_test(changes, logs):
+def test_scenarios_flown_again_are_paired(changes, logs):
     for model in ("alpha", "beta"):
-        write_run(logs / f"{model}-City-1", [False] * 5 + [True] * 5)
+        write_run(logs / f"{model}-City-1", [False] * 15 + [True] * 5)
     changes()
-    write_run(logs / "alpha-City-2", [True] * 10)
-    write_run(logs / "beta-City-2", [True] * 5 + [False] * 5)
+    write_run(logs / "alpha-City-2", [True] * 20)
+    write_run(logs / "beta-City-2", [True] * 5 + [False] * 15)
     summary, sections = changes()
-    alpha, beta = sections["Rates that moved"]
-    assert (alpha["test"], alpha["n_tested"], alpha["difference"]) == ("paired", 10, 0.5)
-    assert alpha["p_value"] == pytest.approx(binom(5, 0.5).pmf(0))
-    assert alpha["p_value"] < 0.05 < alpha["p_adjusted"] == 2 * alpha["p_value"]
-    assert beta["p_value"] == 1
-    assert "none significantly" in summary
+    alpha, beta = sections[BEFORE]
+    assert (alpha["n"], alpha["difference"], alpha["outcome"]) == (20, 0.75, "higher")
+    assert (beta["only_a"], beta["only_b"], beta["outcome"]) == (5, 5, "no clear change")
+    assert summary.startswith("1 rate is better than the night before. alpha on FS-1 city is")
 
 
 def test_an_ablation_or_another_version_does_not_move_a_models_rate(changes, logs, wh):
@@ -76,7 +49,7 @@ def test_an_ablation_or_another_version_does_not_move_a_models_rate(changes, log
     changes()
     wh.ingest(write_run(logs / "alpha-City-2", [True] * 8), ablation=True)
     wh.ingest(write_run(logs / "alpha-City-3", [True] * 8), benchmark_version="9")
-    assert changes()[1]["Rates that moved"].column("verdict") == ["new", "new"]
+    assert BEFORE not in changes()[1]
 
 
 def test_an_episode_that_was_caught_in_flight_is_not_paired_with_itself(changes, logs):
@@ -84,23 +57,22 @@ def test_an_episode_that_was_caught_in_flight_is_not_paired_with_itself(changes,
         write_episode(logs / f"alpha/{number}", seed=number, path=[(9, 9, 50)], termination=None)
     changes()
     write_run(logs / "alpha", [True] * 8)
-    [row] = changes()[1]["Rates that moved"]
-    assert (row["rate_before"], row["rate"], row["verdict"]) == (0, 1, "not tested")
+    assert BEFORE not in changes()[1]
 
 
 def test_a_move_without_new_flights_is_not_tested(changes, logs):
     write_run(logs / "alpha", [True] * 2 + [False] * 10)
     changes()
-    rates = changes(threshold=50)[1]["Rates that moved"]
-    assert (rates[0]["rate"], rates[0]["verdict"]) == (1, "not tested")
-    assert "threshold changed" in rates.notes[0]
+    summary, sections = changes("threshold = 50")
+    assert "Changed: the job file." in summary
+    assert not sections
     shutil.rmtree(logs / "alpha/0")
-    summary, sections = changes(threshold=50)
-    assert sections["Rates that moved"].column("verdict") == ["not tested"]
+    summary, sections = changes("threshold = 50")
+    assert BEFORE not in sections
     assert "1 replaced or dropped episode." in summary
 
 
-def test_renaming_and_rebuilding_make_no_episode_new(changes, logs, wh):
+def test_renaming_makes_no_episode_new(changes, logs, wh):
     write_run(logs / "beta", [True, False, True])
     changes()
     (logs / "beta").rename(logs / "gamma")
@@ -108,10 +80,6 @@ def test_renaming_and_rebuilding_make_no_episode_new(changes, logs, wh):
     summary, sections = changes()
     assert "no new runs" in summary
     assert sections["Runs and episodes"].column("change") == ["was named beta; model was beta"]
-    os.unlink(wh.path)
-    write_run(logs / "alpha", [True], first_seed=7)
-    summary, sections = changes()
-    assert sections["Runs and episodes"].rows == [("alpha", "alpha", "new", 1, 0, 1)]
 
 
 def test_only_new_problems_are_listed_and_names_stay_text(changes, logs):
@@ -122,27 +90,20 @@ def test_only_new_problems_are_listed_and_names_stay_text(changes, logs):
     summary, sections = changes()
     assert sections["New problems"].column("where") == [f"{run.name}/1/object_bbox.txt"]
     assert "1 new problem" in summary
-    assert r"a\|&lt;b&gt;" in changes.last.markdown("title")
-    assert "<b>" not in changes.last.markdown("title")
+    assert r"a\|&lt;b&gt;" in changes.markdown
+    assert "<b>" not in changes.markdown
 
 
-def test_a_damaged_record_of_the_last_report_stops_nothing(changes, logs, tmp_path):
-    write_run(logs / "alpha", [True])
-    changes()
-    next(tmp_path.glob("*/report-0/.*.parquet")).write_text("cut")
-    assert "records cannot be read" in changes()[0]
-
-
-def test_evaluations_move_rates_too(changes, logs):
-    earlier = [payload(True, session_id=f"s{n}") for n in range(8)]
+def test_evaluations_that_repeat_their_tasks_are_a_new_night(changes, logs):
+    earlier = [payload(True, session_id=f"s{n}") | {"task_id": f"t{n}"} for n in range(20)]
     write_lines(logs / "nightly.jsonl", *earlier)
     changes()
-    later = [payload(False, session_id=f"t{n}") for n in range(8)]
+    later = [payload(False, session_id=f"t{n}") | {"task_id": f"t{n}"} for n in range(20)]
     write_lines(logs / "nightly.jsonl", *earlier, *later)
     summary, sections = changes()
-    [row] = sections["Rates that moved"]
-    assert (row["rate_before"], row["rate"], row["verdict"]) == (1, 0.5, "significantly lower")
-    assert "8 new evaluation results" in summary
+    [row] = sections[BEFORE]
+    assert (row["rate_b"], row["rate_a"], row["outcome"]) == (1, 0, "lower")
+    assert "20 new evaluation results" in summary
 
 
 def test_each_source_has_a_section_in_its_own_words(changes, logs):
@@ -156,20 +117,6 @@ def test_each_source_has_a_section_in_its_own_words(changes, logs):
     assert sections["Runs and evaluation results"].column("results") == [1]
 
 
-def test_the_records_of_the_first_release_are_read(changes, logs, tmp_path):
-    write_run(logs / "alpha", [True, False])
-    write_lines(logs / "nightly.jsonl", payload(True), payload(False, True))
-    changes()
-    [file] = tmp_path.glob("*/report-0/.*.parquet")
-    flights = duckdb.from_arrow(pyarrow.parquet.ParquetFile(file).read())
-    flights = flights.filter("source = 'flysearch'")
-    flights = flights.select("* exclude (source, task_id), task_id as scenario_id")
-    pyarrow.parquet.write_table(flights.to_arrow_table(), file)
-    facts = {"rule": ["official", 10], "results": {"nightly": 1}, "problems": []}
-    (file.parent / REPORT_MARKER).write_text(json.dumps(facts))
-    assert "report-0: 1 new evaluation result." in changes()[0]
-
-
 def test_a_run_with_nothing_scored_is_new_once(changes, logs):
     write_run(logs / "alpha", [True])
     changes()
@@ -177,10 +124,10 @@ def test_a_run_with_nothing_scored_is_new_once(changes, logs):
     summary, sections = changes()
     assert "1 new run, 1 new problem." in summary
     assert sections["Runs and episodes"].column("change") == ["new, with nothing scored"]
-    assert "no new runs" in changes()[0]
+    assert "Nothing is new" in changes()[0]
     write_episode(logs / "beta" / "0", seed=5)
     summary, sections = changes()
-    assert "report-2: 1 new episode." in summary
+    assert ": 1 new episode." in summary
     assert sections["Runs and episodes"].column("change") == ["scored for the first time"]
 
 

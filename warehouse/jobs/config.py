@@ -4,6 +4,7 @@ import json
 import os
 import tomllib
 from dataclasses import dataclass
+from datetime import timedelta
 from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +22,9 @@ from warehouse.jobs.sections import JobSection, SectionReader
 from warehouse.output.files import replacing
 from warehouse.trials.selection import Selection
 
+NEW, PREVIOUS = "@new", "@previous"
+_TIME_UNITS = {"s": "second", "m": "minute", "h": "hour", "d": "day"}
+
 
 class LabelRule(NamedTuple):
     key: str  # how messages name the rule, such as labels[2].runs
@@ -29,10 +33,17 @@ class LabelRule(NamedTuple):
 
 
 class Gate(NamedTuple):
+    """One that only watches for silence has no baseline, and needs no candidate."""
+
     candidate: str
     baseline: str
     margin: float | None
     replicate: str | None
+    max_silence: tuple[timedelta, str] | None  # the time, and the same in words
+
+    @property
+    def is_nightly(self) -> bool:
+        return self.baseline == PREVIOUS or (self.candidate == NEW and bool(self.baseline))
 
 
 @dataclass(frozen=True)
@@ -192,11 +203,28 @@ def _selection(file: Path, section: FiltersSection, reader: SectionReader) -> Se
 
 
 def _gate(section: GatesSection, number: int, reader: SectionReader) -> Gate:
-    if section.candidate and section.candidate == section.baseline:
-        reader.mistake(f"gates[{number}].baseline", "is the same as the candidate")
+    key, candidate, baseline = f"gates[{number}]", section.candidate, section.baseline
+    silence = _duration(section.max_silence) if section.max_silence else None
+    gate = Gate(candidate, baseline, section.margin, section.replicate, silence)
+    is_mistyped = any(each.startswith(f"{key}.") for each in reader.mistakes)
+    if (baseline or section.margin is not None or not silence) and not is_mistyped:
+        for side in ("candidate", "baseline"):
+            if not getattr(section, side):
+                reader.mistake(f"{key}.{side}", "is required")
+    if candidate and candidate == baseline:
+        reader.mistake(f"{key}.baseline", "is the same as the candidate")
+    elif candidate == PREVIOUS or baseline == NEW:
+        reader.mistake(key, f"{NEW} can only be the candidate, and {PREVIOUS} only the baseline")
     if section.margin is not None and not 0 < section.margin < 1:
-        reader.mistake(f"gates[{number}].margin", "must be a fraction, such as 0.05 for 5 points")
-    return Gate(section.candidate, section.baseline, section.margin, section.replicate)
+        reader.mistake(f"{key}.margin", "must be a fraction, such as 0.05 for 5 points")
+    if gate.is_nightly and section.replicate:
+        reader.mistake(f"{key}.replicate", "is only for two named sides; set it under [filters]")
+    return gate
+
+
+def _duration(text: str) -> tuple[timedelta, str]:
+    count, unit = float(text[:-1]), _TIME_UNITS[text[-1]]
+    return timedelta(**{f"{unit}s": count}), f"{count:g} {unit}{'s' * (count != 1)}"
 
 
 def _read_sql_files(file: Path, names: tuple[str, ...], reader: SectionReader) -> dict[str, str]:

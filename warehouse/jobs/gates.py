@@ -1,42 +1,49 @@
 """A job's gates, which fail when a candidate is worse than its baseline, or may be."""
 
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from warehouse.errors import WarehouseError
-from warehouse.jobs.config import Job
-from warehouse.output.table import Table
-from warehouse.reports.changes import Changes
+from warehouse.jobs.config import Gate
+from warehouse.jobs.memory import JobMemory
+from warehouse.jobs.named_gates import judge_named
+from warehouse.jobs.nightly_gates import NightlyGate
+from warehouse.jobs.nights import Nights
+from warehouse.jobs.silence import silence_findings
+from warehouse.jobs.verdicts import GateFinding, JudgedGate, key_of
 from warehouse.reports.sharing import SharedSnapshot
-from warehouse.reports.sharing.sides import masked_side
-from warehouse.results.compare.differences import compare
 
 
-def with_gates(changes: Changes, snapshot: SharedSnapshot, job: Job) -> tuple[Changes, list[str]]:
-    """Return the changes with each gate's comparison added, and a sentence for each failure.
+def judge_gates(
+    gates: Sequence[Gate],
+    shared: SharedSnapshot,
+    nights: Nights,
+    memory: JobMemory,
+    now: datetime,
+    *,
+    accept: bool,
+) -> Iterator[JudgedGate]:
+    """Judge each gate, and put the nights' verdicts into `memory`.
 
     A gate that cannot be judged fails, so that a misspelt name does not pass for ever.
     """
-    failures: list[str] = []
-    failed: list[tuple[str, Table]] = []
-    passed: list[tuple[str, Table]] = []
-    for candidate, baseline, margin, replicate in job.gates:
-        name = " against ".join(map(snapshot.masker.text, (candidate, baseline)))
+    uses: Counter[str] = Counter()
+    for gate in gates:
+        sides = " against ".join(filter(None, (gate.candidate, gate.baseline)))
+        name = shared.masker.text(sides) or "the gate on silence"
+        uses[sides] += 1
+        # The margin is no part of the key, so that a gate keeps its level when that is changed.
+        judged = JudgedGate(key_of((sides, uses[sides])), name)
         try:
-            selection = replace(
-                snapshot.selection, replicate=replicate or snapshot.selection.replicate
-            )
-            a, b = masked_side(snapshot, candidate), masked_side(snapshot, baseline)
-            table = compare(snapshot, selection, a, b, margin=margin)
+            if gate.is_nightly:
+                NightlyGate(gate, judged, nights, memory, accept=accept).judge()
+            elif gate.baseline:
+                judge_named(gate, judged, shared)
+            if gate.max_silence:
+                judged.findings += silence_findings(gate, nights, memory, now, accept=accept)
         except WarehouseError as error:
             # The rest of the message can name runs outside the job's filters, and is not published.
             cause = str(error).splitlines()[0].split(". ")[0].rstrip(".")
-            failures.append(f"Gate failed: {name} cannot be judged. {cause}.")
-            continue
-        if failure := table.gate_failure:
-            failures.append(f"Gate failed: {failure}")
-            failed.append((f"Gate failed: {name}", table))
-        else:
-            passed.append((f"Gate passed: {name}", table))
-    verdict = ["Every gate passed."] if job.gates and not failures else failures
-    summary = " ".join([changes.summary, *verdict])
-    return Changes(summary, [*failed, *changes.sections, *passed]), failures
+            judged.findings.append(GateFinding(f"{name} cannot be judged. {cause}.", "failed"))
+        yield judged

@@ -28,6 +28,7 @@ class ReportRecord(msgspec.Struct):
     number: int  # counts the job's reports, so that their order does not depend on the clock
     inputs: dict[str, str] = {}
     failed_gates: list[str] = []
+    failure_keys: list[str] = []
     files: list[str] = []
 
 

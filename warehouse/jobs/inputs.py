@@ -9,7 +9,7 @@ from warehouse.store.snapshot import Snapshot
 from warehouse.version import __version__
 
 # These tables can change although no result does.
-_BOOKKEEPING = {"ingests", "source_files"}
+_BOOKKEEPING = {"ingests", "source_files", "arrivals", "arrived_trials", "job_states"}
 # The parts of an item, such as its glimpses, are only counted if its own row has their digest.
 _IN_CONTENT_DIGEST = {
     part for part, _, items, _ in RELATIONS if "content_digest" in COLUMN_TYPES[items]

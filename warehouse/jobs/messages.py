@@ -14,7 +14,7 @@ from warehouse.files.decoding import clean
 from warehouse.ingest.discover.unread import unread_note
 from warehouse.jobs.commands import ON_FAILURE, ON_REPORT, JobCommand, read_commands
 from warehouse.jobs.outbox import JobMessage, Outbox, open_outbox, outbox_path
-from warehouse.jobs.running import JobResult, Notify
+from warehouse.jobs.reporting import JobResult, Notify
 from warehouse.output import escape
 from warehouse.reports.sharing.masking import Masker
 

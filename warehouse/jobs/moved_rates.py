@@ -1,168 +1,198 @@
-"""Which rates moved since the last report, and whether by more than chance.
+"""Testing one night against another, and the table and the sentences that say what moved."""
 
-Today's rate contains the trials of the earlier rate, so the two are not independent samples. The
-test therefore sets only the new trials against those of the last report.
-"""
-
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from warehouse.output.columns import Column, interval, key_columns, program_columns
+from warehouse.jobs.night_rule import Night
+from warehouse.jobs.nights import Nights
+from warehouse.output.columns import Column, Row, interval, key_columns, program_columns
 from warehouse.output.notes import Note
-from warehouse.output.rounding import Quantity, p_text
-from warehouse.output.table import Table
+from warehouse.output.rounding import Quantity
+from warehouse.output.table import Basis, Table
+from warehouse.reports.changes import Flips, TrialFilter
+from warehouse.results.compare.differences import tested_rows
+from warehouse.results.compare.gates import is_worse_at_worst, margin_columns
+from warehouse.results.compare.matchup import Matchup
+from warehouse.results.compare.rows import ComparedRow, ComparedRows
+from warehouse.results.compare.sides import Side
+from warehouse.results.live.conditions import NoLiveAnswer, require_live_conditions
+from warehouse.results.live.rows import live_rows
+from warehouse.store.sql import integer_table
 from warehouse.trials.basis import basis_of
-from warehouse.trials.contrast import contrast, judge_contrasts
-from warehouse.trials.counting import CountedTrials
-from warehouse.trials.entries import SLOT_SQL, entry_names, slot_of
-from warehouse.trials.keys import Group, sorted_groups
-from warehouse.trials.tallies import Tallies
+from warehouse.trials.contrast import contrast
+from warehouse.trials.entries import Cell
+from warehouse.trials.tallies import Tally
+from warehouse.trials.temporary_tables import statement
 
-Row = dict[str, Any]
-
-# As on the leaderboard, a rate never pools entries.
-_KEYS = (
-    "model",
-    "agent",
-    "benchmark_version",
-    "section",
-    "settings",
-    "suite",
-    "environment",
-    "source",
+LIVE_METHOD = (
+    "Differences are on the tasks that both sides have. Intervals and verdicts hold however often "
+    "a growing run is judged, and allow for the number of rows by Holm's method."
 )
-_VERDICTS = {
-    "a_better": "significantly higher",
-    "b_better": "significantly lower",
-    "inconclusive": "not significant",
-}
-# A trial that was caught unfinished and has since grown is one trial, so its old form is left out.
-_NEW_AND_EARLIER = """(
-    select *, true as is_new from trials_now where not is_kept
-    union all by name
-    select *, false as is_new from trials_before where is_kept or not is_unfinished
-)"""
-_TEST_COLUMNS = ("test", "n_tested", "difference", "ci_low", "ci_high", "p_value", "p_adjusted")
-_METHOD = (
-    "The rate now contains the earlier trials, so the test sets only the new trials against those "
-    "of the last report. Like any comparison, it is paired on the tasks that both have if it can "
-    "be ({methods}). A verdict needs an interval that excludes 0 and a Holm-adjusted p < {alpha:g} "
-    "over this report's tests ({tests}); the {confidence:g}% intervals are not adjusted, and "
-    "nothing is adjusted for looking at report after report."
+FIXED_METHOD = (
+    "Ratings, amounts, replicates and clusters have no test that holds at every look, so they get "
+    "the usual test of a comparison, which only a whole run can pass."
 )
+_FIGURES = ("rate_b", "rate_a", "n", "difference", "ci_low", "ci_high", "p_adjusted")
 
 
-def moved_rates(trials: CountedTrials, *, is_same_rule: bool) -> Table:
-    """List the rates that differ between the temporary tables trials_before and trials_now.
+@dataclass(eq=False)
+class Move:
+    """A night against an `earlier` one, or against a baseline's.
 
-    Nothing is tested unless both were judged by the same criterion and threshold.
+    `test` has the columns of a comparison, and is empty if the two cannot be compared. `flipped`
+    says of the night's trials whether their task went "worse" or "better", if it changed.
     """
-    before, now = (_tallies(trials, table) for table in ("trials_before", "trials_now"))
-    tests = _tests(trials) if is_same_rule else {}
-    names = entry_names({slot_of(group).entry for group in (*before, *now)})
-    rows = []
-    for group in sorted_groups({*before, *now}, _KEYS):
-        old, new = before[group].rate(), now[group].rate()
-        row: Row = {"entry": names[slot_of(group).entry], **dict(zip(_KEYS, group, strict=True))}
-        if group in tests:
-            row |= tests[group]
-        elif (old.n, old.rate) == (new.n, new.rate):
-            continue
-        else:
-            row |= dict.fromkeys(_TEST_COLUMNS)
-            row["verdict"] = "new" if not old.n else "gone" if not new.n else "not tested"
-        row["metric"] = trials.metrics.of(slot_of(group).cell).name
-        rows.append(
-            row | {"n_before": old.n, "rate_before": old.rate, "n": new.n, "rate": new.rate}
-        )
-    rows.sort(key=lambda row: (not is_significant(row), not row["n_before"]))
-    basis = basis_of(trials, (its.metric for its in now.values()))
-    quantity = basis.quantity
-    notes = tuple(_notes(rows, trials.selection.confidence, quantity, is_same_rule))
-    return Table.of(_columns(), rows, notes, basis=basis)
+
+    night: Night
+    earlier: Night | None
+    tally: Tally
+    test: Row = field(default_factory=dict)
+    is_live: bool = True
+    flipped: dict[tuple[str, int], str] = field(default_factory=dict)
+
+    @property
+    def quantity(self) -> Quantity:
+        return self.tally.metric.quantity
+
+    @property
+    def direction(self) -> str:
+        """It is "higher" or "lower" if that is a finding, and otherwise empty."""
+        is_shown = self.is_live or not self.night.is_partial
+        return direction_of(self.test) if self.test and is_shown else ""
+
+    @property
+    def is_worse(self) -> bool:
+        return bool(self.direction) and self.test["verdict"] == "b_better"
+
+    def figures(self, task_word: str) -> str:
+        return figures_of(self.test, self.quantity, task_word)
 
 
-def is_significant(row: Row) -> bool:
-    """Whether a row of `moved_rates` was tested and found to have moved."""
-    return row["verdict"] in (_VERDICTS["a_better"], _VERDICTS["b_better"])
+def direction_of(test: Row) -> str:
+    if test["verdict"] == "inconclusive":
+        return ""
+    return "higher" if test["difference"] > 0 else "lower"
 
 
-def _tallies(trials: CountedTrials, recorded: str, *more_keys: str) -> Tallies:
-    """Tally the trials that count among those that a report has recorded."""
-    relation = (
-        "(select *, section = 'ablation' as is_ablation, section = 'synthetic' as is_synthetic, "
-        "0 as trial_id, hash(model, agent, benchmark_version, section, settings) as entry_id "
-        f"from {recorded} where not is_left_out)"
+def figures_of(test: Row, quantity: Quantity, task_word: str) -> str:
+    """Word a test, as in `82.9% to 37.2%, -45.7 points (-57.1 to -33.0) on 164 tasks`."""
+    before, now = (f"{quantity.figure(test[key])}{quantity.unit}" for key in ("rate_b", "rate_a"))
+    gap, low, high = (quantity.figure(test[key], "+") for key in _FIGURES[3:6])
+    tasks = f"{test['n']:,} {task_word}{'s' * (test['n'] != 1)}"
+    return f"{before} to {now}, {gap}{quantity.gap_unit} ({low} to {high}) on {tasks}"
+
+
+def compare_nights(
+    nights: Nights, pairs: Sequence[tuple[Night, Night | None]], margin: float | None = None
+) -> list[Move]:
+    """Test each night against its partner. Two nights of one entry are never unpaired."""
+    are_own = all(other is None or other.slot == night.slot for night, other in pairs)
+    tallies = nights.tallies((each for pair in pairs for each in pair if each), as_named=are_own)
+    moves = [Move(night, earlier, tallies[night]) for night, earlier in pairs]
+    rows = {
+        move: ComparedRow((*move.night.slot.cell, n), move.tally, tallies[move.earlier])
+        for n, move in enumerate(moves)
+        if move.earlier and move.tally.n and tallies[move.earlier].n
+    }
+    for move, row in rows.items():
+        move.is_live = False
+        with suppress(NoLiveAnswer):
+            require_live_conditions([row.a, row.b])
+            move.is_live = True
+    for is_live in (True, False):
+        if its := [row for move, row in rows.items() if move.is_live == is_live]:
+            for test in _tests(its, margin, is_live=is_live):
+                moves[test["keys"]["pair"]].test = test if test["n"] else {}
+    _find_flips({move: row for move, row in rows.items() if move.test})
+    return moves
+
+
+def _tests(rows: list[ComparedRow], margin: float | None, *, is_live: bool) -> Iterator[Row]:
+    tallies = rows[0].a.tallies
+    trials, confidence = tallies.trials, tallies.trials.selection.confidence
+    side = Side("", {}, {})  # the rows are formed already, so the sides need no runs
+    matchup = Matchup(side, side, trials, trials, Cell._fields, [], [], [])
+    compared = ComparedRows((*Cell._fields, "pair"), rows, [], tallies, [], is_by_cell=True)
+    if is_live:
+        yield from live_rows(matchup, compared, margin, is_baseline_fixed=True, may_have_ended=True)
+    elif any(contrast(row.a, row.b, confidence) for row in rows):
+        for test in tested_rows(matchup, compared):
+            test["is_worse_at_worst"] = is_worse_at_worst([test["contrast"]], confidence)
+            yield test | (margin_columns(test["contrast"], margin, confidence) if margin else {})
+
+
+def _find_flips(rows: dict[Move, ComparedRow]) -> None:
+    if not (moves := list(rows)):
+        return
+    tallies = moves[0].tally.tallies
+    pairs = integer_table(
+        pair_number=range(len(moves)),
+        own_id=(row.a.group_id for row in rows.values()),
+        other_id=(row.b.group_id for row in rows.values()),
     )
-    return Tallies(trials, [*SLOT_SQL, "source", *more_keys], relation=relation)
+    query = statement("flipped_trials", pairs=pairs, grouped_trials=tallies.grouped_trials)
+    for number, source, trial_id, gap in tallies.trials.snapshot.fetch(query):
+        move = moves[number]
+        move.flipped[source, trial_id] = "better" if gap * move.quantity.sign > 0 else "worse"
 
 
-def _tests(trials: CountedTrials) -> dict[Group, Row]:
-    """Test new against earlier trials, in each group that has both."""
-    tallies, confidence = _tallies(trials, _NEW_AND_EARLIER, "is_new"), trials.selection.confidence
-    found = {
-        tuple(group): its
-        for *group, is_new in list(tallies)
-        if is_new and (*group, False) in tallies
-        if (its := contrast(tallies[*group, True], tallies[*group, False], confidence))
-    }
-    judgements = judge_contrasts(list(found.values()), confidence)
-    return {
-        group: {
-            **its.test._asdict(),
-            "test": "paired" if its.paired else "unpaired",
-            "n_tested": its.episodes_a,
-            "p_adjusted": judged.p_adjusted,
-            "verdict": _VERDICTS[judged.verdict],
-        }
-        for (group, its), judged in zip(found.items(), judgements, strict=True)
-    }
+def flips_of(moves: Sequence[Move], label: str) -> Flips:
+    return Flips(label, {trial: way for move in moves for trial, way in move.flipped.items()})
 
 
-def _notes(
-    rows: list[Row], confidence: float, quantity: Quantity, is_same_rule: bool
-) -> Iterator[Note]:
-    if tests := sum(row["test"] is not None for row in rows):
-        methods = "; ".join(sorted({row["method"] for row in rows if row["test"]}))
-        statement = _METHOD.format(
-            methods=methods, tests=tests, alpha=1 - confidence, confidence=100 * confidence
+def flipped_filter(move: Move, column: str) -> TrialFilter | None:
+    """Select the trials that flipped, given the list's column for the flips of the move's table."""
+    if not (move.flipped and move.night.live_runs):
+        return None
+    cell = {key: value for key, value in move.night.slot.cell._asdict().items() if value}
+    ways = sorted(set(move.flipped.values()))
+    return {column: ways, "run": sorted(move.night.live_runs), **cell}
+
+
+def moves_table(nights: Nights, moves: Sequence[Move], verdicts: Sequence[str]) -> Table:
+    """Return a row for each move, with its verdict in words."""
+    rows = []
+    for move, verdict in zip(moves, verdicts, strict=True):
+        night, earlier = move.night, move.earlier
+        against = earlier and (
+            earlier.label if earlier.slot == night.slot else nights.entry_name(earlier)
         )
-        yield Note(
-            "differences", statement, severity="method", confidence=confidence, quantity=quantity
+        rows.append(
+            {"rate_a": move.tally.rate().rate, "n": move.tally.tasks}
+            | move.test
+            | night.slot.cell._asdict()
+            | {"entry": nights.entry_name(night), "night": night.label, "against": against}
+            | {"outcome": verdict}
         )
-    if any(row["n_before"] and row["n"] and not row["test"] for row in rows):
-        yield Note(
-            "not_tested",
-            "A rate is not tested if it has no new trials to set against finished earlier ones, "
-            "as after a removal, a label or a filter, or on other named tasks."
-            if is_same_rule
-            else "The criterion, scorer or threshold changed, or how unscored trials count, so the "
-            "rates are not tested.",
-        )
+    basis = basis_of(moves[0].tally.tallies.trials, (move.tally.metric for move in moves))
+    methods = {LIVE_METHOD if move.is_live else FIXED_METHOD for move in moves if move.test}
+    return changes_table(rows, basis, sorted(methods), nights.task_word)
 
 
-def _columns() -> list[Column]:
-    def rate(name: str, heading: str, n: str) -> Column:
-        return Column(name, "rate", heading, detail=lambda row: f"of {row[n]:,}" * bool(row[n]))
+def changes_table(
+    rows: Sequence[Row], basis: Basis | None, methods: Sequence[str], task_word: str
+) -> Table:
+    """Return the rows of a comparison as "What changed" shows them. Each has its `outcome`."""
 
-    def tested(row: Row) -> str:
-        return f"on {row['n_tested']:,} {row['test']}" if row["test"] else ""
+    def flipped(row: Row) -> str:
+        counts = {"worse": row["only_b"], "better": row["only_a"]}
+        return ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
 
-    def verdict(row: Row) -> str:
-        return f"{row['verdict']}" + (f", p {p_text(row['p_adjusted'])}" if row["test"] else "")
-
-    return [
+    columns = [
         Column("entry", "key", "Model"),
-        *program_columns(*_KEYS[:5]),
-        *key_columns(_KEYS[5:7]),
-        *program_columns(*_KEYS[7:], "n_before"),
-        rate("rate_before", "Before", "n_before"),
-        *program_columns("n"),
-        rate("rate", "Now", "n"),
-        *program_columns("test", "n_tested"),
-        Column("difference", "difference", "New minus earlier", detail=tested),
+        *key_columns(Cell._fields),
+        Column("outcome", "outcome", "Verdict"),
+        Column("rate_b", "rate", "Before"),
+        Column("rate_a", "rate", "Now"),
+        Column("difference", "difference"),
         *interval("difference"),
-        *program_columns("p_value", "p_adjusted"),
-        Column("verdict", text=verdict),
-        *program_columns("metric"),
+        Column("n", "count", f"{task_word.capitalize()}s"),
+        Column("flipped", "outcome", text=flipped, is_data=False),
+        *(Column(name, "key") for name in ("night", "against")),
+        *program_columns("only_a", "only_b", "p_adjusted", "method"),
     ]
+    empty: dict[str, Any] = dict.fromkeys(column.name for column in columns)
+    notes = [Note("method", text, severity="method") for text in methods]
+    return replace(Table.of(columns, (empty | row for row in rows), notes), basis=basis)

@@ -9,6 +9,7 @@ from warehouse.ingest.options import IngestOptions
 from warehouse.jobs import outputs
 from warehouse.jobs.sections import (
     Count,
+    Duration,
     Flag,
     JobSection,
     Number,
@@ -88,9 +89,10 @@ class FiltersSection(JobSection, frozen=True):
 
 
 class GatesSection(JobSection, frozen=True):
-    candidate: Text
-    baseline: Text
+    candidate: Text = ""
+    baseline: Text = ""
     margin: Number | None = None
+    max_silence: Duration | None = None
     replicate: Text | None = None
 
 

@@ -32,6 +32,10 @@ Flag = Annotated[bool, Meta(description="true or false")]
 Number = Annotated[float, Meta(description="a number")]
 Count = Annotated[int, Meta(ge=1, description="a whole number, 1 or more")]
 Seconds = Annotated[float, Meta(ge=0, description="seconds, from 0 up")]
+Duration = Annotated[
+    str,
+    Meta(pattern=r"\A\d{1,6}(\.\d+)? ?[smhd]\Z", description='a time such as "90m", "36h" or "2d"'),
+]
 TimeLimit = Annotated[float, Meta(gt=0, le=86_400, description="seconds, over 0 and up to a day")]
 
 

@@ -10,6 +10,14 @@ COLUMN_TYPES = {
         "key": "VARCHAR",
         "value": "JSON",
     },
+    "arrivals": {
+        "arrival_id": "INTEGER",
+        "seen_at": "TIMESTAMP",
+    },
+    "arrived_trials": {
+        "trial_key": "BIGINT",
+        "arrival_id": "INTEGER",
+    },
     "episode_folders": {
         "source_id": "INTEGER",
         "folder": "VARCHAR",
@@ -211,6 +219,10 @@ COLUMN_TYPES = {
         "kind": "VARCHAR",
         "checksum": "BIGINT",
     },
+    "job_states": {
+        "job": "VARCHAR",
+        "memory": "VARCHAR",
+    },
     "messages": {
         "episode_id": "BIGINT",
         "position": "INTEGER",
@@ -373,6 +385,8 @@ COLUMN_TYPES = {
 
 KEYS = {
     "agent_state": ["episode_id", "key"],
+    "arrivals": ["arrival_id"],
+    "arrived_trials": ["trial_key"],
     "episode_folders": ["source_id", "episode_id"],
     "episodes": ["episode_id"],
     "eval_actions": ["action_id"],
@@ -388,6 +402,7 @@ KEYS = {
     "inspect_samples": ["sample_id"],
     "inspect_scores": ["sample_id", "position"],
     "installed_queries": ["name"],
+    "job_states": ["job"],
     "messages": ["episode_id", "position"],
     "note_history": ["source", "trial_id", "key", "value", "ended_at"],
     "notes_on_trials": ["source", "trial_id", "key"],
@@ -405,6 +420,7 @@ KEYS = {
 # A table and its column, and the table and column that it refers to.
 RELATIONS = [
     ("agent_state", "episode_id", "episodes", "episode_id"),
+    ("arrived_trials", "arrival_id", "arrivals", "arrival_id"),
     ("episode_folders", "source_id", "sources", "source_id"),
     ("episode_folders", "run_id", "runs", "run_id"),
     ("episode_folders", "scenario_id", "scenarios", "scenario_id"),

@@ -31,6 +31,7 @@ _MOST_NAMES = 4  # of categories that are not numbers, so that they fit a narrow
 _POINT: dict[str, Any] = {"marker": "o", "linestyle": "none", "zorder": 4}
 _ROLES: dict[str, dict[str, Any]] = {
     "best": _POINT | {"color": INK, "markersize": 9, "fillstyle": "none"},
+    "failed": _POINT | {"color": "#a63a07", "markersize": 9, "fillstyle": "none", "mew": 1.8},
     "partial": _POINT | {"color": MUTED, "markersize": 5.5, "mfc": "white"},
 }
 _REPLICATE: dict[str, Any] = {"linewidth": 0.7, "alpha": 0.4, "marker": ".", "markersize": 2}

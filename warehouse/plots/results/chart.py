@@ -57,7 +57,7 @@ class ChartMark(NamedTuple):
     hits: int | None = None
     remark: str = ""
     is_filled: bool = True  # the caption says what that means
-    role: Literal["", "best", "partial", "front"] = ""
+    role: Literal["", "best", "partial", "failed", "front"] = ""
     replicates: Mapping[str, float] | None = None
     across: tuple[float, float, float] | None = None  # a point's x, and the ends of its interval
 
@@ -120,6 +120,7 @@ class Chart:
     across: ChartAxis = field(default_factory=ChartAxis)  # the x axis of lines and of points
     panels: dict[ChartPart, Marks] = field(default_factory=dict)
     level: str = ""  # of the intervals of groups, which the caption names only if they are drawn
+    has_links: bool = True  # whether the site lists the trials of its marks
 
     def add(
         self,

@@ -152,7 +152,12 @@ class Masker:
 
     def changes(self, changes: Changes) -> Changes:
         sections = [(self.text(title), self.table(table)) for title, table in changes.sections]
-        return Changes(self.text(changes.summary), sections)
+        return replace(
+            changes,
+            summary=self.text(changes.summary),
+            sections=sections,
+            lines=[line._replace(text=self.text(line.text)) for line in changes.lines],
+        )
 
     def summary(self) -> Note | None:
         """Say how many different secrets and paths were masked, if any were."""

@@ -35,19 +35,21 @@ def write_site(
     """Write the site into `out`, whole or not at all, and return the path of index.html.
 
     Frames that the logs no longer have are taken from the site in `earlier`, by default `out`.
+    `changes` must have been masked.
     """
     target = Path(out).expanduser().absolute()
     with shareable(snapshot, selection, on_note) as shared, output_folder(out, "site") as folder:
         scope = scope_of(shared, shared.selection)
         draft = SiteDraft(folder, episodes and bool(scope.runs.names))
-        overview = Overview(shared, shared.selection, scope, draft)
+        overview = Overview(shared, shared.selection, scope, draft, changes)
         frames = FrameWriter(shared.private, folder, earlier or target, is_wanted=images)
         with frames:
             if draft.has_episodes:
                 write_episodes(overview, frames)
-        sections = overview.sections(changes and shared.masker.changes(changes))
+        sections = overview.sections()
         page = draft.templates.get_template("index.html").render(
             sections=sections,
+            changes=changes,
             findings=overview.findings(),
             cares=overview.cares(frames.notes()),
             intervals=overview.intervals(),

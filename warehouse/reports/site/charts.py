@@ -62,6 +62,7 @@ def for_script(chart: Chart, board: Board) -> dict[str, Any]:
         "unit": "" if sign else quantity.unit,
         "is_mean": quantity != Quantity(),
         "is_difference": bool(sign),
+        "has_links": chart.has_links and not sign,
         "is_fraction": quantity.is_fraction,
         "sign": quantity.sign,
         "axis": chart.axis.label,

@@ -111,6 +111,10 @@ class EpisodeIndex:
             for key in natural_sorted({key for values in found.values() for key in values}):
                 label = f"{group[:-1]}: {key.partition('.')[2]}"
                 self._columns.append(ListColumn(key, label, group))
+        self._flips = overview.changes.flips if overview.changes else {}
+        for key, flips in self._flips.items():
+            meaning = "whether the task went worse or better."
+            self._columns.append(ListColumn(key, flips.label, "What changed", meaning=meaning))
         self._number_keys = {each.key for each in self._columns if each.digits is not None}
         self._rows = PackedRows(self._number_keys)
 
@@ -184,6 +188,7 @@ class EpisodeIndex:
             "chunk": chunk,
             **self._notes.get(identity, {}),
             **self._tags.get(("", trial["run_id"]), {}),
+            **{key: flips.trials.get(identity) for key, flips in self._flips.items()},
         }
         if trial["task_id"] is not None:
             row["scenario"] = self._scenarios.setdefault(trial["task_id"], len(self._scenarios))

@@ -12,6 +12,7 @@ from warehouse.reports.intervals import binomial_name, interval_sentences
 from warehouse.reports.sharing import SharedSnapshot
 from warehouse.reports.site.blocks import PageCell, Section, TableMaker, value_cell
 from warehouse.reports.site.board import MOST_CHARTED, Board, SuiteFinding
+from warehouse.reports.site.change_section import change_section
 from warehouse.reports.site.comparisons import Comparisons, tested_pairs
 from warehouse.reports.site.cost_section import cost_section
 from warehouse.reports.site.draft import SiteDraft
@@ -44,10 +45,15 @@ class Overview:
     """
 
     def __init__(
-        self, snapshot: SharedSnapshot, selection: Selection, scope: Scope, draft: SiteDraft
+        self,
+        snapshot: SharedSnapshot,
+        selection: Selection,
+        scope: Scope,
+        draft: SiteDraft,
+        changes: Changes | None,
     ) -> None:
         self.snapshot, self.selection, self.scope, self.draft = snapshot, selection, scope, draft
-        self.board = None
+        self.changes, self.board = changes, None
         self.test_methods: set[str] = set()  # those that the sections have used
         if scope.tasks:
             standings = Standings(snapshot, selection, True)
@@ -58,11 +64,12 @@ class Overview:
             standings = Standings(snapshot, replace(selection.by_outcome, source=(source,)), True)
             self.boards.append(Board(standings, draft, source, is_alone=False))
 
-    def sections(self, changes: Changes | None) -> list[Section]:
+    def sections(self) -> list[Section]:
         """Return the sections that have something to show, in order."""
+        figures = Figures(self.board) if self.board else None
         sections = [
-            changes and self._changes(changes),
-            *self._main_sections(),
+            self.changes and change_section(self.changes, self.draft, figures),
+            *self._main_sections(figures),
             *(self._other_source(board) for board in self.boards if board.source),
             *(
                 evaluation_section(self.snapshot, self.selection, self.draft, source)
@@ -107,12 +114,11 @@ class Overview:
         ]
         return cares + [PageCell(n.statement) for n in of_kind(frame_notes, "frames_missing")]
 
-    def _main_sections(self) -> Iterator[Section | None]:
-        if not (board := self.board):
+    def _main_sections(self, figures: Figures | None) -> Iterator[Section | None]:
+        if not figures:
             self.draft.write_script("overview/charts", entries=[], charts={})
             return
-        figures = Figures(board)
-        comparisons = Comparisons(figures)
+        board, comparisons = figures.board, Comparisons(figures)
         text = "Choose a model to see where it fails"
         text += (
             f", or a rate to see its {board.standings.trials.trial_word}s."
@@ -139,13 +145,6 @@ class Overview:
     def _note_methods(self, *tests: Table) -> None:
         for note in of_kind((note for table in tests for note in table.notes), "differences"):
             self.test_methods.update(note.values["methods"])
-
-    def _changes(self, changes: Changes) -> Section:
-        blocks = [
-            TableMaker(self.draft, f"changes-{number}", title, table).plain()
-            for number, (title, table) in enumerate(changes.sections, 1)
-        ]
-        return Section("changes", "What changed", changes.summary, blocks)
 
     def _other_source(self, board: Board) -> Section:
         source = board.source

@@ -94,10 +94,10 @@ def gate_failure(
     """
     trials = matchup.trials
 
-    def is_worse_at_worst() -> bool:
-        return _is_worse_at_worst([row["contrast"] for row in rows], trials.selection.confidence)
+    def may_be_worse() -> bool:
+        return is_worse_at_worst([row["contrast"] for row in rows], trials.selection.confidence)
 
-    reasons = [shortfall(matchup, rows, margin, quantity, is_worse_at_worst)]
+    reasons = [shortfall(matchup, rows, margin, quantity, may_be_worse)]
     if lacks := list(_lacks(matchup, compared)):
         missing = listed(natural_sorted({lack.text(trials.task_word, quantity) for lack in lacks}))
         reasons.append(
@@ -129,7 +129,7 @@ def shortfall(
     return f"{a} is significantly worse than {b} {at_worst}." if is_worse_at_worst() else None
 
 
-def _is_worse_at_worst(contrasts: Sequence[Contrast], confidence: float) -> bool:
+def is_worse_at_worst(contrasts: Sequence[Contrast], confidence: float) -> bool:
     if not any(side.unscored for found in contrasts for side in found.sides):
         return False
     tests = [compare_cells([its.at_worst(for_a=True)], confidence=confidence) for its in contrasts]

@@ -43,12 +43,12 @@ def live_comparison(
     keys: Sequence[str] | None = None,
     margin: float | None = None,
     *,
-    is_baseline_fixed: bool = False,
+    is_for_job: bool = False,
 ) -> Comparison:
     """Return A minus B in the columns of any comparison, and with no totals.
 
-    `keys` are those that the trials were counted with. `is_baseline_fixed` says that B will not go
-    on, so that nothing waits for its missing or killed tasks.
+    `keys` are those that the trials were counted with. `is_for_job` says that B will not go on, so
+    that nothing waits for its missing or killed tasks, and that A may have ended too.
     """
     a, b, task = matchup.a.name, matchup.b.name, matchup.trials.task_word
     if not shares_a_cell(matchup):
@@ -58,7 +58,9 @@ def live_comparison(
 
     def tested(matchup: Matchup) -> tuple[ComparedRows, list[Row]]:
         compared = compared_rows(matchup, keys)
-        return compared, live_rows(matchup, compared, margin, is_baseline_fixed=is_baseline_fixed)
+        return compared, live_rows(
+            matchup, compared, margin, is_baseline_fixed=is_for_job, may_have_ended=is_for_job
+        )
 
     compared, rows = tested(matchup)
     if not rows:

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from warehouse.results.live.started import CellTasks, StartedTask, TaskValue
 from warehouse.stats.pairing import Pairing, pairing
+from warehouse.trials.coverage import Coverage
 from warehouse.trials.keys import natural_order
 
 _Item = TypeVar("_Item")
@@ -65,9 +66,15 @@ def whole_rounds(cells: Sequence[Sequence[_Item]]) -> list[_Item]:
     return [item for each_round in zip(*cells, strict=False) for item in each_round]
 
 
-def cell_pairs(a: CellTasks, b: CellTasks, *, are_tasks_named: bool) -> CellPairs:
+def cell_pairs(
+    a: CellTasks, b: CellTasks, *, are_tasks_named: bool, may_have_ended: bool = False
+) -> CellPairs:
     """Pair the tasks that count. Sides that drew different tasks at random are independent samples,
-    so there the k-th task of A is set against the k-th of B."""
+    so there the k-th task of A is set against the k-th of B.
+
+    With `may_have_ended`, A is taken as it stands once it is no longer partial. A job judges runs
+    that nobody watches, so one killed task must not hide all the later ones from it.
+    """
     of_a, of_b = _by_id(a), _by_id(b)
     shared = of_a.keys() & of_b.keys()
     how = pairing(len(shared), min(len(of_a), len(of_b)), are_tasks_named=are_tasks_named)
@@ -83,6 +90,8 @@ def cell_pairs(a: CellTasks, b: CellTasks, *, are_tasks_named: bool) -> CellPair
         begun, expected = len(shared) + len(unknown), len(of_b)
         finished = sum(not task.is_running for task in (*unknown, *map(of_a.__getitem__, shared)))
         is_known = True
+    if may_have_ended and not Coverage(finished, finished, expected).is_partial:
+        return cell_pairs(as_it_stands(a), b, are_tasks_named=are_tasks_named)
     waiting = max(0, begun - len(pairs))
     only_a, only_b = len(of_a) - len(shared), len(of_b) - len(shared)
     return CellPairs(

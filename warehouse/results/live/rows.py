@@ -34,13 +34,15 @@ def live_rows(
     margin: float | None,
     *,
     is_baseline_fixed: bool = False,
+    may_have_ended: bool = False,
     untested: int = 0,
 ) -> list[Row]:
     """Test A against B in each row that allows it, with Holm's correction.
 
     `untested` counts the rows that are still to come. With `is_baseline_fixed`, nothing waits for
-    B. A result has the columns of a comparison, the `keys` and the `cells` of its row, `waiting`,
-    `finished`, `expected`, and whether A `is_worse_at_worst`.
+    B. `may_have_ended` is that of `cell_pairs`. A result has the columns of a comparison, the
+    `keys` and the `cells` of its row, `waiting`, `finished`, `expected`, and whether A
+    `is_worse_at_worst`.
     """
     selection, confidence = matchup.trials.selection, matchup.trials.selection.confidence
     sides = [side for row in compared.rows for side in (row.a, row.b)]
@@ -57,6 +59,7 @@ def live_rows(
                 of_a.get(cell, NOT_BEGUN),
                 as_it_stands(theirs) if is_baseline_fixed else theirs,
                 are_tasks_named=are_named,
+                may_have_ended=may_have_ended,
             )
             for cell, theirs in of_b.items()
         ]

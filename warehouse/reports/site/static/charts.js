@@ -26,7 +26,7 @@ const Charts = (() => {
       const across = x ? `. ${chart.across}: ${x} (${left} to ${right})` : "";
       const tip = `${place.join(", ")}: ${text}${interval}, ${detail}${across}`;
       const filters = [series.filter, panel.filter, category.filter];
-      const href = Data.hasEpisodes && !chart.is_difference && Route.link("episodes", "", ...filters);
+      const href = Data.hasEpisodes && chart.has_links && Route.link("episodes", "", ...filters);
       const link = { href, "data-tip": tip, "aria-label": tip };
       if (!href) Object.assign(link, { role: "img", tabindex: 0 });
       return { ...mark, at, category, series, panel, text, link };
@@ -179,7 +179,7 @@ const Charts = (() => {
       placed("text", "beside", { x: 0, y: 100 - at(figure) }, `${+figure.toPrecision(6)}${chart.unit}`),
     ]);
 
-  /** A line for each series, with its band, its replicates and its best and partial points. */
+  /** A line for each series, with its band, its replicates and its best, partial and failed points. */
   function lines(chart, rows) {
     const axis = scale(rows.flat());
     const categories = categoriesOf(rows);
@@ -196,12 +196,12 @@ const Charts = (() => {
       });
       const dots = marks.map((mark) => {
         const place = { cx: toX(mark.category), cy: toY(mark.value) };
-        const dot = placed("circle", mark.role === "partial" ? "dot open" : "dot", place);
-        const ring = mark.role === "best" && placed("circle", "best", place);
+        const dot = placed("circle", mark.role === "partial" || !mark.isFilled ? "dot open" : "dot", place);
+        const ring = ["best", "failed"].includes(mark.role) && placed("circle", mark.role, place);
         dot.setAttribute("r", 4);
         if (ring) ring.setAttribute("r", 8);
         const side = place.cx > 80 ? "end" : place.cx < 20 ? "start" : "middle";
-        const label = ring && placed("text", `above ${side}`, { x: place.cx, y: place.cy }, `Best: ${mark.category.label}`);
+        const label = mark.role === "best" && placed("text", `above ${side}`, { x: place.cx, y: place.cy }, `Best: ${mark.category.label}`);
         return [svg("a", mark.link, ring, dot), label];
       });
       const { series } = marks[0];
