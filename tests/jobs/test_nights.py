@@ -76,7 +76,7 @@ def test_a_table_that_was_ingested_by_hand_is_a_night_of_its_own(wh):
     run()
     wh.ingest("b.csv")
     result = run()
-    assert result.summary.startswith("1 rate is worse than the night before. agent is lower")
+    assert result.summary.startswith("agent is lower than on")
     assert "82.9% to 37.2%" in result.changes_file.read_text()
 
 

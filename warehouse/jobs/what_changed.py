@@ -74,6 +74,7 @@ def what_changed(
         links=links,
         flips={column: its for column, its in flips.items() if its.trials},
         nights=list(_nights_tables(nights, memory)),
+        are_nights_pooled=any(sum(bool(n.live_runs) for n in its) > 1 for its in nights.series),
     )
 
 

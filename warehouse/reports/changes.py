@@ -47,6 +47,7 @@ class Changes:
     links: Sequence[Sequence[TrialFilter | None]] = ()
     flips: Mapping[str, Flips] = field(default_factory=dict)
     nights: Sequence[Table] = ()
+    are_nights_pooled: bool = False  # whether an entry has several that were not replaced
 
     @property
     def first_lines(self) -> list[ChangeLine]:
@@ -57,8 +58,9 @@ class Changes:
 
     @property
     def text(self) -> str:
-        """All but the tables, as one paragraph."""
-        return " ".join([self.verdict, *(line.text for line in self.first_lines), self.summary])
+        """All but the tables, as one paragraph. The first line of bad news says the verdict too."""
+        verdict = [self.verdict] * (self.tone != "bad")
+        return " ".join([*verdict, *(line.text for line in self.first_lines), self.summary])
 
     def markdown(self, job: str) -> str:
         """Return the changes as Markdown for mail or chat, with long tables cut short."""

@@ -34,6 +34,4 @@ def change_section(changes: Changes, draft: SiteDraft, figures: Figures | None) 
     for number, (title, table) in enumerate(changes.sections):
         link = linker(changes.links[number] if number < len(changes.links) else ())
         blocks.append(TableMaker(draft, f"changes-{number + 1}", title, table).plain(link))
-    pooled = " The sections after this one pool all nights that have not been replaced."
-    text = changes.summary + pooled * bool(changes.nights)
-    return Section("changes", "What changed", text, [*blocks, *folded])
+    return Section("changes", "What changed", changes.summary, [*blocks, *folded])

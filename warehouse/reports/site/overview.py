@@ -104,6 +104,9 @@ class Overview:
             PageCell(f"{self._check_name(kind)}: {count:,}.", link="#health")
             for kind, count in (+counts).items()
         ]
+        if self.changes and self.changes.are_nights_pooled:
+            text = "The leaderboard pools several nights. What changed gives each night's rate."
+            cares.append(PageCell(text, link="#changes"))
         notes = self.board.table.notes if self.board else ()
         cares += [
             PageCell(statement(note), link="#leaderboard")
