@@ -124,7 +124,7 @@ def test_every_setting_in_the_template_is_valid(tmp_path, logs):
     job = load_job(path)
     sections = [output.key for output in job.outputs]
     assert sections == ["site", "tables", "plots", "paper", "appendix", "data", "sql"]
-    assert (len(job.labels), len(job.gates), job.selection.suite) == (1, 1, ("FS-1",))
+    assert (len(job.labels), len(job.gates), job.selection.suite) == (1, 2, ("FS-1",))
 
 
 def test_a_job_has_every_filter_that_a_command_has():

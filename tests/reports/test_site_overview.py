@@ -263,3 +263,16 @@ def test_tagged_steps_make_a_learning_curve(page, wh, logs, tmp_path):
     assert [(link["successes"], link["n"]) for link in links] == [(5, 16), (7, 16), (11, 16)]
     first, second, third = (dot.bounding_box()["x"] for dot in page.locator("#curve .dot").all())
     assert (third - second) / (second - first) == pytest.approx(8, rel=0.02)
+
+
+def test_a_failed_gate_comes_first_and_links_to_the_trials_that_flipped(page, wh, logs, tmp_path):
+    gate = '[[gates]]\ncandidate = "@new"\nbaseline = "@previous"'
+    (tmp_path / "job.toml").write_text(f'logs = "logs"\n{gate}')
+    for night, successes in ((1, 18), (2, 3)):
+        write_run(logs / f"alpha-City-{night}", [n < successes for n in range(20)])
+        report = wh.run_job("job.toml").report
+    page.goto((report / "site/index.html").as_uri())
+    expect(page.locator(".card").first).to_contain_text("90.0% to 15.0%, -75.0 points")
+    expect(page.locator("#changes circle.failed")).to_have_count(1)
+    page.get_by_role("link", name="See the episodes that flipped.").click()
+    expect(page.locator(".tally span")).to_have_text("15 episodes, 0 successful")
