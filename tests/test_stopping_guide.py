@@ -42,6 +42,7 @@ def test_the_guide_runs_on_the_reference_logs(reference_logs):
             line, shell=True, env=environment, capture_output=True, text=True, timeout=240
         )
         assert done.returncode == (line == "bash fly.sh"), done.stderr
+        assert ("\nRegression: " in done.stderr) == (line == "bash fly.sh")
         printed = [row.split() for row in done.stdout.splitlines()]
         assert [row for row in shown.splitlines() if row.split() not in printed] == []
     assert Path("pareto.pdf").read_bytes().startswith(b"%PDF")

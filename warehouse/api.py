@@ -96,7 +96,7 @@ class Warehouse:
         Creates the warehouse if need be. A file that cannot be read is named in the summary, and
         the rest is still stored.
         """
-        return self._ingest([os.fspath(path) for path in paths], options, allow_empty=False)
+        return self._ingest([os.fspath(path) for path in paths], options, is_watching=False)
 
     def watch(
         self, *paths: PathLike, interval: float = 2.0, **options: Unpack[IngestOptions]
@@ -105,11 +105,11 @@ class Warehouse:
         places = [os.fspath(path) for path in paths]
         if "-" in places:
             raise UsageError("Standard input cannot be watched.")
-        yield self._ingest(places, options, allow_empty=True)
+        yield self._ingest(places, options, is_watching=True)
         while True:
             time.sleep(interval)
             if present := [path for path in places if os.path.exists(path)]:
-                yield self._ingest(present, options, allow_empty=True)
+                yield self._ingest(present, options, is_watching=True)
 
     def follow(
         self,
@@ -143,11 +143,13 @@ class Warehouse:
         )
 
     def _ingest(
-        self, paths: list[str], options: IngestOptions, *, allow_empty: bool
+        self, paths: list[str], options: IngestOptions, *, is_watching: bool
     ) -> "IngestSummary":
         from warehouse.ingest.start import ingest
 
-        return ingest(self.path, self.wait, paths, options, allow_empty=allow_empty)
+        return ingest(
+            self.path, self.wait, paths, options, allow_empty=is_watching, is_watching=is_watching
+        )
 
     def label(
         self, *runs: str, archived: bool = False, **labels: Unpack[RelabelOptions]

@@ -36,7 +36,6 @@ select
     group_id,
     task_number,
     min(cell_id) as cell_id,
-    min(start_number) as start_number,
     min(name_number) as name_number,
     min(task_name) as task_name,
     min(name_scope) as name_scope,
@@ -44,6 +43,6 @@ select
     cast(sum(successes) as bigint) as successes,
     bool_or(is_running or lacks_repeats) as is_running,
     coalesce(list(run_id) filter (where not is_run_over), []) as open_runs,
-    list(run_id) as runs
+    map(list(run_id), list(start_number)) as start_numbers
 from with_repeats
 group by group_id, task_number

@@ -60,18 +60,18 @@ def test_the_reference_values_through_the_command(costly_wh):
     )
 
 
-def test_cost_and_success_rest_on_the_same_trials(costly_wh):
+def test_amounts_rest_on_the_known_trials_and_the_rate_on_all(costly_wh):
     names = ("n", "unknown", "total", "mean", "rate", "per_success", "may_be_on_front")
     table = costly_wh.costs(suite=["gaps", "unpriced"])
     assert [figures(row, *names) for row in table] == [
-        (2, 2, 4, 2, 0.5, 4, True),
-        (0, 5, None, None, None, None, None),
+        (2, 2, 4, 2, 0.75, 4, True),
+        (0, 5, None, None, 1, None, None),
     ]
     assert of_kind(table.notes, "unknown_amounts")[0].values == {"count": 7, "owners": ["a", "b"]}
     assert of_kind(table.notes, "unscored_amounts")[0].values["total"] == 50
     assert "unpriced" in of_kind(table.notes, "cells_without_amounts")[0]
     failed = costly_wh.costs(suite="gaps", unscored="fail")[0]
-    assert figures(failed, *names) == pytest.approx((3, 2, 54, 18, 1 / 3, 54, True))
+    assert figures(failed, *names) == pytest.approx((3, 2, 54, 18, 0.6, 54, True))
 
 
 def test_repeats_are_averaged_within_their_task(costly_wh):
@@ -95,6 +95,35 @@ def test_a_domination_does_not_depend_on_unscored_trials(costly_wh):
         True,
         False,
     ]
+
+
+def test_unknown_amounts_neither_raise_a_rate_nor_make_an_entry_cheap(wh):
+    rows = [
+        *trials("costs_only_successes", [1] * 10 + [""] * 30, solving(10)),
+        *trials("dear", [2] * 40, solving(25)),
+        *trials("one_unknown", [1] * 39 + [""], solving(40)),
+    ]
+    wh.ingest(write_rows("t.csv", rows))
+    assert {row["model"]: figures(row, "rate", "mean", "dominated_by") for row in wh.costs()} == {
+        "costs_only_successes": (0.25, 1, []),
+        "dear": (0.625, 2, []),
+        "one_unknown": (1, 1, []),
+    }
+    *points, _ = wh.plot("pareto").axes[0].lines
+    assert {tuple(its.get_xydata()[0]) for its in points} == {(1, 0.25), (2, 0.625), (1, 1)}
+    assert "unknown for 1 trial of" in " ".join(wh.costs(model="one_unknown").notes)
+
+
+def test_each_panel_has_its_own_axis_which_can_hold_a_free_model(costly_wh):
+    wide, single = costly_wh.plot("pareto", suite=["front", "reference"]).axes
+    assert (wide.get_xscale(), wide.get_xlim()[0], single.get_xscale()) == ("symlog", 0, "linear")
+
+
+def test_a_total_of_tokens_is_whole_and_prices_would_give_a_cost(wh):
+    wh.ingest(write_rows("t.csv", trials("a", ["", ""], [1, 0], output_tokens=3)))
+    assert " 6 " in wh.costs().render()
+    with pytest.raises(WarehouseError, match="--prices"):
+        wh.costs(metric="cost")
 
 
 def test_the_best_amount_stands_in_for_cost_and_only_amounts_are_metrics(costly_wh):

@@ -182,3 +182,45 @@ def test_what_a_live_answer_cannot_allow_for_is_refused(wh):
     assert counted(wh.success("model", model="m", replicate="none", live=True)) == [[200, 0]]
     [row] = next(wh.follow("rated.csv")).table
     assert figures(row, "score", "ci_low") == [4, None]
+
+
+@pytest.mark.parametrize("is_numbered", [False, True])
+def test_a_plan_is_in_the_order_that_counts(wh, is_numbered):
+    rows = results("base", [3], [10, 3, 9, 0])
+    if is_numbered:  # with a repeat, the numbers are not those of `trials`
+        rows = [row | {"episode": n} for row, n in zip(rows, [1, 0, 3, 2], strict=True)]
+        rows += rows
+    ingest(wh, rows)
+    planned = wh.plan("new", like="base").tasks.column("task")
+    assert planned == (["t3", "t10", "t0", "t9"] if is_numbered else ["t0", "t3", "t9", "t10"])
+    wh.ingest(write_rows("new.csv", results("new", [], [int(name[1:]) for name in planned[:2]])))
+    assert counted(wh.compare("new", "base", live=True, replicate="none")) == [[2, 0]]
+
+
+def test_the_task_that_holds_up_the_others_is_named(wh):
+    ingest(wh, results("base", [], range(20)), results("new", [], [0, 1, 2, *range(4, 16)]))
+    comparison = wh.compare("new", "base", live=True)
+    assert "(so far counting 3 of the 15 tasks that both have)" in comparison.verdict
+    for table in (comparison, wh.success(model="new", live=True)):
+        [note] = of_kind(table.notes, "waiting")
+        assert note.statement == "12 tasks do not count yet, since t3 is missing."
+
+
+def test_a_gap_in_a_resumed_run_holds_up_only_what_follows_it(wh, logs):
+    wh.ingest(write_run(logs / "base", [1] * 10))
+    write_run(logs / "rest", [1] * 4, first_seed=6)
+    shutil.rmtree(logs / "rest" / "1")
+    wh.ingest(write_run(logs / "first", [1] * 6), logs / "rest", model="m")
+    comparison = wh.compare("m", "base", live=True)
+    assert counted(comparison) == [[7, 2]]
+    assert "number 1 of rest is missing" in of_kind(comparison.notes, "waiting")[0]
+
+
+def test_refusals_name_the_right_remedy(wh):
+    ingest(wh, results("base", [1], range(20), cost=1))
+    with pytest.raises(WarehouseError, match="Leave out --live or --metric"):
+        wh.success(live=True, metric="cost")
+    with pytest.raises(WarehouseError, match="only what describes a task"):
+        wh.plan("new", like="base", where="is_success")
+    plan = wh.plan("new", like="base", detect=0.2)
+    assert "no suite" not in " ".join([*plan.findings, *plan.notes])

@@ -1,8 +1,11 @@
 """`ingest --watch --against`: progress through a baseline, and ending when that is settled."""
 
 import json
+import os
+import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from support import COMMAND, MOVE, cli, write_episode, write_run
@@ -90,3 +93,74 @@ def test_only_a_settled_watch_exits_with_0(wh):
     assert json.dumps({"status": "complete"})[1:-1] in cli(*arguments, "--format", "json").stdout
     assert "needs --watch" in cli("ingest", "new.csv", "--against", "base", code=2).stderr
     assert "--against" in cli("ingest", "new.csv", "--watch", "--until-settled", code=2).stderr
+
+
+def test_a_resumed_run_carries_on_from_the_one_that_it_completes(wh, logs):
+    wh.ingest(write_run(logs / "base", [1] * 10))
+    wh.ingest(write_run(logs / "full", [0] * 10), model="m")
+    write_run(logs / "first", [1] * 5)
+    write_episode(logs / "first" / "5", seed=5, replies=[MOVE], termination=None)
+    shutil.rmtree(logs / "first" / "2")
+    wh.ingest(logs / "first", model="m")
+
+    def watched(run):
+        [row] = next(wh.follow(logs / run, against="base", model="m")).table
+        return figures(row, "finished", "n", "rate_a", "status")
+
+    for number, seed in enumerate([2, 5, 6, 7, 8, 9]):
+        ending = {"replies": [MOVE], "termination": None} if seed == 7 else {}
+        write_episode(logs / "rest" / str(number), seed=seed, **ending)
+    assert watched("rest") == [9, 7, 1, "open"]
+    shutil.rmtree(logs / "rest" / "3")
+    write_episode(logs / "rest" / "3", seed=7)
+    assert watched("rest") == [10, 10, 1, "complete"]
+    write_run(logs / "again", [1] * 3)
+    assert watched("again") == [3, 3, 1, "open"]
+
+
+def test_a_run_that_starts_over_takes_no_part_of_an_earlier_pass(wh):
+    parts = results("m", [], range(6), run="one"), results("m", [], range(6, 10), run="two")
+    ingest(wh, results("base", range(5), range(10)), *parts)
+    path = write_rows("new.csv", results("m", range(5), range(6), run="new"))
+    assert next(wh.follow(path, against="base")).table[0]["finished"] == 6
+
+
+@pytest.mark.parametrize(("tasks", "status"), [(50, "open"), (100, "worse_if_unscored_fail")])
+@pytest.mark.parametrize("other", [[], results("fine", range(70))])
+def test_a_run_without_any_score_makes_progress(wh, tasks, status, other):
+    ingest(wh, results("base", range(70)))
+    rows = results("new", [], range(tasks), unscored=range(tasks))
+    look = next(wh.follow(write_rows("new.csv", other + rows), against="base"))
+    assert figures(look.table[-1], "finished", "n", "rate_a", "status") == [tasks, 0, None, status]
+    assert (look.failure or "").startswith("new is significantly worse") == (tasks == 100)
+
+
+def test_only_the_worse_entry_is_named(wh):
+    ingest(wh, results("base", range(0, 100, 2), suite="s"))
+    rows = results("x", range(100), suite="s") + results("y", [], suite="s")
+    look = next(wh.follow(write_rows("new.csv", rows), against="base"))
+    assert look.failure == "y is significantly worse than base on s."
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "rest"),
+    [
+        ("new.csv", "task,success\nt0,1\n", ("t1,", "1\n", "t2,1")),
+        (
+            "new.jsonl",
+            '{"task": "t0", "success": 1}\n',
+            ('{"task": "t1", "su', 'ccess": 1}\n', '{"task": "t2", "success": 1}'),
+        ),
+    ],
+)
+def test_a_half_written_line_waits(wh, monkeypatch, name, start, rest):
+    monkeypatch.setattr("warehouse.ingest.discover.files._LONGEST_PAUSE_IN_A_LINE_S", 3600)
+    passes, added = wh.watch(name, interval=0), []
+    for text in (start, *rest):
+        with Path(name).open("a") as file:
+            file.write(text)
+        summary = next(passes)
+        assert (summary.problems, summary.removed, list(summary.runs)) == (0, 0, ["new"])
+        added.append(summary.added)
+    os.utime(name, (0, 0))
+    assert [*added, next(passes).added] == [1, 0, 1, 0, 1]

@@ -4,6 +4,7 @@ import csv
 import json
 
 import duckdb
+import pytest
 from alembic import command
 from inspect_support import sample, write_log
 from support import counts, write_run
@@ -81,6 +82,36 @@ def test_a_cell_that_is_no_amount_is_a_problem_and_its_row_counts(wh, tmp_path):
     assert messages[0] == (
         'line 2: expected a number from 0 up as cost, found "-1". The row counts without it.'
     )
+
+
+@pytest.mark.parametrize(
+    ("role", "delimiter", "cells", "values"),
+    [
+        ("cost", ",", "$2,500 $900 $1,200", [2500, 900, 1200]),
+        ("cost", ",", "1.200 900", [1.2, 900]),
+        ("cost", ",", "1,200 900", [None, 900]),
+        ("cost", ",", "1,200 0.5 1,234.5", [1200, 0.5, 1234.5]),
+        ("cost", ";", "1.200 900", [None, 900]),
+        ("cost", ";", "1.200 1,200 0,5 1.234,5", [1200, 1.2, 0.5, 1234.5]),
+        ("cost", ";", "1.200 0.125", [1.2, 0.125]),
+        ("seconds", "\t", "12.345 1.200", [12.345, 1.2]),
+        ("input_tokens", ";", "15.000 900 2.000", [15000, 900, 2000]),
+        ("input_tokens", ";", "15.000 1.234.567", [15000, 1234567]),
+        ("input_tokens", ";", "15.000 2.000", [None, None]),
+        ("input_tokens", ",", "15.000 1200.000", [15, 1200]),
+        ("input_tokens", ",", "1,200 1e3", [1200, 1000]),
+    ],
+)
+def test_a_thousands_separator_is_read_only_where_it_is_certain(
+    wh, tmp_path, role, delimiter, cells, values
+):
+    rows = [("task", "success", role)]
+    rows += [(f"t{number}", "1", f'"{cell}"') for number, cell in enumerate(cells.split())]
+    wh.ingest(write(tmp_path / "t.csv", "".join(delimiter.join(row) + "\n" for row in rows)))
+    assert wh.query(f"select {role} from trials order by task").column(role) == values
+    problems = sorted(wh.table("problems").column("message"))
+    lines = [f"line {number}" for number, value in enumerate(values, 2) if value is None]
+    assert [text.partition(":")[0] for text in problems if "two ways" in text] == lines
 
 
 def test_an_amount_is_never_a_setting_but_words_under_its_name_may_be(wh, tmp_path):

@@ -12,7 +12,7 @@ from warehouse.files import limits
 from warehouse.files.digest import digest
 
 # Part of every stamp. Raise it when a release reads files differently: all are then read again.
-READER_VERSION = 5
+READER_VERSION = 6
 
 TICK_S = 0.02  # above the kernel's longest clock tick
 _SECOND_NS = 1_000_000_000

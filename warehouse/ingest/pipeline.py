@@ -39,10 +39,11 @@ def run_ingest(
     executor: Executor,
     *,
     allow_empty: bool,
+    is_watching: bool,
 ) -> IngestSummary:
     given = [clean(path if path == "-" else os.path.abspath(path)) for path in paths]
     with writing(database, wait, given, options.get("on_note")) as stored:
-        discovery = Discovery(stored, paths, options, executor)
+        discovery = Discovery(stored, paths, options, executor, is_watching)
         applier = Applier(stored)
         snapshots = SnapshotQueue(stored, applier, discovery.files.refuse)
         for path in discovery.warehouses:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING
 
 from warehouse.errors import UsageError
@@ -23,8 +24,12 @@ def ingest(
     options: IngestOptions,
     *,
     allow_empty: bool = False,
+    is_watching: bool = False,
 ) -> "IngestSummary":
-    """Ingest the paths. Finding no results at all is an error, unless `allow_empty` is set."""
+    """Ingest the paths. Finding no results at all is an error, unless `allow_empty` is set.
+
+    With `is_watching`, a file whose last line is being written is left for a later pass.
+    """
     if not paths:
         raise UsageError("Name at least one log root, run, episode, archive or payload file.")
     on_disk = [path for path in paths if path != "-"]
@@ -34,11 +39,12 @@ def ingest(
         from warehouse.ingest.pipeline import run_ingest
         from warehouse.ingest.restore import restore_first
 
+        run = partial(run_ingest, database, wait, is_watching=is_watching)
         if not (restored := restore_first(database, wait, paths, options)):
-            return run_ingest(database, wait, paths, options, executor, allow_empty=allow_empty)
+            return run(paths, options, executor, allow_empty=allow_empty)
         if not restored.paths_left:
             return restored.summary
-        rest = run_ingest(database, wait, restored.paths_left, options, executor, allow_empty=True)
+        rest = run(restored.paths_left, options, executor, allow_empty=True)
         return restored.followed_by(rest)
 
 

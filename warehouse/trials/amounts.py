@@ -12,6 +12,7 @@ class Amount(NamedTuple):
     name: AmountName
     heading: str
     words: str
+    is_count: bool = False
 
 
 # The best stand-in for money comes first. Seconds come last, since they depend on the machine.
@@ -19,9 +20,9 @@ AMOUNTS: dict[str, Amount] = {
     each.name: each
     for each in (
         Amount("cost", "Cost", "cost"),
-        Amount("output_tokens", "Output tokens", "number of output tokens"),
-        Amount("input_tokens", "Input tokens", "number of input tokens"),
-        Amount("glimpses", "Glimpses", "number of glimpses"),
+        Amount("output_tokens", "Output tokens", "number of output tokens", is_count=True),
+        Amount("input_tokens", "Input tokens", "number of input tokens", is_count=True),
+        Amount("glimpses", "Glimpses", "number of glimpses", is_count=True),
         Amount("seconds", "Seconds", "time in seconds"),
     )
 }

@@ -52,6 +52,17 @@ class Cell(NamedTuple):
         return f"{self.suite} {self.environment}"
 
 
+def cell_names(cells: Iterable[Cell]) -> str:
+    """Name some cells in a sentence."""
+    return listed("the tasks without a suite" if its == (UNKNOWN, None) else its for its in cells)
+
+
+def in_cells(cells: Iterable[Cell]) -> str:
+    """Return " in " and the names of some cells, or "" if there is no suite to name."""
+    cells = list(cells)
+    return "" if cells == [(UNKNOWN, None)] else f" in {cell_names(cells)}"
+
+
 class CellLabels:
     """What people call the cells of one result.
 

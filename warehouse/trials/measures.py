@@ -45,7 +45,9 @@ def measured_metrics(trials: SelectedTrials, attempts: str) -> CellMetrics:
         f"select count(*) filter ({IS_SCORED}), count({outcome}) from {attempts}"
     )
     if scored and not known:
+        prices = ", or price tokens or glimpses with --prices" * (name == "cost")
         raise WarehouseError(
-            f"No selected {trials.trial_word} has a value for {name}. Choose another --metric."
+            f"No selected {trials.trial_word} has a value for {name}. "
+            f"Choose another --metric{prices}."
         )
     return CellMetrics(Metric.named(name), {}, outcome)

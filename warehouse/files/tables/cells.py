@@ -21,6 +21,7 @@ class TableHead(NamedTuple):
     columns: list[str]
     unit: str  # what a row's number counts: "line", or "row" in a file without lines
     problems: Sequence[str] = ()
+    delimiter: str = ""  # of a file whose numbers are text, which people may have formatted
 
 
 class RowShapes(Protocol):

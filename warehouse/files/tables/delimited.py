@@ -57,7 +57,7 @@ def load_delimited(scratch: Scratch, path: str, shapes: RowShapes) -> TableHead:
     texts = (f"replace(text_{n}, '{LINE_BREAK}', chr(10))" for n in range(width))
     create_cells(scratch, rows, texts, flaw, header.line + 1)
     columns = [name.replace(LINE_BREAK, " ") for name in header.cells]
-    return TableHead(columns, "line", rewriter.problems[:_MOST_PROBLEMS])
+    return TableHead(columns, "line", rewriter.problems[:_MOST_PROBLEMS], header.delimiter)
 
 
 def _find_header(path: str, shapes: RowShapes) -> _Header:

@@ -21,7 +21,7 @@ def load_table(scratch: Scratch, path: str, shapes: RowShapes) -> TableHead:
     copy = os.path.join(scratch.folder, "table")
     if magic == b"PK\x03\x04":
         write_sheet(path, copy, shapes)
-        return load_delimited(scratch, copy, shapes)._replace(unit="row")
+        return load_delimited(scratch, copy, shapes)._replace(unit="row", delimiter="")
     start = _copy_with_plain_line_ends(path, copy)
     if is_json(start):
         return load_json(scratch, copy, start)

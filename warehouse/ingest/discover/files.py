@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
@@ -24,12 +25,19 @@ from warehouse.sources.reading import FileReader, is_worth_reading, stamp_of
 from warehouse.store.layout import SourceFileRow, SourceRow
 
 _LARGE_FILE_BYTES = 4 * 1024 * 1024
+_FILES_OF_LINES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson")
+_LONGEST_PAUSE_IN_A_LINE_S = 10
 
 
 class FileDiscovery:
     def __init__(
-        self, stored: StoredCatalog, remarks: Remarks, settings: Mapping[str, str]
+        self,
+        stored: StoredCatalog,
+        remarks: Remarks,
+        settings: Mapping[str, str],
+        is_watching: bool,
     ) -> None:
+        self._is_watching = is_watching
         self._stored, self._catalog, self._remarks = stored, stored.catalog, remarks
         self._settings = settings  # the options that change how a file is read
         self._entry_counts = cache(lambda source: stored.rows(source).entry_counts())
@@ -56,7 +64,8 @@ class FileDiscovery:
             settings = self._settings_after(remembered)
             row.settings = json.dumps(settings, sort_keys=True)
             has_same_settings = known.settings == row.settings
-            if (stamp := stamp_of(path)) and stamp == known.stamp and has_same_settings:
+            is_unchanged = (stamp := stamp_of(path)) and stamp == known.stamp and has_same_settings
+            if is_unchanged or (self._is_watching and _is_in_mid_line(path)):
                 self._remarks.not_read_again.add(row.path)
                 yield held
                 return
@@ -127,6 +136,17 @@ class FileDiscovery:
                 place.stated_labels = tuple((row.stated_labels or "").split())
                 place.missing, place.unchanged = [], counts["scored"]
                 yield place
+
+
+def _is_in_mid_line(path: str) -> bool:
+    """Whether a file of lines has just been written to, and its last line has no end yet."""
+    if not (path.lower().endswith(_FILES_OF_LINES) and os.path.isfile(path)):
+        return False
+    with open(path, "rb") as file:
+        status = os.fstat(file.fileno())
+        file.seek(max(0, status.st_size - 1))
+        is_recent = abs(time.time() - status.st_mtime) < _LONGEST_PAUSE_IN_A_LINE_S
+        return is_recent and file.read(1) not in b"\r\n"
 
 
 def _lost(held: list[Place], found: Iterable[Place]) -> list[Place]:

@@ -31,6 +31,7 @@ class Discovery:
         paths: Sequence[str],
         options: IngestOptions,
         executor: Executor,
+        is_watching: bool,
     ) -> None:
         self._catalog, self._paths, self._run_name = stored.catalog, paths, options.get("run")
         self.labels = labels_from(options)
@@ -45,7 +46,7 @@ class Discovery:
         self.remarks = Remarks(options.get("on_progress", lambda done, total: None))
         for path, message in self.inventory.problems.items():
             self.remarks.add_problems(path, [FileProblem(path, message)])
-        self.files = FileDiscovery(stored, self.remarks, file_settings(options))
+        self.files = FileDiscovery(stored, self.remarks, file_settings(options), is_watching)
         self._in_folders = partial(places_in_folders, stored, self.remarks, executor)
         self.paths_with_results: set[str] = set()
         self.has_unnamed_results = False

@@ -1,6 +1,7 @@
 """Charts with a point for each series, which has an interval along each axis."""
 
 from collections.abc import Sequence
+from math import ceil, floor, log10
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -12,7 +13,14 @@ from warehouse.plots.drawing.layout import Painting
 from warehouse.plots.drawing.lines import value_limits
 from warehouse.plots.drawing.rows import mark_values
 from warehouse.plots.page import Page
-from warehouse.plots.results.chart import Chart, ChartPart, Look, marks_of, sizes_text
+from warehouse.plots.results.chart import (
+    Chart,
+    ChartPart,
+    Look,
+    is_spread_widely,
+    marks_of,
+    sizes_text,
+)
 from warehouse.plots.style import MUTED, marker, percent_ticks, wrapped
 
 _FRONT: dict[str, Any] = {"color": MUTED, "linewidth": 1, "linestyle": "--", "zorder": 1}
@@ -38,17 +46,18 @@ def points(chart: Chart, page: Page) -> Painting:
                 look["mfc"] = series.look.colour if mark.is_filled else "white"
                 axes.plot([x], [y], **look, clip_on=False, zorder=3)
                 front += [(x, y)] * (mark.role == "front")
-                ends += [left, right]
+                ends += [left, x, right]
             if front:
                 axes.plot(*zip(*sorted(front), strict=True), drawstyle="steps-post", **_FRONT)
         axes.set_ylim(limits)
         mark_values(axes.yaxis, chart.axis)
         mark_values(axes.xaxis, chart.across)
-        if chart.across.kind == "ratio":
-            _make_logarithmic(axes, chart, min(ends), max(ends))
+        marks = list(marks_of(chart.panels[panel] for panel in panels))
+        if is_spread_widely(marks):
+            _make_logarithmic(axes, chart, ends)
         else:
             axes.set_xlim(0, 1.05 * max(ends) or 1)
-        sizes = sizes_text(marks_of(chart.panels[panel] for panel in panels))
+        sizes = sizes_text(marks)
         axes.set_xlabel(f"{wrapped(chart.across.label, 60, 1)} (n={sizes})")
 
     legend: dict[str, Artist] = {
@@ -62,11 +71,19 @@ def _look(look: Look) -> dict[str, Any]:
     return {"color": look.colour, "marker": shape, "markersize": 5.5, "linestyle": "none"}
 
 
-def _make_logarithmic(axes: Axes, chart: Chart, low: float, high: float) -> None:
-    """Give the axis room for at least two powers of ten, which are its ticks."""
-    axes.set_xscale("log")
+def _make_logarithmic(axes: Axes, chart: Chart, ends: Sequence[float]) -> None:
+    """Give the axis room for at least two powers of ten, which are its ticks. If it must hold 0,
+    that stands one step left of the lowest power."""
+    low, high = min(filter(None, ends)), max(ends)
     padding = max(1.3, (100 * low / high) ** 0.5)
-    axes.set_xlim(low / padding, high * padding)
-    axes.xaxis.set_major_locator(LogLocator(numticks=5))
+    if min(ends):
+        axes.set_xscale("log")
+        axes.set_xlim(low / padding, high * padding)
+        axes.xaxis.set_major_locator(LogLocator(numticks=5))
+    else:
+        powers = range(floor(log10(low)), floor(log10(high * padding)) + 1)
+        axes.set_xscale("symlog", linthresh=10.0 ** powers[0])
+        axes.set_xticks([0, *(10.0**power for power in powers[:: ceil(len(powers) / 5)])])
+        axes.set_xlim(0, high * padding)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter(percent_ticks(chart.across.quantity))

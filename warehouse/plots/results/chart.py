@@ -160,6 +160,12 @@ def categories_of(panels: Iterable[Marks]) -> list[ChartPart]:
     return sorted(found, key=lambda category: category.x)
 
 
+def is_spread_widely(marks: Iterable[ChartMark]) -> bool:
+    """Whether some points need a logarithmic axis across. Those at 0 are not considered."""
+    places = [mark.across[0] for mark in marks if mark.across and mark.across[0]]
+    return bool(places) and max(places) > 20 * min(places)
+
+
 def marks_of(panels: Iterable[Marks]) -> Iterator[ChartMark]:
     return (mark for marks in panels for its in marks.values() for mark in its.values())
 

@@ -2,17 +2,15 @@
 
 from warehouse.errors import WarehouseError
 from warehouse.output.notes import of_kind
-from warehouse.plots.results.chart import Chart, ChartAxis, ChartMark
+from warehouse.plots.results.chart import Chart, ChartAxis, ChartMark, is_spread_widely, marks_of
 from warehouse.plots.results.request import Request, cell_panel
 from warehouse.results.costs.spending import Ledger
 from warehouse.results.costs.table import Costs
 
-_WIDEST_LINEAR_RATIO = 20  # means that differ by more than this factor get a logarithmic axis
-
 
 def pareto_chart(request: Request, ledger: Ledger, table: Costs) -> Chart:
     """Chart a point for each row that has both a mean amount and a success rate."""
-    rows = [its for its in zip(table.slots, table, strict=True) if its[1]["rate"] is not None]
+    rows = [its for its in zip(table.slots, table, strict=True) if ledger.spending[its[0]].has_rate]
     if not rows:
         raise WarehouseError(
             "Ratings have no success rate to set against their cost. `ingest --success-when` says "
@@ -27,17 +25,21 @@ def pareto_chart(request: Request, ledger: Ledger, table: Costs) -> Chart:
     title = f"{ledger.amount.heading} against success"
     chart = request.chart("points", title, ChartAxis.of(table.quantity), caption, table.notes)
     chart.across = ChartAxis.of(ledger.standings.basis.quantity)
-    means = [row["mean"] for _, row in rows]
-    if max(means) > _WIDEST_LINEAR_RATIO * min(means) and all(row["mean_low"] for _, row in rows):
-        chart.across = chart.across._replace(kind="ratio")
     series = request.series_of(ledger.standings.names)
-    for (entry, cell), row in rows:
+    for slot, row in rows:
         mark = ChartMark(
-            *(row[name] for name in ("rate", "ci_low", "ci_high", "n", "successes")),
+            row["rate"],
+            row["ci_low"],
+            row["ci_high"],
+            ledger.spending[slot].success.n,
+            row["successes"],
         )._replace(
             is_filled=bool(row["may_be_on_front"]),
             role="front" if row["is_on_observed_front"] else "",
             across=(row["mean"], row["mean_low"] or 0, row["mean_high"] or 0),
         )
-        chart.add(cell_panel(cell, ledger.standings), series[entry], mark)
+        chart.add(cell_panel(slot.cell, ledger.standings), series[slot.entry], mark)
+    is_wide = any(is_spread_widely(marks_of([its])) for its in chart.panels.values())
+    if is_wide and all(row["mean_low"] for _, row in rows):
+        chart.across = chart.across._replace(kind="ratio")
     return chart

@@ -355,10 +355,14 @@ def _provisos(rows: Sequence[Row], matchup: Matchup) -> str:
     if any(map(_replicates_text, rows)):
         provisos.append("allowing for the variation between replicates")
     paired = [row for row in rows if row["paired"]]
-    shared = sum(row["n"] for row in paired)
-    if (others := sum(row["unshared_a"] + row["unshared_b"] for row in paired)) > shared:
+    counted, tasks = sum(row["n"] for row in paired), f"{trials.task_word}s"
+    shared = counted + sum(row.get("waiting", 0) for row in paired)
+    others = sum(row["unshared_a"] + row["unshared_b"] for row in paired)
+    if shared + others > 2 * counted:
         provisos.append(
-            f"going by the {shared} of {shared + others} {trials.task_word}s that both have"
+            f"so far counting {counted} of the {shared} {tasks} that both have"
+            if shared > counted
+            else f"going by the {shared} of {shared + others} {tasks} that both have"
         )
     return f" ({', '.join(provisos)})" if provisos else ""
 

@@ -29,12 +29,15 @@ def dominators(rivals: Rivals, confidence: float) -> dict[Slot, list[BoardEntry]
     """Return, for each rival, those that are shown to be both better and cheaper.
 
     Holm's correction is over all pairs. A pair that cannot give a finding is not tested. Among
-    very many rivals, only those on the observed front are tested as winners.
+    very many rivals, only those on the observed front are tested as winners. An unknown amount may
+    be of any size, so an entry that has one wins no test.
     """
     figures = _figures(rivals)
     winners = observed_front(rivals) if len(rivals) > _MOST_WINNERS else rivals
     tested: dict[tuple[Slot, Slot], tuple[Contrast, Contrast]] = {}
-    for a, b in product((slot for slot in rivals if slot in winners), rivals):
+    for a, b in product(
+        (slot for slot in rivals if slot in winners and not rivals[slot].unknown), rivals
+    ):
         if figures[a][0] < figures[b][0] and figures[a][1] > figures[b][1]:
             success = contrast(rivals[a].success, rivals[b].success, confidence)
             if not success or success.test.p_value >= 1 - confidence:

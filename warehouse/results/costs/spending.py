@@ -1,4 +1,4 @@
-"""What each entry used up in each cell, and how often it succeeded on those same trials."""
+"""What each entry used up in each cell, and how often it succeeded."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,17 +18,20 @@ from warehouse.trials.tallies import Tallies, Tally
 
 
 class Spending(NamedTuple):
-    """The tallies of one entry in one cell, whose rates rest on the same trials.
+    """The tallies of one entry in one cell.
 
-    `unknown` counts the trials that its success rate has elsewhere, but whose amount is unknown.
+    `success` has all trials of its success rate, and `covered` only those with a known amount.
+    `unknown` counts the others.
     """
 
     amount: Tally
     success: Tally
+    covered: Tally
     unknown: int
 
     @property
     def has_rate(self) -> bool:
+        """Whether it has both a mean amount and a success rate."""
         return bool(self.amount.n) and not self.success.has_ratings
 
 
@@ -56,9 +59,7 @@ class Ledger:
             selection=replace(trials.selection, metric="success"),
             metrics=choose_metrics(snapshot, "success", trials.copied),
         )
-        # Trials that are in no rate stay, since a finding must not depend on them.
-        covered = f"(from {trials.copied} where {name} is not null or not {is_in_rate})"
-        successes = Tallies(self.trials, SLOT_SQL, relation=covered)
+        successes = covered = Tallies(self.trials, SLOT_SQL)
         counts = {
             self.standings.slot(tuple(group)): (unknown, outside)
             for *group, unknown, outside in snapshot.fetch(
@@ -66,8 +67,13 @@ class Ledger:
                 f"fsum({name}) filter (not {is_in_rate}) from {trials.copied} group by all"
             )
         }
+        if any(unknown for unknown, _ in counts.values()):
+            known = f"(from {trials.copied} where {name} is not null or not {is_in_rate})"
+            covered = Tallies(self.trials, SLOT_SQL, relation=known)
         self.spending = {
-            slot: Spending(self.standings.tallies[slot], successes[group], counts[slot][0])
+            slot: Spending(
+                self.standings.tallies[slot], successes[group], covered[group], counts[slot][0]
+            )
             for slot, group in self.standings.groups.items()
         }
         self.spent_on_unscored = sum(counts[slot][1] or 0 for slot in self.spending)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import fsum
 from typing import Any
 
-from warehouse.output.columns import Column, Row, interval, program_columns
+from warehouse.output.columns import Column, Kind, Row, interval, program_columns
 from warehouse.output.notes import Note, listed, without_kind
 from warehouse.output.rounding import amount_text
 from warehouse.output.table import Table
@@ -14,7 +14,7 @@ from warehouse.results.costs.spending import Ledger, Spending
 from warehouse.stats.costs import per_success
 from warehouse.store.snapshot import Snapshot
 from warehouse.trials.basis import basis_of
-from warehouse.trials.entries import BoardEntry, Cell, Slot, block_order, cell_order
+from warehouse.trials.entries import BoardEntry, Cell, Slot, block_order, cell_names, cell_order
 from warehouse.trials.keys import natural_sorted
 from warehouse.trials.notes import unscored_note
 from warehouse.trials.selection import Selection
@@ -74,14 +74,15 @@ def _row(ledger: Ledger, slot: Slot) -> Row:
     if its.amount.n:
         row["total"] = its.amount.metric.unscaled(fsum(its.amount.by_task.totals))
         row |= zip(_MEAN, its.amount.rate()[2:5], strict=True)
-    if its.has_rate:
+    if not its.success.has_ratings:
         row |= zip(_RATE, its.success.rate()[1:5], strict=True)
+    if its.has_rate:
         row |= zip(_PER_SUCCESS, _per_success(its, ledger.standings.confidence), strict=True)
     return row
 
 
 def _per_success(its: Spending, confidence: float) -> Iterator[float | None]:
-    amounts, successes = (each.by_task.results(each.metric) for each in (its.amount, its.success))
+    amounts, successes = (each.by_task.results(each.metric) for each in (its.amount, its.covered))
     limits = amounts.summary.interval(confidence) if amounts.summary.cap else None
     beta_limits = successes.summary._replace(is_graded=True).interval(confidence)
     for figure in per_success(amounts.means, successes.means, limits, beta_limits):
@@ -99,6 +100,7 @@ def _columns(ledger: Ledger) -> list[Column]:
     def cell(row: dict[str, Any]) -> str:
         return str(Cell(row["suite"], row["environment"]))
 
+    total_kind: Kind = "number" if ledger.amount.is_count else "amount"
     return [
         Column("cell", "section", "Suite", usual="no suite", text=cell, is_data=False),
         Column("entry", "key", "Model"),
@@ -106,7 +108,7 @@ def _columns(ledger: Ledger) -> list[Column]:
         *program_columns("suite", "environment", "metric"),
         Column("n", "count"),
         Column("unknown", "count", usual=0),
-        Column("total", "amount", f"Total {ledger.amount.heading.lower()}"),
+        Column("total", total_kind, f"Total {ledger.amount.heading.lower()}", spec=".0f"),
         Column("mean", "amount"),
         *program_columns("mean_low", "mean_high"),
         Column("successes", "count", visibility="working"),
@@ -126,7 +128,7 @@ def _notes(ledger: Ledger, slots: list[Slot]) -> Iterator[str]:
     standings, trials, words = ledger.standings, ledger.trials, ledger.amount.words
     shown, noun = [ledger.spending[slot] for slot in slots], f"{trials.trial_word}s"
     statement = (
-        f"Per success is the mean {words}, failures included, over the success rate. Both rest on "
+        f"Per success is the mean {words}, failures included, over the success rate of "
         f"the n {noun} that the total covers."
     )
     yield Note("per_success", statement, severity="method", metric=ledger.amount.name)
@@ -141,26 +143,29 @@ def _notes(ledger: Ledger, slots: list[Slot]) -> Iterator[str]:
             {standings.names[slot.entry] for slot in slots if ledger.spending[slot].unknown}
         )
         statement = (
-            f"the {words} is unknown for {unknown:,} {noun} of {listed(owners)}, which are left "
-            "out of the rates too."
+            f"the {words} is unknown for {unknown:,} {trials.trial_word}{'s' * (unknown != 1)} of "
+            f"{listed(owners)}. The success rate covers all scored {noun}, but the total, the mean "
+            "and the amount per success only those with a known amount."
         )
         advice = "--metric picks another amount."
         advice += " --prices gives a cost to tokens or glimpses." * (ledger.amount.name == "cost")
         yield Note("unknown_amounts", statement, advice, "warning", count=unknown, owners=owners)
     if cells := sorted({cell for _, cell in ledger.spending} - {*standings.cells}, key=cell_order):
-        statement = f"Left out, for want of any {words}: {listed(cells)}."
+        statement = (
+            f"The {words} is unknown for all {noun} in {cell_names(cells)}, so they are left out."
+        )
         yield Note(
             "cells_without_amounts", statement, "--metric picks another amount.", cells=cells
         )
     if unscored := sum(its.success.unscored for its in shown):
         yield unscored_note(trials, unscored)
-    if ledger.spent_on_unscored:
+    if spent := ledger.spent_on_unscored:
         statement = (
             f"The totals leave out the {words} of unscored {noun}: "
-            f"{amount_text(ledger.spent_on_unscored)}."
+            f"{round(spent) if ledger.amount.is_count else amount_text(spent)}."
         )
         advice = "--unscored fail counts them."
-        yield Note("unscored_amounts", statement, advice, total=ledger.spent_on_unscored)
+        yield Note("unscored_amounts", statement, advice, total=spent)
     if any(its.success.has_ratings for its in shown):
         statement = "Ratings have no success rate, and so no cost per success."
         yield Note("ratings", statement, "`ingest --success-when` says which ratings succeed.")

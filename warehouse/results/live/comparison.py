@@ -121,4 +121,5 @@ def _notes(matchup: Matchup, compared: ComparedRows, rows: Sequence[Row]) -> Ite
         yield Note("unpaired_in_order", statement)
     is_known = all(row["is_order_known"] for row in rows)
     waiting = sum(row["waiting"] for row in rows)
-    yield from live_notes(matchup.trials, waiting, is_order_known=is_known)
+    obstacles = [its for row in rows for its in row["obstacles"]]
+    yield from live_notes(matchup.trials, waiting, obstacles, is_order_known=is_known)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from warehouse.errors import UsageError
 from warehouse.output.columns import Column
-from warehouse.output.notes import Note
+from warehouse.output.notes import Note, listed
 from warehouse.stats.anytime import decisive_evidence
 from warehouse.trials.counting import CountedTrials
 from warehouse.trials.entry_rows import entry_of
@@ -23,8 +23,13 @@ def require_live_conditions(tallies: Iterable[Tally]) -> None:
         trials, metric = tally.tallies.trials, tally.metric
         if not metric.is_fraction:
             raise NoLiveAnswer(
-                "Live intervals need successes or scores from 0 to 1, since ratings and amounts "
-                "have no known range. `ingest --success-when` says which ratings succeed."
+                "Live intervals need successes or scores from 0 to 1, "
+                + (
+                    "and an amount has no known range. Leave out --live or --metric."
+                    if metric.is_amount
+                    else "and ratings have no known range. `ingest --success-when` says which "
+                    "ratings succeed."
+                )
             )
         if tally.tallies.has_clusters and tally.summary().clusters:
             raise NoLiveAnswer(
@@ -39,8 +44,10 @@ def require_live_conditions(tallies: Iterable[Tally]) -> None:
             )
 
 
-def live_notes(trials: CountedTrials, waiting: int, *, is_order_known: bool) -> Iterator[Note]:
-    """Say how the tasks were counted, and how many have to wait."""
+def live_notes(
+    trials: CountedTrials, waiting: int, obstacles: Iterable[str], *, is_order_known: bool
+) -> Iterator[Note]:
+    """Say how the tasks were counted, how many have to wait, and for which `obstacles`."""
     task, evidence = trials.task_word, decisive_evidence(trials.selection.confidence)
     statement = (
         "Intervals hold at every look, so you may stop at any time. "
@@ -48,11 +55,13 @@ def live_notes(trials: CountedTrials, waiting: int, *, is_order_known: bool) -> 
     )
     yield Note("live", statement, severity="method", evidence=evidence)
     if waiting:
+        causes = listed(dict.fromkeys(filter(None, obstacles)), 3)
         statement = (
-            f"{task.title()}s that wait, from the first that is unfinished or missing, or for a "
-            f"whole round of a row's environments: {waiting}."
+            f"{waiting:,} {f'{task} does' if waiting == 1 else f'{task}s do'} not count yet, since "
+            + (causes or f"a row counts equally many {task}s of each of its environments")
+            + "."
         )
-        advice = "One that was killed or skipped holds up the rest until it is run."
+        advice = f"A killed or skipped {task} holds up the rest until it is run." * bool(causes)
         yield Note("waiting", statement, advice, count=waiting)
     if not is_order_known:
         statement = (

@@ -9,7 +9,7 @@ from warehouse.output.rounding import Quantity
 from warehouse.results.compare.gates import shortfall
 from warehouse.results.compare.matchup import Matchup
 from warehouse.trials.coverage import Coverage
-from warehouse.trials.entries import Cell, cell_order
+from warehouse.trials.entries import Cell, cell_order, in_cells
 
 Status = Literal["better", "no_worse", "worse", "worse_if_unscored_fail", "complete", "open"]
 FAILED: tuple[Status, ...] = ("worse", "worse_if_unscored_fail")
@@ -45,13 +45,13 @@ def live_gate_failure(
     reasons = [shortfall(matchup, rows, margin, quantity, lambda: is_worse_at_worst)]
     tasks = f"{matchup.trials.task_word}s"
     lacks = [
-        f"{row['scored_pairs'] or 'none'} of {row['expected']} {tasks} count in "
-        + listed(sorted(row["cells"], key=cell_order))
+        f"{row['scored_pairs'] or 'none'} of {row['expected']} {tasks} count"
+        + in_cells(sorted(row["cells"], key=cell_order))
         for row in rows
         if status_of(row) not in ("better", "no_worse", "worse")
         and Coverage(row["scored_pairs"], row["finished"], row["expected"]).is_partial
     ]
-    lacks += [f"no {tasks} count in {cell}" for cell in cells_without_row(matchup, rows)]
+    lacks += [f"no {tasks} count{in_cells([cell])}" for cell in cells_without_row(matchup, rows)]
     if lacks:
         reasons.append(f"Too little can be compared so far: {listed(dict.fromkeys(lacks))}.")
     return " ".join(filter(None, reasons)) or None

@@ -4,7 +4,8 @@ They count in the order in which they were started, up to the first that is not 
 tend to take longer, so the tasks that happen to have finished are no fair sample.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from warehouse.results.live.started import CellTasks, StartedTask, TaskValue
@@ -23,7 +24,7 @@ class CellPairs(NamedTuple):
     """The values of A and B that count in one cell. `how` is None if they cannot be compared.
 
     `waiting` more would count but for an unfinished task. Of the `expected` tasks of B, A has
-    `finished` so many.
+    `finished` so many. `obstacle` says which task holds up the rest, if one does.
     """
 
     how: Pairing | None
@@ -34,16 +35,24 @@ class CellPairs(NamedTuple):
     unshared_a: int
     unshared_b: int
     is_order_known: bool
+    obstacle: str
 
 
 def finished_prefix(side: CellTasks) -> list[TaskValue]:
     """Return the values of one side's tasks that count."""
-    values = []
-    for task in side.tasks:
-        if task.is_running or task.is_after_gap:
-            break
-        values.append(task.value)
-    return values
+    counting = takewhile(lambda task: not (task.is_running or task.is_after_gap), side.tasks)
+    return [task.value for task in counting]
+
+
+def obstacle_of(side: CellTasks) -> str:
+    """Say which task ends the `finished_prefix`, or return "" if none does."""
+    return next(filter(None, (_obstacle(side, task) for task in side.tasks)), "")
+
+
+def _obstacle(side: CellTasks, task: StartedTask) -> str:
+    if task.is_after_gap:
+        return f"{side.gap} is missing"
+    return f"{task.name or 'one'} is unfinished" if task.is_running else ""
 
 
 def as_it_stands(side: CellTasks) -> CellTasks:
@@ -84,8 +93,9 @@ def cell_pairs(
         begun, expected = min(len(a.tasks), len(b.tasks)), len(b.tasks)
         finished = sum(not task.is_running for task in a.tasks)
         is_known = is_order_known(a) and is_order_known(b)
+        obstacle = obstacle_of(min(a, b, key=lambda side: len(finished_prefix(side))))
     else:
-        pairs = list(_shared_prefix(a, b))
+        pairs, obstacle = _shared_prefix(a, b)
         unknown = [task for task in a.tasks if task.id < 0]
         begun, expected = len(shared) + len(unknown), len(of_b)
         finished = sum(not task.is_running for task in (*unknown, *map(of_a.__getitem__, shared)))
@@ -95,7 +105,15 @@ def cell_pairs(
     waiting = max(0, begun - len(pairs))
     only_a, only_b = len(of_a) - len(shared), len(of_b) - len(shared)
     return CellPairs(
-        how, pairs, waiting, min(finished, expected), expected, only_a, only_b, is_known
+        how,
+        pairs,
+        waiting,
+        min(finished, expected),
+        expected,
+        only_a,
+        only_b,
+        is_known,
+        obstacle if waiting else "",
     )
 
 
@@ -103,8 +121,9 @@ def _by_id(side: CellTasks) -> dict[int, StartedTask]:
     return {task.id: task for task in side.tasks if task.id >= 0}
 
 
-def _shared_prefix(a: CellTasks, b: CellTasks) -> Iterator[ValuePair]:
-    """Yield the shared tasks up to the first that is not finished on both sides.
+def _shared_prefix(a: CellTasks, b: CellTasks) -> tuple[list[ValuePair], str]:
+    """Return the shared tasks up to the first that is not finished on both sides, and say which
+    that is.
 
     The order is that of a side whose logs state it, and otherwise that of the tasks' names. The
     order of a file's rows would not do, even the baseline's, since it depends on their outcomes.
@@ -117,16 +136,20 @@ def _shared_prefix(a: CellTasks, b: CellTasks) -> Iterator[ValuePair]:
     known = [_by_id(a), _by_id(b)]
     # A trial of unknown task stands for the first task that its side lacks.
     spare = [[its for its in side.tasks if its.id < 0 and side is not leader] for side in (a, b)]
+    pairs: list[ValuePair] = []
     for task in order:
         values = []
         for side, by_id, unknown in zip((a, b), known, spare, strict=True):
             its = task if side is leader else by_id.get(task.id)
             its = its or (unknown.pop(0) if unknown else None)
             if its and (its.is_running or (its.is_after_gap and side.is_numbered)):
-                return
+                return pairs, _obstacle(
+                    side, its if side.is_numbered else its._replace(is_after_gap=False)
+                )
             if its or task.id < 0:
                 values.append(its.value if its else _UNKNOWN)
             elif side.is_open and not side.is_numbered:  # its logs would not show it in flight
-                return
+                return pairs, f"{task.name} is missing"
         if len(values) == 2:
-            yield values[0], values[1]
+            pairs.append((values[0], values[1]))
+    return pairs, ""

@@ -1,6 +1,6 @@
 """How far some runs have got through a baseline's cells, and what is settled in each."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -10,14 +10,15 @@ from warehouse.output.notes import Note, listed, without_kind
 from warehouse.output.table import Table
 from warehouse.results.compare.matchup import Matchup, match_found_sides, on_shared_versions
 from warehouse.results.compare.rows import compared_rows
-from warehouse.results.compare.sides import Side, find_sides, side_runs
+from warehouse.results.compare.sides import Side, SideRun, find_sides, side_runs
 from warehouse.results.live.comparison import live_table, shares_a_cell
 from warehouse.results.live.conditions import WAITING
 from warehouse.results.live.gates import FAILED, cells_without_row, status_of
+from warehouse.results.live.resumed import resumed_runs
 from warehouse.results.live.rows import live_rows
 from warehouse.store.snapshot import Snapshot
 from warehouse.trials.columns import P_ADJUSTED
-from warehouse.trials.entries import UNKNOWN, Cell, cell_order
+from warehouse.trials.entries import UNKNOWN, Cell, cell_order, in_cells
 from warehouse.trials.outcomes import IS_SCORED
 from warehouse.trials.selection import Selection
 
@@ -62,18 +63,33 @@ def progress(
     against: str,
     margin: float | None,
 ) -> Progress:
-    """Compare the runs with these names, as side A, with a baseline that does not go on."""
+    """Compare the runs with these names, and those that they resume, with a baseline that does
+    not go on."""
     a, b = _sides(snapshot, runs, against)
+    resumed = resumed_runs(snapshot, selection, a, b)
+    a = replace(a, runs=a.runs | resumed)
     sizes = _cell_sizes(snapshot, selection.trials(), b.condition())
     if not sizes:
         raise WarehouseError(f"{against} has no scored result, so it cannot be a baseline.")
     rows: list[Row] = []
     table = Table((), [])
-    if a.runs and _cell_sizes(snapshot, selection.trials(), a.condition()):
-        matchup = match_found_sides(snapshot, selection, a, b)
+    if scored := _models_with_scores(snapshot, selection, a):
+        matchup = match_found_sides(snapshot, selection, replace(a, runs=scored), b)
         matchup = on_shared_versions(matchup) or matchup
         rows, table, unbegun = _begun_rows(matchup, margin)
         sizes = {cell: sizes.get(cell, 0) for cell in unbegun}
+    notes = without_kind(table.notes, "unshared_cells")
+    if unscored := _unscored_rows(snapshot, selection, a, b, rows):
+        rows += unscored
+        sizes = {cell: n for cell, n in sizes.items() if all(cell not in r["cells"] for r in rows)}
+    if names := [run.run for run in resumed.values()]:
+        notes.append(
+            Note(
+                "resumed",
+                f"Earlier runs that {a.name} completes count too: {listed(names)}.",
+                runs=names,
+            )
+        )
     rows += [_NOT_BEGUN | cell._asdict() | {"expected": size} for cell, size in sizes.items()]
     rows.sort(key=lambda row: cell_order(Cell(row["suite"], row["environment"])))
     failure = _failure(rows, a, b)
@@ -82,7 +98,7 @@ def progress(
     return Progress.of(
         _COLUMNS,
         rows,
-        without_kind(table.notes, "unshared_cells"),
+        notes,
         basis=table.basis,
         findings=(finding,),
         failure=failure,
@@ -111,6 +127,13 @@ def _cell_sizes(snapshot: Snapshot, trials: str, condition: str) -> dict[Cell, i
     return {Cell(suite, environment): size for suite, environment, size in rows}
 
 
+def _models_with_scores(snapshot: Snapshot, selection: Selection, a: Side) -> dict[int, SideRun]:
+    """Return the side's runs, less those of a model without a score, which is no part of a row."""
+    query = f"select distinct model from {selection.trials()} where {IS_SCORED} and "
+    models = snapshot.fetch(query + a.condition()) if a.runs else []
+    return {id: run for id, run in a.runs.items() if (run.model,) in models}
+
+
 def _begun_rows(matchup: Matchup, margin: float | None) -> tuple[list[Row], Table, list[Cell]]:
     """Return the rows of the cells that A has begun, their comparison, and B's other cells."""
     cells = cells_without_row(matchup, [])
@@ -123,17 +146,53 @@ def _begun_rows(matchup: Matchup, margin: float | None) -> tuple[list[Row], Tabl
         rows = live_rows(matchup, compared, margin, is_baseline_fixed=True, untested=untested)
     if not rows:
         statement = (
-            f"{matchup.a.name} has no {matchup.trials.task_word} of {matchup.b.name} so far, in "
-            f"{listed(cells)}."
+            f"{matchup.a.name} has no {matchup.trials.task_word} of {matchup.b.name} so far"
+            f"{in_cells(cells)}."
         )
         return [], Table((), [], (Note("no_shared_task", statement, severity="warning"),)), cells
     table = live_table(matchup, compared, rows, None)
     unnamed = {f"entry_{s}": None for s in "ab" if not compared.has_entries(s == "a")}
     shown = [
-        _NOT_BEGUN | row | figures | unnamed | {"status": status_of(row)}
+        _NOT_BEGUN | row | figures | unnamed | {"status": status_of(row), "owner": row["entry_a"]}
         for row, figures in zip(rows, table, strict=True)
     ]
     return shown, table, cells_without_row(matchup, rows)
+
+
+def _unscored_rows(
+    snapshot: Snapshot, selection: Selection, a: Side, b: Side, rows: Sequence[Row]
+) -> list[Row]:
+    """Return a row for each entry and cell that A has begun without any score, and so has none
+    among `rows`. It has no figures, but can be complete, or worse if unscored trials fail."""
+    if not a.runs or not snapshot.fetch(
+        f"select 1 from {selection.trials()} where {a.condition()} "
+        f"group by run_id, suite, environment having not bool_or({IS_SCORED})"
+    ):
+        return []
+
+    def slot(row: Row) -> tuple[object, ...]:
+        """A run that crashed at once tells neither its version nor its agent."""
+        entry = row["board_entry_a"]
+        return entry.model, entry.settings, row["suite"], row["environment"]
+
+    matchup = match_found_sides(snapshot, replace(selection, unscored="fail"), a, b)
+    figures = ("n", "rate_a", "rate_b", "difference", "ci_low", "ci_high", "p_adjusted", "verdict")
+    found = (
+        row | {name: _NOT_BEGUN[name] for name in figures}
+        for row in _begun_rows(on_shared_versions(matchup) or matchup, None)[0]
+        if slot(row) not in map(slot, rows)
+    )
+    return [row | {"status": status_of(row)} for row in found]
+
+
+def _by_subject(rows: Sequence[Row], a: Side) -> dict[str, list[Row]]:
+    """Share the rows out by how their sentence begins. That names the entry if A has several."""
+    has_several = len({row["board_entry_a"] for row in rows if "owner" in row}) > 1
+    whole = f"{a.name} {'are' if a.terms['run'][1:] else 'is'}"
+    shares = defaultdict(list)
+    for row in rows:
+        shares[f"{row['owner']} is" if has_several and "owner" in row else whole].append(row)
+    return shares
 
 
 def _places(rows: Sequence[Row], *statuses: str) -> str:
@@ -144,14 +203,15 @@ def _places(rows: Sequence[Row], *statuses: str) -> str:
 
 
 def _failure(rows: Sequence[Row], a: Side, b: Side) -> str | None:
-    worse, if_unscored = (_places(rows, status) for status in FAILED)
-    if worse:
-        return f"{a.name} is significantly worse than {b.name}{worse}."
-    if if_unscored:
-        return (
-            f"{a.name} is significantly worse than {b.name}{if_unscored} if its unscored trials "
-            f"failed and those of {b.name} succeeded."
+    provisos = "", f" if its unscored trials failed and those of {b.name} succeeded"
+    for status, proviso in zip(FAILED, provisos, strict=True):
+        sentences = (
+            f"{subject} significantly worse than {b.name}{on}{proviso}."
+            for subject, its in _by_subject(rows, a).items()
+            if (on := _places(its, status))
         )
+        if failure := " ".join(sentences):
+            return failure
     return None
 
 
@@ -162,5 +222,8 @@ def _finding(rows: Sequence[Row], a: Side, b: Side, margin: float | None) -> str
         "complete": "complete without a verdict",
         "open": "not settled yet",
     }
-    clauses = (f"{claim}{on}" for status, claim in claims.items() if (on := _places(rows, status)))
-    return f"Against {b.name}, {a.name} is {'; '.join(clauses)}."
+    sentences = []
+    for subject, its in _by_subject(rows, a).items():
+        clauses = (f"{claim}{on}" for name, claim in claims.items() if (on := _places(its, name)))
+        sentences.append(f"{subject} {'; '.join(clauses)}.")
+    return f"Against {b.name}, {' '.join(sentences)}"

@@ -8,7 +8,7 @@ from typing import Any
 from warehouse.output.columns import key_columns
 from warehouse.output.table import Table
 from warehouse.results.live.conditions import WAITING, live_notes, require_live_conditions
-from warehouse.results.live.order import finished_prefix, is_order_known, whole_rounds
+from warehouse.results.live.order import finished_prefix, is_order_known, obstacle_of, whole_rounds
 from warehouse.results.live.started import CellTasks, StartedTasks
 from warehouse.stats.anytime import RATES, live_interval
 from warehouse.trials.basis import quantity_of
@@ -33,9 +33,9 @@ def live_rates(tallies: Tallies, keys: list[str]) -> Table:
         ),
     )
     is_known = all(is_order_known(cell) for cells in groups.values() for cell in cells)
-    notes = list(
-        live_notes(trials, sum(its["waiting"] for its in figures), is_order_known=is_known)
-    )
+    waiting = sum(its["waiting"] for its in figures)
+    obstacles = [obstacle_of(cell) for cells in groups.values() for cell in cells]
+    notes = list(live_notes(trials, waiting, obstacles, is_order_known=is_known))
     if unscored := sum(its["unscored"] for its in figures):
         notes.append(unscored_note(trials, unscored))
     return replace(table, notes=tuple(notes))

@@ -21,7 +21,7 @@ from warehouse.results.live.started import StartedTasks, TaskValue
 from warehouse.stats.anytime import Histogram, live_test
 from warehouse.stats.findings import judge
 from warehouse.stats.pair_tests import PairTest
-from warehouse.trials.entry_rows import names_of
+from warehouse.trials.entry_rows import entry_of, names_of
 from warehouse.trials.metrics import common_metric
 
 # These figures assume a number of tasks that was fixed beforehand.
@@ -41,8 +41,8 @@ def live_rows(
 
     `untested` counts the rows that are still to come. With `is_baseline_fixed`, nothing waits for
     B. `may_have_ended` is that of `cell_pairs`. A result has the columns of a comparison, the
-    `keys` and the `cells` of its row, `waiting`, `finished`, `expected`, and whether A
-    `is_worse_at_worst`.
+    `keys` and the `cells` of its row, `waiting`, `finished`, `expected`,
+    the `obstacles` of its cells, `board_entry_a`, and whether A `is_worse_at_worst`.
     """
     selection, confidence = matchup.trials.selection, matchup.trials.selection.confidence
     sides = [side for row in compared.rows for side in (row.a, row.b)]
@@ -95,6 +95,7 @@ def live_rows(
                 "metric": common_metric([row.a.metric, row.b.metric]).name,
                 "keys": dict(zip(compared.keys, row.values, strict=True)),
                 "cells": {slot.cell for slot in row.b.slots},
+                "board_entry_a": entry_of(row.a),
                 "depends_on": "unscored" if judged[n].rests_on_unscored else None,
                 "is_worse_at_worst": judged_at_worst[n].verdict == "b_better",
             }
@@ -146,6 +147,7 @@ def _figures(cells: Sequence[CellPairs], pairs: Sequence[ValuePair], test: PairT
         "episodes_a": sum(a.trials for a, _ in scored),
         "episodes_b": sum(b.trials for _, b in scored),
         "waiting": sum(cell.waiting + len(cell.pairs) for cell in cells) - len(pairs),
+        "obstacles": [cell.obstacle for cell in cells],
         "is_order_known": all(cell.is_order_known for cell in cells),
         "method": f"{'paired' if is_paired else 'unpaired'}: betting interval and test",
     }

@@ -1,12 +1,13 @@
 """Reading each task of a tally, with what its source says of when it was started."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from warehouse.store.sql import literal
 from warehouse.trials.abilities import rows_for
-from warehouse.trials.keys import natural_order
+from warehouse.trials.start_order import TaskStarts, numbers_by_run, start_order
 from warehouse.trials.tallies import Tallies, Tally
 from warehouse.trials.temporary_tables import statement, temporary_table
 
@@ -41,13 +42,15 @@ class CellTasks(NamedTuple):
     """The tasks that one side has begun in one cell, by their numbers, or else by their names.
 
     `is_numbered` says that the logs state the order of starts, and `is_open` that more tasks may
-    come. `shows_gaps` says that one can tell where an earlier task is missing.
+    come. `shows_gaps` says that one can tell where an earlier task is missing, and `gap` names
+    the first such task.
     """
 
     tasks: list[StartedTask]
     is_numbered: bool = True
     is_open: bool = True
     shows_gaps: bool = True
+    gap: str = ""
 
 
 class StartedTasks:
@@ -66,9 +69,8 @@ class StartedTasks:
         for row in snapshot.table(statement("started_tasks", grouped_trials=trials, starts=starts)):
             self._rows[row["group_id"]].append(row)
         # These have a run's other cells too, and what the filters left out, which are no gaps.
-        self._start_numbers = dict(
-            snapshot.fetch(f"select run_id, list(distinct start_number) from {starts} group by all")
-        )
+        self._start_numbers = numbers_by_run(snapshot, starts)
+        self._run_names = dict(snapshot.fetch("select run_id, run from run_labels"))
         self._name_numbers = {
             (run, scope): numbers
             for run, scope, numbers in snapshot.fetch(
@@ -85,33 +87,44 @@ class StartedTasks:
         return {cell: self._in_order(rows, values) for cell, rows in cells.items()}
 
     def _in_order(self, rows: list[dict[str, Any]], values: dict[int, TaskValue]) -> CellTasks:
-        is_numbered = all(row["start_number"] is not None for row in rows)
-        column = "start_number" if is_numbered else "name_number"
-        if is_numbered:
-            rows.sort(key=lambda row: (row[column], row["first_trial_id"]))
-            runs = {run for row in rows for run in row["runs"]}
-            numbers = _known(self._start_numbers[run] for run in runs)
+        rows = sorted(rows, key=lambda row: row["first_trial_id"])
+        starts = [TaskStarts(row["task_name"], row["start_numbers"]) for row in rows]
+        order = start_order(starts, self._start_numbers)
+        if is_numbered := bool(order.places):
+            places, numbers, shows_gaps = order.places, set(order.taken), True
         else:
-            rows.sort(key=lambda row: (natural_order([row["task_name"]]), row["first_trial_id"]))
-            scopes = {(run, row["name_scope"]) for row in rows for run in row["runs"]}
+            places = [row["name_number"] or 0 for row in rows]
+            scopes = {(run, row["name_scope"]) for row in rows for run in row["start_numbers"]}
             numbers = _known(self._name_numbers[scope] for scope in scopes)
-        shows_gaps = is_numbered or (
-            all(row[column] is not None for row in rows if row["task_number"] >= 0)
-            and _are_dense(numbers)
-        )
+            shows_gaps = _are_dense(numbers) and all(
+                row["name_number"] is not None for row in rows if row["task_number"] >= 0
+            )
         is_open = any(row["open_runs"] for row in rows)
         gap = _first_gap(numbers) if shows_gaps and is_open else None
+
+        def numbered(place: int, later: int = 0) -> str:
+            run, number = order.taken[place]
+            return f"number {number + later} of {self._run_names[run]}"
+
         tasks = [
             StartedTask(
-                row["task_number"],
-                str(row[column]) if is_numbered else row["task_name"] or "",
-                values[row["task_number"]]._replace(successes=row["successes"]),
-                row["is_running"],
-                gap is not None and (row[column] or 0) > gap,
+                rows[n]["task_number"],
+                rows[n]["task_name"] or (numbered(places[n]) if is_numbered else ""),
+                values[rows[n]["task_number"]]._replace(successes=rows[n]["successes"]),
+                rows[n]["is_running"],
+                gap is not None and places[n] > gap,
             )
-            for row in rows
+            for n in order.indexes
         ]
-        return CellTasks(tasks, is_numbered, is_open, shows_gaps)
+        missing = ""
+        if gap is not None and (after := next((its for its in tasks if its.is_after_gap), None)):
+            missing = numbered(gap - 1, 1) if is_numbered else _with_number(after.name, gap)
+        return CellTasks(tasks, is_numbered, is_open, shows_gaps, missing)
+
+
+def _with_number(name: str, number: int) -> str:
+    """Return a name such as t007 with another number."""
+    return re.sub(r"\d+$", lambda old: str(number).zfill(len(old[0]) * (old[0][0] == "0")), name)
 
 
 def _known(lists: Iterable[Iterable[int | None]]) -> set[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from warehouse.output.columns import Column, Row
-from warehouse.output.notes import Note, listed
+from warehouse.output.notes import Note
 from warehouse.results.compare.available import add_available_tasks, is_beyond_benchmark
 from warehouse.stats.study_size import (
     MOST_RUNS,
@@ -16,7 +16,7 @@ from warehouse.stats.study_size import (
 from warehouse.store.snapshot import Snapshot
 from warehouse.trials.contrast import contrast
 from warehouse.trials.counting import CountedTrials
-from warehouse.trials.entries import Cell
+from warehouse.trials.entries import Cell, in_cells
 from warehouse.trials.selection import NO_REPLICATES, Selection
 from warehouse.trials.tallies import Tallies, Tally
 
@@ -138,20 +138,26 @@ def advice_sentences(rows: Sequence[Row], difference: float, word: str) -> Itera
                 else f"the runs differ so much that no number of {word}s would do"
             )
             text += f". Each side needs {'at least ' * row['is_lower_bound']}{runs} runs"
-        yield f"{row['cell']}: {text}."
+        if in_cells([row["cell"]]):
+            text = f"{row['cell']}: {text}"
+        elif len(rows) > 1:
+            text = f"Without a suite: {text}"
+        else:
+            text = text[0].upper() + text[1:]
+        yield f"{text}."
 
 
 def advice_notes(rows: Sequence[Row], word: str) -> Iterator[Note]:
     if cells := [row["cell"] for row in rows if row["is_lower_bound"]]:
         statement = (
-            f"no {word} has repeats in {listed(cells)}, so the number of runs is the best case. "
+            f"no {word} has repeats{in_cells(cells)}, so the number of runs is the best case. "
             f"Runs cannot remove the variance between {word}s, and may never be enough."
         )
         advice = "After a second run of each side, `plan` can tell."
         yield Note("runs_unmeasured", statement, advice, "warning", cells=cells)
     if cells := [row["cell"] for row in rows if not row["is_measured"]]:
         statement = (
-            f"there are under {_FEWEST_TASKS} paired {word}s in {listed(cells)}, so the sides are "
+            f"there are under {_FEWEST_TASKS} paired {word}s{in_cells(cells)}, so the sides are "
             f"taken to succeed on unrelated {word}s. That asks for more than is usually needed."
         )
         yield Note("variance_assumed", statement, severity="warning", cells=cells)

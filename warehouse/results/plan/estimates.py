@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from warehouse.output.columns import Column, Row
-from warehouse.output.notes import Note, listed
+from warehouse.output.notes import Note
 from warehouse.trials.amounts import AMOUNTS, best_amount
-from warehouse.trials.entries import Cell
+from warehouse.trials.entries import Cell, in_cells
 from warehouse.trials.outcomes import IS_SCORED
 from warehouse.trials.selected import SelectedTrials
 
@@ -56,8 +56,8 @@ def add_estimates(
     if not (amount and borrowed):
         return columns, []
     statement = (
-        f"a side has no {amount.words} of its own in {listed(borrowed)}, so the estimate there "
-        "rests on the other side or on other suites."
+        f"the {amount.words} is unknown for one side{in_cells(borrowed)}, so its estimate rests "
+        "on the other side or on other suites."
     )
     return columns, [Note("borrowed_mean", statement, severity="warning", cells=list(borrowed))]
 

@@ -127,6 +127,9 @@ def _wanted(
     """Return the tasks of the baseline, or of the lists, or for want of either the side's own."""
     own = counted.trials.task_source if counted else None
     if baseline:
+        unfiltered = replace(selection, where=None)
+        if selection.where and (trials := trials_of(snapshot, unfiltered, baseline, side)):
+            tasks_of.require_condition_on_tasks(trials, selection.condition)
         if not (trials := trials_of(snapshot, selection, baseline, side)):
             raise nothing_on_side(snapshot, selection, baseline.terms, "trial")
         version = counted.entry.version if counted else UNKNOWN

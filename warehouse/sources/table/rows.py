@@ -7,6 +7,7 @@ from warehouse.errors import InputError
 from warehouse.files.scratch import Scratch, text_sql
 from warehouse.files.tables.cells import TableHead
 from warehouse.sources.table.amounts import (
+    AMBIGUOUS,
     AMOUNT_ROLES,
     amount_sql,
     cell_number_sql,
@@ -133,10 +134,14 @@ class RowReader:
         amounts = dict[str, str]()
         for role in (each for each in AMOUNT_ROLES if each in self.roles):
             [field], text = self.roles[role], self._text(role)
-            values[role] = cell_number_sql(role, text, sample_of(self._scratch, field))
+            values[role] = cell_number_sql(
+                role, text, sample_of(self._scratch, field), self._head.delimiter
+            )
             amounts[role] = amount_sql(role, f"{role}_number")
             expected = f"expected {expected_amount(role)} as {field.name}"
-            problems.append(_misfit(amounts[role], text, expected))
+            unclear = f"expected a number as {field.name} that cannot be read in two ways"
+            is_clear = f"if(regexp_full_match({text}, '{AMBIGUOUS}'), {role}_number, 0)"
+            problems += [_misfit(is_clear, text, unclear), _misfit(amounts[role], text, expected)]
         outcome = numbers.get("success") or numbers.get("score")
         is_judged_by_score = "success = (score = 1) and score between 0 and 1"
         if self._choice.rule:
