@@ -49,7 +49,12 @@ def test_the_reference_logs_compile_and_fit(reference_wh, tmp_path, layout):
     reference_wh.paper("out", layout=layout, compare=[("GPT4o", "Gemini")])
     assert compiled(tmp_path / "out") == compiled(tmp_path / "out", "supplement") == []
     assert pages("out") <= 3
-    assert exhibits("out/section.tex") == ["tab:main", "fig:main", "fig:failures"]
+    assert sorted(exhibits("out/section.tex")) == ["fig:failures", "fig:main", "tab:main"]
+    page_of = dict(
+        re.findall(r"label\{(.*?)\}\{\{.*?\}\{(\d+)", Path("out/supplement.aux").read_text())
+    )
+    assert page_of["tab:failures"] == "1"
+    assert int(page_of["tab:class"]) <= int(page_of["fig:class"]) <= int(page_of["tab:height"])
     assert {"tab:class", "fig:height", "tab:compare-1"} < set(exhibits("out/appendix.tex"))
     for kind in ("main", "class", "height", "failures"):
         assert Path(f"out/tables/{kind}.tex").is_file()
@@ -219,6 +224,10 @@ def test_used_in_lists_only_what_the_text_uses(two_models, logs):
     Path("own.tex").write_text(r"\input{out/section}")
     listing = cli("paper", "--out", "out", "--check", "--used-in", "paper.tex", code=1).stdout
     assert "tables/main.tex" in listing and "beta/" not in listing
+    for text in ("", r"\input{out/numbers} No figure is quoted."):
+        Path("own.tex").write_text(text)
+        with pytest.raises(WarehouseError, match=r"own\.tex quotes no \\result and inputs no"):
+            two_models.check_paper("out", used_in="own.tex")
     with pytest.raises(WarehouseError, match=r"lost\.tex cannot be read"):
         two_models.check_paper("out", used_in="lost.tex")
 

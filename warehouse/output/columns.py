@@ -86,25 +86,34 @@ def interval(of: str, stem: str = "ci") -> tuple[Column, Column]:
 def shown_column(
     column: Column,
     values: Sequence[Any],
-    quantity: Quantity,
+    quantities: Sequence[Quantity],
     bounds: Sequence[Sequence[Any]] = (),
     details: Sequence[str] = (),
 ) -> ShownColumn:
-    """Word a column's values. `bounds` are the lower and the upper ends of their intervals."""
-    quantity = Quantity() if column.kind == "share" else quantity
+    """Word a column's values, each in its row's quantity. `bounds` are the lower and the upper
+    ends of their intervals. Where the rows differ in their unit, each value has its own."""
+    quantities = [Quantity()] * len(quantities) if column.kind == "share" else quantities
+    is_mixed = any(its.is_fraction != quantities[0].is_fraction for its in quantities)
 
-    def text(value: Any) -> str:
-        return escape.one_line(_text(column, value, quantity))
+    def unit_of(quantity: Quantity) -> str:
+        if column.kind == "difference":
+            return quantity.gap_unit * is_mixed
+        return quantity.unit if column.kind in ("rate", "share") else ""
+
+    def text(value: Any, index: int) -> str:
+        return escape.one_line(_text(column, value, quantities[index]))
 
     cells = []
     for index, value in enumerate(values):
         ends = [each[index] for each in bounds]
-        parts = [f"[{text(ends[0])}, {text(ends[1])}]"] if ends and None not in ends else []
+        has_ends = ends and None not in ends
+        parts = [f"[{text(ends[0], index)}, {text(ends[1], index)}]"] if has_ends else []
         detail = " ".join(filter(None, [*parts, *details[index : index + 1]]))
-        shown = text(value) or MISSING * bool(detail or ends)
+        shown = text(value, index) or MISSING * bool(detail or ends)
+        shown += unit_of(quantities[index]) if is_mixed and is_number(value) else ""
         cells.append(ShownCell(shown, detail, number=float(value) if is_number(value) else None))
     has_numbers = bool(bounds) or any(map(is_number, values))
-    unit = quantity.unit if column.kind in ("rate", "share") else ""
+    unit = "" if is_mixed else unit_of(quantities[0])
     return ShownColumn(column.title, cells, has_numbers, unit=unit, name=column.name)
 
 

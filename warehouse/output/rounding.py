@@ -1,7 +1,10 @@
 """Rounding figures for people. Every table, plot and page rounds through these functions."""
 
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple
+
+from warehouse.output.notes import listed
 
 
 def percent(fraction: float, sign: str = "") -> str:
@@ -26,11 +29,29 @@ def p_text(p: float) -> str:
 
 class Quantity(NamedTuple):
     """What a result's figures measure. Fractions are shown in percent, and ratings and amounts as
-    they are."""
+    they are.
+
+    Where ratings stand beside fractions, `suites` has each suite's own quantity.
+    """
 
     name: str = "success rate"
     is_fraction: bool = True
     is_amount: bool = False
+    suites: tuple[tuple[str | None, "Quantity"], ...] = ()
+
+    def with_suites(self, suites: Mapping[str | None, "Quantity"]) -> "Quantity":
+        """Let each suite keep its own unit, if they have different ones."""
+        if len({its.is_fraction for its in suites.values()}) < 2:
+            return self
+        return self._replace(is_fraction=False, suites=tuple(suites.items()))
+
+    def in_suite(self, suite: str | None) -> "Quantity":
+        return dict(self.suites).get(suite, self)
+
+    @property
+    def _but_for_ratings(self) -> str:
+        rated = sorted(suite for suite, its in self.suites if suite and not its.is_fraction)
+        return f" (except for the ratings of {listed(rated)})"
 
     @property
     def sign(self) -> int:
@@ -67,6 +88,8 @@ class Quantity(NamedTuple):
     @property
     def gap_name(self) -> str:
         """What differences are in."""
+        if self.suites:
+            return f"percentage points{self._but_for_ratings}"
         if not self.is_fraction:
             return self.name
         return "percentage points" + (f" of the {self.name}" if "mean" in self.name else "")
@@ -79,6 +102,8 @@ class Quantity(NamedTuple):
     @property
     def heading(self) -> str:
         """How a legend names it, as in "Success in percent"."""
+        if self.suites:
+            return f"{self.title} in percent{self._but_for_ratings}"
         return f"{self.title} in percent" if self.is_fraction else self.title
 
     def figure(self, value: float, sign: str = "") -> str:

@@ -37,14 +37,14 @@ def shown_table(table: "Table", extent: Extent) -> ShownTable:
         elif _is_chosen(column, values, extent):
             chosen.append((column, values))
     chosen.sort(key=lambda each: each[0].kind != "section")
-    sections = None
+    sections, quantities = None, table.row_quantities() or [table.quantity]
     keys: list[ShownColumn] = []
     others: list[ShownColumn] = []
     same: list[str] = []
     for column, values in chosen:
         details = list(map(column.detail, rows)) if column.detail else ()
         ends = bounds[column.name] if column.kind != "key" else ()
-        shown = shown_column(column, values, table.quantity, ends, details)
+        shown = shown_column(column, values, quantities, ends, details)
         is_same = len(values) > 1 and column.kind not in _ANSWERS and len(set(shown.cells)) == 1
         if extent == "brief" and column.kind == "section":
             texts = shown.texts()

@@ -61,6 +61,13 @@ class Table:
         """What its rates measure."""
         return self.basis.quantity if self.basis else Quantity()
 
+    def row_quantities(self) -> list[Quantity]:
+        """Return what each row's rates measure, which goes by its suite."""
+        key = next((name for name in ("suite", "suite_to") if name in self.columns), None)
+        if key is None or not self.quantity.suites:
+            return [self.quantity] * len(self)
+        return list(map(self.quantity.in_suite, self.column(key)))
+
     def __len__(self) -> int:
         return len(self.rows)
 

@@ -1,5 +1,6 @@
 """How a result's trials were judged, in words that can stand under its table."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from warehouse.output.rounding import Quantity
@@ -35,3 +36,13 @@ def basis_of(trials: SelectedTrials, metrics: Iterable[Metric] = ()) -> Basis:
         outcome = recorded_outcome(others, selection.scorer, quantity)
         criteria.append(f"for other trials than flights, {outcome}" if criteria else outcome)
     return Basis(f"Criterion: {'; '.join(criteria)}.", selection.confidence, quantity)
+
+
+def basis_by_suite(trials: SelectedTrials, metrics: Iterable[tuple[str | None, Metric]]) -> Basis:
+    """Return the basis of figures that each have a suite, and keep that suite's unit."""
+    suites = defaultdict(list)
+    for suite, metric in metrics:
+        suites[suite].append(metric)
+    basis = basis_of(trials, (metric for its in suites.values() for metric in its))
+    quantities = {suite: quantity_of(its) for suite, its in suites.items()}
+    return basis._replace(quantity=basis.quantity.with_suites(quantities))

@@ -60,6 +60,7 @@ def replicates_column(name: str, heading: str, quantity: Quantity) -> Column:
 
     def text(row: dict[str, Any]) -> str:
         rates = (row[name] or {}).items()
-        return ", ".join(f"{k or 'none'}: {quantity.figure(x)}{quantity.unit}" for k, x in rates)
+        own = quantity.in_suite(row.get("suite"))
+        return ", ".join(f"{k or 'none'}: {own.figure(x)}{own.unit}" for k, x in rates)
 
     return Column(name, heading=heading, text=text)

@@ -55,6 +55,13 @@ class Contrast(NamedTuple):
             self.test.difference, self.test.ci_low, self.test.ci_high, self.test.p_value
         )
 
+    def on_scale(self, metric: Metric) -> "Contrast":
+        """Return it with a `pair` that takes the range of another metric for 0 to 1."""
+        if (metric.low, metric.high) == (self.metric.low, self.metric.high):
+            return self
+        results = (side.for_pairing.by_task.results(metric) for side in self.sides)
+        return self._replace(metric=metric, pair=self._pair_of(*results))
+
     def at_worst(self, for_a: bool, *, can_succeed: bool = True) -> CellPair:
         """Return the pair if one side's unscored trials fail, and the other's succeed.
 

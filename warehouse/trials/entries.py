@@ -162,8 +162,17 @@ def _joined_note(entry: BoardEntry, home: BoardEntry, cells: set[Cell]) -> Note:
     return Note("joined_entry", statement, advice, model=entry.model, cells=moved, labels=changed)
 
 
-def entry_names(entries: Collection[BoardEntry]) -> dict[BoardEntry, str]:
-    """Name each entry by its model, and by whatever else tells it from the others."""
+def entry_names(
+    entries: Collection[BoardEntry], slots: Collection[Slot] = ()
+) -> dict[BoardEntry, str]:
+    """Name each entry by its model, and by whatever else tells it from the others.
+
+    If their `slots` are given, a version is not called unknown where its suites have none.
+    """
+    versioned = {cell.suite for entry, cell in slots if entry.version != UNKNOWN}
+    versionless = {slot.entry for slot in slots} - {
+        e for e, cell in slots if cell.suite in versioned
+    }
     agents = {entry.agent for entry in entries}
     versions = {entry.version for entry in entries} - {UNKNOWN}
     sections = {entry.section for entry in entries}
@@ -178,7 +187,8 @@ def entry_names(entries: Collection[BoardEntry]) -> dict[BoardEntry, str]:
             details += [entry.agent] if entry.agent != entry.model else []
         elif any(other.agent != entry.agent for other in kin):
             details.append("agent unknown")
-        if len(versions) > 1 or any(other.version != entry.version for other in kin):
+        has_versions = len(versions) > 1 and entry not in versionless
+        if has_versions or any(other.version != entry.version for other in kin):
             details.append(version_name(entry.version))
         if entry.section == "ablation" or (entry.section != "real" and len(sections) > 1):
             details.append(entry.section)

@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from warehouse.store.sql import literal
 from warehouse.trials.counting import CountedTrials, count_trials
-from warehouse.trials.entries import ENTRY_SQL, BoardEntry, entry_names, entry_order
+from warehouse.trials.entries import (
+    ENTRY_SQL,
+    SLOT_SQL,
+    BoardEntry,
+    Slot,
+    entry_names,
+    entry_order,
+    slot_of,
+)
 from warehouse.trials.keys import Keys, split_keys
 from warehouse.trials.selected import SelectedTrials
 from warehouse.trials.selection import NO_REPLICATES
@@ -66,10 +74,10 @@ def entry_key(trials: CountedTrials, within: Sequence[str], side: str = "true") 
 
 def entry_name_sql(trials: CountedTrials) -> str:
     """Return the SQL for the name that a trial's entry has among those of all these trials."""
-    labels = ", ".join(ENTRY_SQL)
+    labels = ", ".join(SLOT_SQL)
     rows = trials.snapshot.fetch(f"select distinct entry_id, {labels} from {trials.copied}")
-    entries = {entry_id: BoardEntry(*its) for entry_id, *its in rows}
-    names = entry_names(set(entries.values()))
+    entries = {row[0]: slot_of(row[1:]).entry for row in rows}
+    names = entry_names(set(entries.values()), [slot_of(row[1:]) for row in rows])
     cases = (f"when {number} then {literal(names[entry])}" for number, entry in entries.items())
     return f"case entry_id {' '.join(cases)} end"
 
@@ -92,5 +100,6 @@ def entries_of(tallies: Iterable[Tally], without_tag: str | None = None) -> dict
 def names_of(tallies: Iterable[Tally], without_tag: str | None = None) -> dict[Tally, str]:
     """Name each tally by its entry, as `entries_of` gives it."""
     entries = entries_of(tallies, without_tag)
-    names = entry_names(set(entries.values()))
+    slots = [Slot(entry, slot.cell) for its, entry in entries.items() for slot in its.slots]
+    names = entry_names(set(entries.values()), slots)
     return {tally: names[entry] for tally, entry in entries.items()}

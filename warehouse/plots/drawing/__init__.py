@@ -5,7 +5,7 @@ from collections.abc import Callable
 from matplotlib.axes import Axes
 
 from warehouse.plots.drawing.groups import groups
-from warehouse.plots.drawing.layout import Painting
+from warehouse.plots.drawing.layout import Painting, side_by_side
 from warehouse.plots.drawing.lines import lines
 from warehouse.plots.drawing.matrix import matrix
 from warehouse.plots.drawing.points import points
@@ -26,7 +26,7 @@ _FORMS: dict[Form, Callable[[Chart, Page], Painting]] = {
 
 def on_figure(chart: Chart, page: Page) -> StyledFigure:
     """Draw a chart on a figure of its own, whose `caption` explains it."""
-    return _FORMS[chart.form](chart, page).on_figure(page)
+    return side_by_side([_FORMS[chart.form](its, page) for its in chart.by_unit()]).on_figure(page)
 
 
 def on_axes(chart: Chart, axes: Axes, page: Page) -> None:

@@ -25,6 +25,7 @@ _SMALL = FONT_SIZE - 1
 _WIDEST_COLUMN_IN = 0.8
 _NARROWEST_LABEL_IN = 0.75
 _GAPS_IN = 0.2  # beside the labels and the sizes, and around the block
+_ABOVE_HEADING_IN = 0.07
 _USUAL_WIDTH_IN = 9.0
 _LONGEST_UPRIGHT_NAME_IN = 1.6
 _DARKEST = 0.72  # dark text still reads on this much of the colour
@@ -49,7 +50,11 @@ class _HeatBlock(NamedTuple):
     @property
     def edges(self) -> list[float]:
         """Where the rows begin and end, in inches from the top."""
-        return [0, *accumulate(text_size([row.label])[1] + 0.015 for row in self.rows)]
+        heights = (
+            text_size([row.label])[1] + 0.015 + _ABOVE_HEADING_IN * (n > 0 and row.rates is None)
+            for n, row in enumerate(self.rows)
+        )
+        return [0, *accumulate(heights)]
 
 
 def heat_map(chart: Chart, page: Page) -> Painting:
@@ -159,6 +164,7 @@ class _HeatMap:
         for row, shades, (top, bottom) in zip(block.rows, colours, pairwise(edges), strict=True):
             y = (top + bottom) / 2
             if row.rates is None:
+                y += _ABOVE_HEADING_IN / 2 * (top > 0)
                 axes.text(-0.5, y, row.label, size=_SMALL, weight="bold", va="center", color=INK)
                 continue
             ticks[y] = row.label
@@ -176,6 +182,10 @@ class _HeatMap:
         columns = [n - 0.5 for n in range(len(block.names) + 1)]
         axes.pcolormesh(columns, edges, colours, edgecolors="white", linewidth=0.8)
         axes.set_ylim(edges[-1], 0)
+        if len(blocks) < len(self.blocks) and block.column_width == _WIDEST_COLUMN_IN:
+            # A block of few models would be stretched to the width of the others.
+            axes.set_box_aspect(edges[-1] / (block.column_width * len(block.names)))
+            axes.set_anchor("NW")
         axes.set_yticks(list(ticks), list(ticks.values()))
         axes.tick_params(length=0, pad=3, labeltop=True, labelbottom=False)
         axes.spines[:].set_visible(False)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
@@ -140,6 +140,26 @@ class Painting:
                 name = filled(wrapped(label, 120, 1), (inner + right) / page.scale)
                 axes.set_title(name, fontsize=page.font_size, loc="left", pad=4)
                 set_fonts(axes)
+
+
+def side_by_side(paintings: Sequence[Painting]) -> Painting:
+    """Join paintings of one chart for a figure of its own, where each panel keeps its scale."""
+    if len(paintings) == 1:
+        return paintings[0]
+    owned = [(painting, panel) for painting in paintings for panel in painting.panels]
+    owners = {replace(panel, x=n): (painting, panel) for n, (painting, panel) in enumerate(owned)}
+
+    def paint(axes: Axes, panels: Sequence[ChartPart]) -> None:
+        [(painting, panel)] = map(owners.__getitem__, panels)
+        painting.paint(axes, [panel])
+
+    return replace(
+        paintings[0],
+        chart=replace(paintings[0].chart, panels={panel: {} for panel in owners}),
+        paint=paint,
+        size=lambda panel: owners[panel][0].size(owners[panel][1]),
+        legend={name: its for painting in paintings for name, its in painting.legend.items()},
+    )
 
 
 def _margins(axes: Axes) -> _Margins:

@@ -38,13 +38,14 @@ class ChartPart:
 
     `subject` says which trials it stands for, by the values of their keys. A leaderboard's entry
     is under "entry", and a list of cells under "cells". The entries of a learning curve, without
-    its step among their settings, are under "checkpoints".
+    its step among their settings, are under "checkpoints". A panel's `suite` decides its unit.
     """
 
     label: str = ""
     subject: Mapping[str, Any] = field(default_factory=dict, hash=False)
     look: Look = Look("#222222")  # noqa: RUF009
     x: float = 0
+    suite: str | None = None
 
 
 class ChartMark(NamedTuple):
@@ -103,6 +104,14 @@ class ChartAxis(NamedTuple):
     def of_differences(cls, name: str, quantity: Quantity) -> "ChartAxis":
         return cls(f"{name}, {quantity.gap_name}", quantity, "difference", 0)
 
+    def in_suite(self, suite: str | None) -> "ChartAxis":
+        old, new = self.quantity, self.quantity.in_suite(suite)
+        if self.kind == "difference":
+            label = self.label.removesuffix(old.gap_name) + new.gap_name
+        else:
+            label = new.label
+        return self if new == old else self._replace(label=label, quantity=new)
+
 
 Marks = dict[ChartPart, dict[ChartPart, ChartMark]]
 """The marks of one panel, by series and then by category."""
@@ -143,6 +152,13 @@ class Chart:
         if any(not mark.is_shaded for mark in marks_of(self.panels.values())):
             text += f" A figure in brackets has n under {FEWEST_SHADED}, and is not coloured."
         return f"{text} {self.caption}"
+
+    def by_unit(self) -> list["Chart"]:
+        """Return a chart for each group of panels that can share an axis."""
+        panels: dict[ChartAxis, dict[ChartPart, Marks]] = {}
+        for panel, marks in self.panels.items():
+            panels.setdefault(self.axis.in_suite(panel.suite), {})[panel] = marks
+        return [replace(self, axis=axis, panels=its) for axis, its in panels.items()] or [self]
 
     def only(self, is_wanted: Callable[[ChartPart], bool]) -> "Chart":
         """Return the same chart with some of its series."""

@@ -18,7 +18,8 @@ ALL_CHECKPOINTS = "All checkpoints"
 def curve_chart(request: Request, curves: Sequence[tuple[ChartPart, LearningCurve]]) -> Chart:
     """Chart some curves over the same key, each in its panel."""
     first = curves[0][1]
-    x, quantity = first.columns[0], first.quantity
+    x = first.columns[0]
+    quantity = first.quantity.with_suites({panel.suite: its.quantity for panel, its in curves})
     points = [
         (panel, table.entries[row["entry"]], row)
         for panel, table in curves

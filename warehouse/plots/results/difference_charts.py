@@ -31,8 +31,9 @@ def compare_chart(request: Request, table: Comparison) -> Chart:
     axis = ChartAxis.of_differences(title, table.quantity)
     chart = request.chart("intervals", title, axis, caption, table.notes)
     for place, (label, row) in enumerate(zip(table.labels, table, strict=True)):
-        mark = _mark(table.quantity, row, row["difference"])
-        chart.add(ChartPart(), ChartPart(label, x=place), mark)
+        suite = row["suite"] if table.quantity.suites else None
+        mark = _mark(table.quantity.in_suite(suite), row, row["difference"])
+        chart.add(ChartPart(suite=suite), ChartPart(label, x=place), mark)
     return chart
 
 
@@ -45,7 +46,8 @@ def versions_chart(request: Request, table: Table) -> Chart:
     series = request.series_of(request.standings.names)
     for row in table:
         later = replace(series[entry_at(row, "to")], label=row["entry"])
-        chart.add(ChartPart(row["step"]), later, _mark(table.quantity, row, row["change"]))
+        mark = _mark(table.quantity.in_suite(row["suite_to"]), row, row["change"])
+        chart.add(ChartPart(row["step"], suite=row["suite_to"]), later, mark)
     return chart
 
 
@@ -69,6 +71,6 @@ def pairwise_chart(request: Request, table: Table) -> Chart:
     for row in table:
         panel = cell_panel(Cell(row["suite"], row["environment"]), standings)
         for own, rival, sign in (("a", "b", 1), ("b", "a", -1)):
-            mark = _mark(table.quantity, row, row["difference"], sign)
+            mark = _mark(table.quantity.in_suite(row["suite"]), row, row["difference"], sign)
             chart.add(panel, series[row[own]], mark, ChartPart(row[rival]))
     return chart

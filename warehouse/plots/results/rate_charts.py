@@ -34,7 +34,8 @@ def success_chart(request: Request) -> Chart:
             for entry in standings.ranking(cell):
                 for key, rate in rates[Slot(entry, cell)].items():
                     label = ", ".join(map(str, key)) or series[entry].label
-                    remark = f"{quantity.figure(rate.rate or 0)}{quantity.unit}, n={rate.n}"
+                    own = quantity.in_suite(cell.suite)
+                    remark = f"{own.figure(rate.rate or 0)}{own.unit}, n={rate.n}"
                     mark = ChartMark.of(rate)._replace(remark=remark)
                     chart.add(
                         cell_panel(cell, standings), replace(series[entry], label=label), mark
@@ -116,12 +117,15 @@ def leaderboard_chart(request: Request, table: Leaderboard) -> Chart:
     series = request.series_of(request.standings.names)
     for column in table.grid.columns:
         panel = ChartPart(
-            str(table.grid.labelled(column)), {"cells": list(request.standings.weights[column])}
+            str(table.grid.labelled(column)),
+            {"cells": list(request.standings.weights[column])},
+            suite=column.suite,
         )
+        unit = table.quantity.in_suite(column.suite).unit
         for line in table.grid.lines:
             if (row := line.results.get(column)) and row["n"]:
                 figures = (row[name] for name in ("rate", "ci_low", "ci_high", "n", "successes"))
-                remark = f"{table.grid.rate_text(row)}{table.quantity.unit}, n={row['n']}"
+                remark = f"{table.grid.rate_text(row)}{unit}, n={row['n']}"
                 mark = ChartMark(*figures)._replace(
                     remark=remark, is_filled=row["is_tied_with_best"]
                 )

@@ -92,7 +92,7 @@ def varied(colours: Iterable[str]) -> list[Look]:
 
 
 def cell_panel(cell: Cell, standings: Standings) -> ChartPart:
-    return ChartPart(standings.labels.name(*cell), {"cells": [cell]})
+    return ChartPart(standings.labels.name(*cell), {"cells": [cell]}, suite=cell.suite)
 
 
 def placed_by_keys(rows: Iterable[Row], keys: Sequence[str]) -> Placed:

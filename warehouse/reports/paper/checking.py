@@ -38,7 +38,8 @@ def check_paper(
     `used_in`, a change in the data counts only where those texts quote the number or use the file.
     """
     old, request = read_manifest(folder / MANIFEST_FILE)
-    quotes = read_quotes(used_in, folder) if used_in else None
+    results = old.files.keys() - {"numbers.tex"}  # it only defines them
+    quotes = read_quotes(used_in, folder, results) if used_in else None
     # A filter that looks at a masked part works only as the user gives it.
     with shareable(snapshot, given.selection if given.options else request.selection) as shared:
         if _contradicts(given, request, shared):

@@ -16,7 +16,6 @@ from warehouse.reports.paper.findings import (
     leader_sentences,
 )
 from warehouse.reports.paper.floats import (
-    NO_FLOAT_ABOVE,
     Exhibit,
     arranged,
     figure_exhibit,
@@ -136,10 +135,10 @@ class PaperWriter:
     def _write_fragment(
         self, name: str, heading: str, exhibits: Sequence[Exhibit], text: Sequence[str]
     ) -> None:
-        title = rf"\section{{{heading}}}" + NO_FLOAT_ABOVE * (not text)
-        opening = "\n".join([title, *mentions(exhibits), *text[:1]])
-        blocks = [_FRAGMENT_HEAD, *arranged([opening, *text[1:]], exhibits, self.layout)]
-        self._write(name, "\n\n".join(blocks) + "\n")
+        """Without text to float in, each table is followed by its figure."""
+        opening = "\n".join([rf"\section{{{heading}}}", *mentions(exhibits), *text[:1]])
+        blocks = arranged([opening, *text[1:]], exhibits, self.layout, may_float=bool(text))
+        self._write(name, "\n\n".join([_FRAGMENT_HEAD, *blocks]) + "\n")
 
     def _write_document(self, name: str, body: str) -> None:
         text = _DOCUMENT.replace("OPTIONS", "twocolumn" if self.layout.has_columns else "onecolumn")

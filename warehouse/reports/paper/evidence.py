@@ -46,7 +46,9 @@ class Evidence:
         }
         self.curve = None
         if request.curve is not None:
-            self.curve = curve(snapshot, self.selection, request.curve, request.baseline)
+            self.curve = curve(
+                snapshot, self.selection, request.curve, request.baseline, self.standings.totals
+            )
         self.breakdowns: dict[str, Curves] = {
             key: rates_by_key(self.standings, [key])
             for key in shared_traits(self.trials.sources).breakdowns

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from warehouse.output.latex.text import prose, with_minus_signs
 from warehouse.output.latex.typesetting import table_size, typeset
@@ -12,7 +12,6 @@ from warehouse.output.shown import ShownTable
 from warehouse.reports.paper.figures import PaperFigure
 from warehouse.reports.paper.request import PaperLayout
 
-NO_FLOAT_ABOVE = r"\suppressfloats[t]"  # on the page where it stands
 _SMALL_EM_PER_INCH = 72.27 / 9.25  # tables are set in \small
 _MOST_LINES_IN_A_FLOAT = 44
 # Anything larger would take most of a page, and so is not for the results section.
@@ -22,11 +21,25 @@ _MOST_LINES_IN_SECTION, _TALLEST_IN_SECTION_IN = 34, 5.2
 class Exhibit(NamedTuple):
     """A table or a figure. `reference` is what the text calls it, as LaTeX."""
 
-    code: str
+    kind: Literal["table", "figure"]
+    body: Sequence[str]
     reference: str
     topic: str
     is_compact: bool
-    is_float: bool = True
+    is_wide: bool  # whether it spans both columns
+    can_float: bool = True
+
+    def as_float(self) -> str:
+        name = self.kind + "*" * self.is_wide
+        lines = [rf"\begin{{{name}}}[htbp]", r"\centering", *self.body, rf"\end{{{name}}}"]
+        return "\n".join(lines)
+
+    def in_place(self) -> str:
+        if not self.can_float:
+            return "\n".join(self.body)
+        opening = r"\par\bigskip\noindent\begin{minipage}{\linewidth}\centering"
+        kind = rf"\expandafter\def\csname @captype\endcsname{{{self.kind}}}%"
+        return "\n".join([opening, kind, *self.body, r"\end{minipage}\par"])
 
 
 def table_file(table: ShownTable, layout: PaperLayout) -> str:
@@ -39,14 +52,16 @@ def table_exhibit(name: str, topic: str, table: ShownTable, layout: PaperLayout)
     reference = rf"Table~\ref{{{label}}}"
     if lines > _MOST_LINES_IN_A_FLOAT:
         code = (
-            rf"{{\centering\refstepcounter{{table}}\label{{{label}}}%",
+            rf"\par\bigskip{{\centering\refstepcounter{{table}}\label{{{label}}}%",
             rf"Table~\thetable: {prose(_title(topic))}\par\nobreak\smallskip",
-            rf"{content}\par}}\bigskip",
+            rf"{content}\par}}",
         )
-        return Exhibit("\n".join(code), reference, topic, is_compact=False, is_float=False)
+        return Exhibit(
+            "table", code, reference, topic, is_compact=False, is_wide=True, can_float=False
+        )
     is_wide = width > layout.column_in * _SMALL_EM_PER_INCH
-    floating = _float("table", is_wide, [_caption(_title(topic), label), content])
-    return Exhibit(floating, reference, topic, lines <= _MOST_LINES_IN_SECTION)
+    body = [_caption(_title(topic), label), content]
+    return Exhibit("table", body, reference, topic, lines <= _MOST_LINES_IN_SECTION, is_wide)
 
 
 def figure_exhibit(topic: str, figure: PaperFigure) -> Exhibit:
@@ -56,10 +71,12 @@ def figure_exhibit(topic: str, figure: PaperFigure) -> Exhibit:
         _caption(f"{_title(topic)} {figure.caption}", label),
     ]
     return Exhibit(
-        _float("figure", figure.is_wide, body),
+        "figure",
+        body,
         rf"Figure~\ref{{{label}}}",
         topic,
         figure.figure.get_figheight() <= _TALLEST_IN_SECTION_IN,
+        figure.is_wide,
     )
 
 
@@ -70,21 +87,18 @@ def mentions(exhibits: Sequence[Exhibit]) -> Iterator[str]:
         yield f"{listed(references)} {'show' if references[1:] else 'shows'} {prose(topic)}."
 
 
-def arranged(text: Sequence[str], exhibits: Sequence[Exhibit], layout: PaperLayout) -> list[str]:
-    """Return the text and the exhibits, in order.
+def arranged(
+    text: Sequence[str], exhibits: Sequence[Exhibit], layout: PaperLayout, *, may_float: bool
+) -> list[str]:
+    """Return the text and the exhibits. Those that do not float need a page of a single column.
 
-    A table that is too long to float stands in the text, and so that must be a single column.
+    LaTeX keeps floats in order, and one that spans both columns must wait for the next page. The
+    others come first, so that they need not wait with it.
     """
-    blocks, has_waiting_floats = list(text), False
-    for each in exhibits:
-        if each.is_float:
-            blocks.append(each.code)
-        else:
-            blocks += [*[r"\clearpage"] * has_waiting_floats, each.code + NO_FLOAT_ABOVE]
-        has_waiting_floats = each.is_float
-    if layout.has_columns and not all(each.is_float for each in exhibits):
-        return [r"\onecolumn", *blocks, r"\twocolumn"]
-    return blocks
+    if may_float and all(each.can_float for each in exhibits):
+        return [*text, *(each.as_float() for each in sorted(exhibits, key=attrgetter("is_wide")))]
+    blocks = [*text, *(each.in_place() for each in exhibits)]
+    return [r"\onecolumn", *blocks, r"\twocolumn"] if layout.has_columns else blocks
 
 
 def _title(topic: str) -> str:
@@ -94,8 +108,3 @@ def _title(topic: str) -> str:
 
 def _caption(text: str, label: str) -> str:
     return rf"\caption{{{prose(with_minus_signs(text))}}}\label{{{label}}}"
-
-
-def _float(kind: str, is_wide: bool, body: Sequence[str]) -> str:
-    name = f"{kind}*" if is_wide else kind
-    return "\n".join([rf"\begin{{{name}}}[htbp]", r"\centering", *body, rf"\end{{{name}}}"])

@@ -102,10 +102,11 @@ def _rate_figures(
 
 
 def _rates(evidence: Evidence) -> Iterator[Number]:
-    quantity, grid = evidence.leaderboard.quantity, evidence.leaderboard.grid
+    grid = evidence.leaderboard.grid
     for line in grid.lines:
         for column, row in line.results.items():
             if row["n"]:
+                quantity = grid.quantity.in_suite(column.suite)
                 place = (line.name, *_column_place(grid.labelled(column)))
                 yield from _rate_figures(place, row, quantity)
                 if row["sem"]:  # a standard error of 0 would read as certainty
@@ -116,7 +117,7 @@ def _rates(evidence: Evidence) -> Iterator[Number]:
         for (entry, cell), curve in curves.items():
             for (value,), rate in curve.items():
                 place = (evidence.standings.names[entry], *_place(*cell), key, str(value))
-                yield from _rate_figures(place, rate._asdict(), quantity)
+                yield from _rate_figures(place, rate._asdict(), grid.quantity.in_suite(cell.suite))
 
 
 def _outcomes(evidence: Evidence) -> Iterator[Number]:
@@ -151,7 +152,7 @@ def _differences(evidence: Evidence) -> Iterator[Number]:
             entry = entries[row["entry_a"], row["entry_b"]]
             environment = evidence.standings.labels.environment(row["suite"], row["environment"])
             place = (a, "vs", b, *_place(row["suite"], environment), *entry)
-            yield from _gap_figures(place, row, table.quantity)
+            yield from _gap_figures(place, row, table.quantity.in_suite(row["suite"]))
             yield (*place, "n"), str(row["n"])
 
 

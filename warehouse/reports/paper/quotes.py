@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import filterfalse
@@ -10,6 +10,7 @@ from pathlib import Path
 
 from warehouse.errors import WarehouseError
 from warehouse.files.decoding import decode_text
+from warehouse.output.notes import listed
 from warehouse.reports.pdflatex import is_installed_with_tex
 
 _COMMENT_LINE = re.compile(r"^[ \t]*%.*", re.MULTILINE)
@@ -45,8 +46,9 @@ class Quotes:
         return key in self.keys or any(fnmatchcase(key, pattern) for pattern in self.patterns)
 
 
-def read_quotes(texts: Iterable[Path], folder: Path) -> Quotes:
-    """Read these files and all that they input. `folder` is the paper's.
+def read_quotes(texts: Sequence[Path], folder: Path, written: Iterable[str]) -> Quotes:
+    """Read these files and all that they input. `folder` is the paper's, and `written` names its
+    files that hold results. Texts that use no result at all are an error.
 
     Only TeX can tell what it runs, so doubt goes to the safe side. All but whole lines of comment
     counts as used, and a key or a file must exist only where nothing suggests that it is skipped.
@@ -84,6 +86,12 @@ def read_quotes(texts: Iterable[Path], folder: Path) -> Quotes:
                 quotes.unfollowed.append(parent + name)
             elif not is_installed_with_tex(name.strip()):
                 raise WarehouseError(f"{path} inputs {parent}{name}, which does not exist.")
+    uses_files = not quotes.files.isdisjoint((folder / name).resolve() for name in written)
+    if not (quotes.keys or uses_files or quotes.unfollowed):
+        raise WarehouseError(
+            f"{listed(map(str, texts))} quotes no \\result and inputs no file of {folder}, "
+            "so there is nothing to check. Give --used-in your paper's main file, or leave it out."
+        )
     return quotes
 
 

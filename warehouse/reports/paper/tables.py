@@ -67,7 +67,7 @@ def curve_table(evidence: Evidence) -> ShownTable:
         if column.name == evidence.request.curve:
             return replace(column, heading=heading(evidence.step_name))
         if column.name == "rate":
-            return replace(column, detail=grid.spread)
+            return replace(column, detail=lambda row: grid.spread({**row, "suite": None}))
         return replace(column, of="") if column.of == "rate" else column
 
     table = tex_table(replace(evidence.curve, declared=tuple(map(styled, evidence.curve.declared))))
@@ -99,16 +99,16 @@ def breakdown_table(evidence: Evidence, key: str) -> ShownTable:
             above, value = (
                 (cell.suite, f"{cell.environment}\n{value}") if is_shared else (str(cell), value)
             )
-            cells = [_rate_cell(grid, rate, usual) for rate in rates]
+            cells = [_rate_cell(grid, cell.suite, rate, usual) for rate in rates]
             columns.append(ShownColumn(f"{value}\nn={usual}", cells, True, above))
     sentence = "n is each model's episodes, unless its cell gives another."
     return ShownTable(columns, legend=[grid.figures_legend, sentence, *_basis(evidence)])
 
 
-def _rate_cell(grid: BoardGrid, rate: Rate | None, usual_n: int) -> ShownCell:
+def _rate_cell(grid: BoardGrid, suite: str, rate: Rate | None, usual_n: int) -> ShownCell:
     if rate is None:
         return ShownCell(MISSING)
-    row, count = rate._asdict(), f"(n={rate.n})" * (rate.n != usual_n)
+    row, count = {**rate._asdict(), "suite": suite}, f"(n={rate.n})" * (rate.n != usual_n)
     return ShownCell(grid.rate_text(row), f"{grid.spread(row)} {count}".strip())
 
 

@@ -15,7 +15,6 @@ from warehouse.reports.site.wording import page_notes
 from warehouse.results.leaderboard.columns import BoardColumn
 from warehouse.results.leaderboard.rates import Standings
 from warehouse.results.leaderboard.table import leaderboard_of
-from warehouse.trials.basis import quantity_of
 from warehouse.trials.entries import BoardEntry, Cell, version_name
 
 MOST_CHARTED = 12  # how many entries the charts start with, and the PDF plots hold
@@ -58,6 +57,17 @@ class Board:
         if self._entries_of_model[entry.model] == 1:
             return {**self._sources, "model": entry.model}
         return {**self._sources, "entry": self.names[entry]}
+
+    def filters_by_name(self) -> dict[str, Filter]:
+        """Select the trials of each model and of each entry."""
+        models = {
+            entry.model: {**self._sources, "model": entry.model}
+            for entry in self.entry_named.values()
+        }
+        named = models | {
+            name: self.entry_filter(entry) for name, entry in self.entry_named.items()
+        }
+        return dict(sorted(named.items()))
 
     def cell_filter(self, cells: Iterable[Cell]) -> Filter:
         """Select the episodes that count towards the rates in these cells."""
@@ -103,8 +113,10 @@ class Board:
         return self.draft.link(self.entry_filter(entry), self.cell_filter(cells))
 
     def name_cell(self, entry: BoardEntry) -> PageCell:
-        """Return an entry's name, which leads to its own view if it is on the main leaderboard."""
-        link = None if self.source else f"#model?{urlencode({'name': self.names[entry]})}"
+        """Return an entry's name, which leads to its own view if it is on the main leaderboard,
+        and otherwise to its trials."""
+        view = f"#model?{urlencode({'name': self.names[entry]})}"
+        link = self.draft.link(self.entry_filter(entry)) if self.source else view
         return PageCell(self.names[entry], link=link)
 
     def leaders(self, most: int) -> list[BoardEntry]:
@@ -165,12 +177,12 @@ class Board:
                 continue
             first, column = self.entry_named[leaders[0]], BoardColumn("total", suite)
             result = self.standings.results[column][first]
-            quantity = quantity_of([self.standings.metrics[column]])
+            quantity = self.standings.quantity(column)
             text = f"This is its {quantity.name}.{quantity.direction} " * (quantity != Quantity())
             text += f"It is level with {listed(leaders[1:], _MOST_NAMES)}. " * (len(leaders) > 1)
             if tied:
                 text += f"{listed(tied, _MOST_NAMES)} cannot be told from it."
-            else:
+            elif note.values["ranked"] > len(leaders):
                 text += "Every other model is clearly behind."
             figure = PageCell(
                 f"{quantity.figure(result.rate or 0)}{quantity.unit}", link=self.link(first, column)
@@ -178,4 +190,4 @@ class Board:
             low, high = (quantity.figure(end or 0) for end in (result.ci_low, result.ci_high))
             limits = f"{self.standings.confidence * 100:g}% interval {low}\N{EN DASH}{high}, "
             size = f"{limits * (result.ci_low is not None)}n={result.n:,}"
-            yield SuiteFinding(title, self.name_cell(first), figure, size, text)
+            yield SuiteFinding(title, self.name_cell(first), figure, size, text.strip())

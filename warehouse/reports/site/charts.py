@@ -10,6 +10,7 @@ from warehouse.plots.results.chart import (
     FEWEST_SHADED,
     MOST_WITH_INTERVALS,
     Chart,
+    ChartAxis,
     ChartMark,
     ChartPart,
     categories_of,
@@ -26,17 +27,25 @@ def for_script(chart: Chart, board: Board) -> dict[str, Any]:
     Marks refer to their series and category by its place. A series that is an entry of the
     leaderboard has that entry's place, so that the reader can choose it.
     """
-    quantity, sign = chart.axis.quantity, "+" * (chart.axis.kind == "difference")
+    sign = "+" * (chart.axis.kind == "difference")
     series = {part: place for place, part in enumerate(chart.series)}
     categories = {part: place for place, part in enumerate(categories_of(chart.panels.values()))}
 
     def described(part: ChartPart) -> dict[str, Any]:
         return {"label": part.label, "filter": board.filter_of(part.subject), **part.look._asdict()}
 
-    def figure(value: float | None) -> str | None:
-        return None if value is None else quantity.figure(value, sign)
+    def scale(axis: ChartAxis) -> dict[str, Any]:
+        return {
+            "axis": axis.label,
+            "unit": "" if sign else axis.quantity.unit,
+            "is_mean": axis.quantity != Quantity(),
+            "is_fraction": axis.quantity.is_fraction,
+        }
 
-    def packed(mark: ChartMark) -> list[Any]:
+    def packed(mark: ChartMark, quantity: Quantity) -> list[Any]:
+        def figure(value: float | None) -> str | None:
+            return None if value is None else quantity.figure(value, sign)
+
         replicates = {name: figure(value) for name, value in (mark.replicates or {}).items()}
         short = mark.short_figure(quantity) if chart.form == "groups" else ""
         fields: list[Any] = [*map(figure, mark[:3]), mark.n, mark.hits, int(mark.is_filled), short]
@@ -49,8 +58,12 @@ def for_script(chart: Chart, board: Board) -> dict[str, Any]:
     panels = [
         {
             **described(panel),
+            "scale": scale(axis := chart.axis.in_suite(panel.suite)),
             "marks": [
-                [series[own], [[categories[at], *packed(mark)] for at, mark in its.items()]]
+                [
+                    series[own],
+                    [[categories[at], *packed(mark, axis.quantity)] for at, mark in its.items()],
+                ]
                 for own, its in marks.items()
             ],
         }
@@ -59,13 +72,9 @@ def for_script(chart: Chart, board: Board) -> dict[str, Any]:
     return {
         "form": chart.form,
         "noun": board.standings.trials.trial_word,
-        "unit": "" if sign else quantity.unit,
-        "is_mean": quantity != Quantity(),
         "is_difference": bool(sign),
         "has_links": chart.has_links and not sign,
-        "is_fraction": quantity.is_fraction,
-        "sign": quantity.sign,
-        "axis": chart.axis.label,
+        "sign": chart.axis.quantity.sign,
         "across": chart.across.label,
         "is_logarithmic": chart.across.kind == "ratio",
         "caption": chart.caption_as(is_heat_map=False) if chart.level else chart.caption,
@@ -92,8 +101,8 @@ def number_rows(
     chart: Chart, board: Board, name_cell: Callable[[ChartPart], PageCell]
 ) -> Iterator[list[PageCell]]:
     """Yield a row for each mark: its series, panel, category, rate, interval and counts."""
-    quantity = chart.axis.quantity
     for panel, marks in chart.panels.items():
+        quantity = chart.axis.quantity.in_suite(panel.suite)
         for series, its in marks.items():
             for category in sorted(its, key=lambda category: category.x):
                 mark, parts = its[category], (series, panel, category)

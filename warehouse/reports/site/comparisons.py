@@ -50,13 +50,15 @@ class Comparisons:
                 low, high = sorted((sign * row["ci_low"], sign * row["ci_high"]))
                 difference = sign * row["difference"] + 0.0  # never -0.0
                 counts = {"n": row["n"], "own": row[f"only_{own}"], "theirs": row[f"only_{rival}"]}
+                quantity = self.quantity.in_suite(row["suite"])
+                unit = quantity.gap_unit * bool(self.quantity.suites)  # or else it is in the head
                 tests[row[own]].append(
                     {
                         "cell": self.standings.labels.name(row["suite"], row["environment"]),
                         "rival": row[rival],
                         "verdict": verdict,
                         "difference": difference,
-                        "points": self.quantity.gap(difference, low, high),
+                        "points": quantity.gap(difference, low, high) + unit,
                         "counts": counts if row["paired"] else None,
                     }
                 )

@@ -93,6 +93,7 @@ class Figures:
                 {
                     "title": board.standings.labels.name(*cell),
                     "filter": board.cell_filter([cell]),
+                    "is_fraction": board.table.quantity.in_suite(cell.suite).is_fraction,
                     **cell._asdict(),
                 }
                 for cell in board.standings.cells

@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from warehouse.output.columns import key_columns
-from warehouse.output.notes import of_kind, without_kind
+from warehouse.output.notes import listed, of_kind, without_kind
+from warehouse.output.rounding import Quantity
 from warehouse.output.table import Table
 from warehouse.plots.results.chart import ChartPart
 from warehouse.plots.results.curve_chart import ALL_CHECKPOINTS, curve_chart
@@ -26,7 +27,7 @@ def learning_section(figures: Figures) -> Section | None:
 
     If no model has, each checkpoint is a model of its own, and all of them make one curve.
     """
-    board, standings = figures.board, figures.board.standings
+    standings = figures.board.standings
     trials = standings.trials
     tagged = trials.snapshot.table(
         f"select distinct key, value, model, suite from {trials.copied} join all_run_tags "
@@ -45,14 +46,18 @@ def learning_section(figures: Figures) -> Section | None:
     trained = [model for model in in_order if len(steps_of_model[model]) > 1]
 
     x, curves = f"tag.{tag}", Curves()
-    for suite in filter(models_of_suite.__contains__, standings.suites):
+    for suite, total in zip(standings.suites, standings.totals, strict=True):
         selection = replace(trials.selection, suite=(suite,), source=trials.sources)
-        panel = ChartPart(str(Cell(suite, None)), {"suite": suite, **board.counted})
-        if not trained:
-            curves.append((ALL_CHECKPOINTS, panel, curve(trials.snapshot, selection, x)))
-        for model in filter(models_of_suite[suite].__contains__, trained[:_MOST_CURVES]):
-            table = curve(trials.snapshot, replace(selection, model=(model,)), x)
-            curves.append((model, panel, table))
+        shown = filter(models_of_suite[suite].__contains__, trained[:_MOST_CURVES])
+        selections = {model: replace(selection, model=(model,)) for model in shown}
+        if not trained and models_of_suite[suite]:
+            selections = {ALL_CHECKPOINTS: selection}
+        for name, its in selections.items():
+            table = curve(trials.snapshot, its, x, totals=[total])
+            is_total = total.keys() == set(table.cells)
+            places = listed(standings.labels.name(*cell) for cell in table.cells)
+            label = str(Cell(suite, None)) if is_total else places
+            curves.append((name, ChartPart(label, {"cells": table.cells}, suite=suite), table))
     sentences = [
         f"{name}, {panel.label}: {its.verdict.replace(x, tag)}" for name, panel, its in curves
     ]
@@ -64,16 +69,20 @@ def learning_section(figures: Figures) -> Section | None:
     headings = (tag.capitalize(), chart.axis.quantity.title)
     blocks = (
         figures.chart_block("curve", chart),
-        figures.numbers_block("curve", chart, _together(curves), headings),
+        figures.numbers_block("curve", chart, _together(curves, chart.axis.quantity), headings),
     )
     return Section("curve", "Learning curves", "\n".join(sentences), blocks)
 
 
-def _together(curves: Curves) -> Table:
+def _together(curves: Curves, quantity: Quantity) -> Table:
     """Join the curves into one table, with the name and the suite of each."""
     first = curves[0][2]
-    rows = [(name, panel.subject["suite"], *row) for name, panel, its in curves for row in its.rows]
-    notes = (note for *_, table in curves for note in without_kind(table.notes, "no_step"))
+    rows = [(name, panel.suite, *row) for name, panel, its in curves for row in its.rows]
+    notes = (
+        note
+        for *_, table in curves
+        for note in without_kind(table.notes, "no_step", "pooled_cells")
+    )
     shown = {"n", "rate", "ci_low", "ci_high", first.columns[0]}
     shown |= {"entry" for *_, table in curves if table.has_entries}
     columns = [
@@ -81,4 +90,5 @@ def _together(curves: Curves) -> Table:
         for its in first.declared
     ]
     keys = key_columns(["curve", "suite"])
-    return Table.of([*keys, *columns], rows, dict.fromkeys(notes), basis=first.basis)
+    basis = first.basis and first.basis._replace(quantity=quantity)
+    return Table.of([*keys, *columns], rows, dict.fromkeys(notes), basis=basis)

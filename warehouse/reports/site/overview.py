@@ -139,7 +139,7 @@ class Overview:
         yield from (comparisons.pairwise(), comparisons.versions())
         self._note_methods(comparisons.pairs, comparisons.changes)
         elsewhere = {
-            other.source: sorted({*other.entry_named, *(entry.model for entry in other.names)})
+            other.source: list(other.filters_by_name().items())
             for other in self.boards
             if other.source
         }

@@ -17,7 +17,7 @@ from warehouse.results.compare.wording import Comparison, Row, describe
 from warehouse.stats.findings import Judgement, judge
 from warehouse.stats.pair_tests import compare_cells
 from warehouse.store.snapshot import Snapshot
-from warehouse.trials.basis import basis_of
+from warehouse.trials.basis import basis_by_suite
 from warehouse.trials.contrast import (
     Contrast,
     contrast,
@@ -45,7 +45,7 @@ def compare(
     keys = None if by is None else split_keys(by)
     matchup = match_sides(snapshot, selection, a, b, keys or ())
     compared, rows = _rows(matchup, keys, margin)
-    basis = basis_of(matchup.trials, (row["contrast"].metric for row in rows))
+    basis = basis_by_suite(matchup.trials, ((row["suite"], row["contrast"].metric) for row in rows))
     sides = [side for side in "ab" if compared.has_entries(side == "a")]
     if keys is None:
         add_available_tasks(snapshot, rows)

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import fsum
 from statistics import fmean
 
 from warehouse.output.columns import Row
 from warehouse.results.compare.matchup import Matchup
-from warehouse.stats.findings import Judgement, judge
+from warehouse.stats.findings import judge
 from warehouse.stats.pair_tests import CellPair, PairTest, compare_cells
 from warehouse.stats.paired import GapSums
 from warehouse.trials.contrast import Contrast, summed_counts
+from warehouse.trials.metrics import common_metric
 
 
 def suite_totals(rows: Sequence[Row], matchup: Matchup) -> list[Row]:
@@ -18,26 +20,55 @@ def suite_totals(rows: Sequence[Row], matchup: Matchup) -> list[Row]:
     A row that is part of no total is returned as it is, and keeps its own verdict. If there is no
     total at all, the list is empty.
     """
-    confidence = matchup.trials.selection.confidence
     if len(groups := _grouped(rows, matchup)) == len(rows):
         return []
-    contrasts: list[list[Contrast]] = [[row["contrast"] for row in its] for its in groups]
+    cells = [[(row["contrast"], 1 / len(its)) for row in its] for its in groups]
+    return [
+        (_total(its, figures) if its[1:] else its[0]) | {"first_row": its[0]}
+        for its, figures in zip(groups, tested_totals(cells, matchup), strict=True)
+    ]
 
-    def test(pairs: Sequence[CellPair]) -> PairTest:
-        pairs = _joined(pairs)
-        return compare_cells(pairs, [1 / len(pairs)] * len(pairs), confidence)
 
-    def at_worst(number: int, for_a: bool) -> PairTest:
-        return test([its.at_worst_for_verdict(for_a) for its in contrasts[number]])
+def tested_totals(
+    totals: Sequence[Sequence[tuple[Contrast, float]]], matchup: Matchup
+) -> list[Row]:
+    """Return the figures of some totals, with Holm's correction over them.
 
-    tests = [test([each.pair for each in its]) for its in contrasts]
-    gaps = [fmean(each.rate_gap for each in its) for its in contrasts]
+    Each total is given as the contrast in each of its cells, with that cell's weight.
+    """
+    confidence = matchup.trials.selection.confidence
+    metrics = [common_metric(found.metric for found, _ in its) for its in totals]
+    cells = [
+        [(found.on_scale(metric), weight) for found, weight in its]
+        for its, metric in zip(totals, metrics, strict=True)
+    ]
+
+    def test(number: int, for_a: bool | None = None) -> PairTest:
+        """With `for_a`, the unscored trials turn out worst for that side."""
+        contrasts, weights = zip(*cells[number], strict=True)
+        pairs = [c.pair if for_a is None else c.at_worst_for_verdict(for_a) for c in contrasts]
+        joined = _joined(pairs) if len(set(weights)) == 1 else pairs
+        return compare_cells(joined, weights if joined[1:] else [1.0], confidence)
+
+    tests = [test(number) for number in range(len(cells))]
+    gaps = [fsum(weight * found.rate_gap for found, weight in its) for its in cells]
     judgements = judge(
-        tests, confidence, at_worst, rate_gaps=gaps, sign=matchup.trials.metrics.usual.sign
+        tests, confidence, test, rate_gaps=gaps, sign=matchup.trials.metrics.usual.sign
     )
     return [
-        (_total(its, tested, judged) if its[1:] else its[0]) | {"first_row": its[0]}
-        for its, tested, judged in zip(groups, tests, judgements, strict=True)
+        {
+            **judged._asdict(),
+            **{
+                name: fmean([getattr(c.test, name) for c, _ in its], [w for _, w in its])
+                for name in ("rate_a", "rate_b", "difference")
+            },
+            "p_value": tested.p_value,
+            "ci_low": tested.ci_low * metric.span,
+            "ci_high": tested.ci_high * metric.span,
+            "paired": all(found.paired for found, _ in its),
+            "depends_on": "unscored" * judged.rests_on_unscored,
+        }
+        for its, metric, tested, judged in zip(cells, metrics, tests, judgements, strict=True)
     ]
 
 
@@ -65,13 +96,8 @@ def _joined(pairs: Sequence[CellPair]) -> Sequence[CellPair]:
     return [pairs[0]._replace(gaps=GapSums._make([*sums, gaps[0].is_graded]))]
 
 
-def _total(rows: Sequence[Row], test: PairTest, judged: Judgement) -> Row:
-    span = rows[0]["contrast"].metric.span
-    total = {**rows[0], "p_value": test.p_value, "needed": None, "detectable": None}
-    total |= judged._asdict() | {"depends_on": "unscored" * judged.rests_on_unscored}
-    total |= {"ci_low": test.ci_low * span, "ci_high": test.ci_high * span}
-    total |= {name: fmean(row[name] for row in rows) for name in ("rate_a", "rate_b", "difference")}
+def _total(rows: Sequence[Row], figures: Row) -> Row:
+    total = {**rows[0], **figures, "needed": None, "detectable": None}
     total |= summed_counts(rows, "unscored_a", "unscored_b")
     total |= dict.fromkeys(("replicate_rates_a", "replicate_rates_b", "is_no_worse"))
-    total |= {"environment": "total", "parts": rows}
-    return total | {"paired": all(row["paired"] for row in rows)}
+    return total | {"environment": "total", "parts": rows}

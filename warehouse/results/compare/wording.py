@@ -113,7 +113,9 @@ def describe(
         else _findings(rows, labels, totals, suites, matchup, quantity)
     )
     total_keys = key_columns(["suite", *(f"entry_{side}" for side in sides)])
-    unit = f", in {quantity.gap_name}" * (quantity.is_fraction or quantity.is_amount)
+    unit = f", in {quantity.gap_name}" * bool(
+        quantity.is_fraction or quantity.is_amount or quantity.suites
+    )
     totalled = {total["suite"] for total in totals if "parts" in total}
     outside = {
         str(label): row["n"]
@@ -232,10 +234,11 @@ def _sentence(
     has_one_place = len({label.place for label in labels}) == 1 < len(labels)
     for row, label in ((rows[n], labels[n]) for n in only or range(len(rows))):
         where = f"for {label.entry or matchup.a.name}" if has_one_place else f"on {label}"
-        gap, low, high = (quantity.figure(row[x], "+") for x in ("difference", "ci_low", "ci_high"))
+        own = quantity.in_suite(row["suite"])
+        gap, low, high = (own.figure(row[x], "+") for x in ("difference", "ci_low", "ci_high"))
         p = "p < 0.001" if row["p_adjusted"] < 0.001 else f"p = {p_text(row['p_adjusted'])}"
         clauses.append(
-            f"{gap}{quantity.gap_unit} {where} "
+            f"{gap}{own.gap_unit} {where} "
             f"({trials.selection.confidence * 100:g}% CI {low} to {high}, "
             f"{'Holm-adjusted ' if len(rows) > 1 else ''}{p}, "
             f"n = {row['n']} {'paired' if row['paired'] else 'unpaired'} "
@@ -307,7 +310,8 @@ def _verdict(
             for word, places in (("better", better), ("worse", worse))
             if places
         ]
-        size = f", by {quantity.figure(abs(rows[0]['difference']))}{quantity.gap_unit}"
+        own = quantity.in_suite(rows[0]["suite"])
+        size = f", by {own.figure(abs(rows[0]['difference']))}{own.gap_unit}"
         rest = f"; the data cannot tell them apart on {undecided}" if undecided else ""
         return (
             f"{a} is significantly {', but '.join(clauses)}{size * (len(rows) == 1)}{rest}{leads}"

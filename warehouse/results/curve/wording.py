@@ -9,7 +9,7 @@ from warehouse.output.notes import Note, listed
 from warehouse.output.rounding import Quantity, p_text
 from warehouse.output.table import Basis, Table
 from warehouse.trials.columns import P_ADJUSTED, rate_columns, replicates_column
-from warehouse.trials.entries import BoardEntry
+from warehouse.trials.entries import BoardEntry, Cell
 from warehouse.trials.notes import unscored_words
 from warehouse.trials.selected import SelectedTrials
 
@@ -48,6 +48,7 @@ class LearningCurve(Table):
     verdict: str = ""
     entries: Mapping[str, BoardEntry] = field(default_factory=dict)
     has_entries: bool = False  # whether the steps alone do not tell the entries apart
+    cells: tuple[Cell, ...] = ()  # those that its rates rest on
 
 
 def describe(

@@ -66,8 +66,12 @@ class BoardGrid:
         has_dagger = row["is_tied_with_best"] and not row["is_best"]
         return ShownCell(self.rate_text(row), self.detail(row), row["is_best"], has_dagger)
 
+    def figure(self, row: Row, name: str) -> str:
+        """Return one of a row's figures, in the unit of its suite."""
+        return self.quantity.in_suite(row["suite"]).figure(row[name])
+
     def rate_text(self, row: Row) -> str:
-        return self.quantity.figure(row["rate"]) if row["n"] else MISSING
+        return self.figure(row, "rate") if row["n"] else MISSING
 
     def leads_its_suite(self, column: BoardColumn) -> bool:
         """Whether this is a suite's main result: its total, or else its first cell."""
@@ -79,8 +83,8 @@ class BoardGrid:
         if row["ci_low"] is None or self.uncertainty == "none":
             return ""
         if self.uncertainty == "sem" and row["sem"]:
-            return f"\N{PLUS-MINUS SIGN} {self.quantity.figure(row['sem'])}"
-        return f"[{self.quantity.figure(row['ci_low'])}, {self.quantity.figure(row['ci_high'])}]"
+            return f"\N{PLUS-MINUS SIGN} {self.figure(row, 'sem')}"
+        return f"[{self.figure(row, 'ci_low')}, {self.figure(row, 'ci_high')}]"
 
     def detail(self, row: Row) -> str:
         """Return all that follows a rate: its uncertainty and its counts."""
@@ -94,7 +98,7 @@ class BoardGrid:
         counts += [f"{unscored} {self.quantity.lack}"] if unscored else []
         text = f"({', '.join(counts)})" if counts else ""
         if 0 < n < (total := row["n_with_unscored"]):
-            text += f" {self.quantity.figure(row['rate_with_unscored'])} over all {total}"
+            text += f" {self.figure(row, 'rate_with_unscored')} over all {total}"
         return text
 
 

@@ -124,10 +124,11 @@ def _suite_table(grid: BoardGrid, columns: Sequence[BoardColumn]) -> ShownTable:
 
     ordered, names = sorted(models, key=order), unversioned_names(models)
     shown = [ShownColumn("Model", [ShownCell(one_line(names[model])) for model in ordered])]
+    title = grid.quantity.in_suite(columns[0].suite).title
     for column, version in product(columns, versions):
         name = "total" if column.kind == "total" else grid.labelled(column).environment or ""
         group = version_name(version) if versions[1:] else ""
-        heading = name if group else name[:1].upper() + name[1:] or grid.quantity.title
+        heading = name if group else name[:1].upper() + name[1:] or title
         rows = [row(model, version, column) for model in ordered]
         shown += _results(grid, column, rows, heading, group) if any(rows) else []
     return ShownTable(shown, sections=_sections(ordered))

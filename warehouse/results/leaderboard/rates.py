@@ -1,15 +1,17 @@
 """Every entry's rate in every cell. Leaderboards, pairwise tests and plots of rates rest on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from warehouse.output.notes import Note, listed
+from warehouse.output.rounding import Quantity
 from warehouse.output.table import Basis
 from warehouse.results.leaderboard.columns import OVERALL, BoardColumn
 from warehouse.stats import Rate
 from warehouse.stats.totals import estimate_total
 from warehouse.store.snapshot import Snapshot
-from warehouse.trials.basis import basis_of
+from warehouse.trials.basis import basis_by_suite
 from warehouse.trials.contrast import Contrast, contrast
 from warehouse.trials.counting import count_trials
 from warehouse.trials.entries import (
@@ -34,7 +36,25 @@ from warehouse.trials.metrics import common_metric
 from warehouse.trials.notes import counting_notes, interval_notes
 from warehouse.trials.selected import select_trials
 from warehouse.trials.selection import Selection
-from warehouse.trials.tallies import Tallies
+from warehouse.trials.tallies import Tallies, Tally
+
+
+def total_rate(cells: Mapping[Tally, float], confidence: float | None = None) -> Rate:
+    """Return the rate of a total, given the tally of each of its cells and that cell's weight."""
+    selection = next(iter(cells)).tallies.trials.selection
+    metric = common_metric(its.metric for its in cells)
+    total = estimate_total(
+        [its.summary(metric) for its in cells],
+        list(cells.values()),
+        confidence or selection.confidence,
+        selection.ci,
+    )
+    successes = None if metric.is_rating else sum(its.successes for its in cells)
+    counts = sum(its.n for its in cells), successes
+    rate, low, high = map(metric.unscaled, total[:3])
+    if metric.is_amount and not rate:
+        return Rate(*counts, rate, None, None, None)
+    return Rate(*counts, rate, low, high, total.sem and total.sem * metric.span)
 
 
 class Standings:
@@ -58,7 +78,7 @@ class Standings:
         shown = {slot for slot in found if everything or slot.entry.section == first}
         self._shown_as, joined_notes = join_unknown(shown)
         self.groups = {slot: group for group in tallies if (slot := self.slot(group))}
-        self.names = entry_names(set(self._shown_as.values()))
+        self.names = entry_names(set(self._shown_as.values()), self.groups)
         self.tallies = {slot: tallies[group] for slot, group in self.groups.items()}
         self.rates = {slot: its.rate() for slot, its in self.tallies.items()}
         self._scored = {slot for slot, its in self.tallies.items() if its.n}
@@ -75,9 +95,23 @@ class Standings:
         left_out = {slot.entry for slot in found - shown}
         self.notes = [*self.trials.notes, *joined_notes, *self._cautions(left_out)]
 
-    @property
+    @cached_property
     def basis(self) -> Basis:
-        return basis_of(self.trials, map(self.trials.metrics.of, self.cells))
+        """Its quantity knows each suite's unit, and under None that of Overall."""
+        metrics = self.trials.metrics
+        overall = [(None, metrics.of(cell)) for cell in self.weights[OVERALL]]
+        own = [(cell.suite, metrics.of(cell)) for cell in self.cells]
+        return basis_by_suite(self.trials, [*own, *overall])
+
+    @property
+    def totals(self) -> list[dict[Cell, float]]:
+        """The weights of each suite's total."""
+        return [self.weights[BoardColumn("total", suite)] for suite in self.suites]
+
+    def quantity(self, column: BoardColumn) -> Quantity:
+        """Return what one column measures, in the unit of its suite."""
+        is_fraction = self.basis.quantity.in_suite(column.suite).is_fraction
+        return self.metrics[column].quantity._replace(is_fraction=is_fraction)
 
     def slot(self, group: Group) -> Slot | None:
         """Return where a group that starts with the values of `SLOT_SQL` is shown, if it is."""
@@ -160,22 +194,10 @@ class Standings:
             and len({cell.suite for cell in weights}) > 1
         ):
             return {}  # ratings of one suite cannot be averaged with the results of another
-        results = {}
-        for entry in entries:
-            cells = [self.tallies[Slot(entry, cell)] for cell in weights]
-            total = estimate_total(
-                [its.summary(metric) for its in cells],
-                list(weights.values()),
-                self.confidence,
-                self.trials.selection.ci,
-            )
-            successes = None if metric.is_rating else sum(its.successes for its in cells)
-            counts = sum(its.n for its in cells), successes
-            rate, low, high = map(metric.unscaled, total[:3])
-            results[entry] = Rate(*counts, rate, low, high, total.sem and total.sem * metric.span)
-            if metric.is_amount and not rate:
-                results[entry] = Rate(*counts, rate, None, None, None)
-        return results
+        return {
+            entry: total_rate({self.tallies[Slot(entry, cell)]: w for cell, w in weights.items()})
+            for entry in entries
+        }
 
     def _in_order(self) -> list[BoardEntry]:
         """Sort the entries by the first suite's total, and by the later suites where that ties.

@@ -10,7 +10,6 @@ from warehouse.results.leaderboard.columns import OVERALL, BoardColumn
 from warehouse.results.leaderboard.grid import BoardGrid
 from warehouse.results.leaderboard.ranks import MOST_LEADERS, Contest
 from warehouse.results.leaderboard.rates import Standings
-from warehouse.trials.basis import quantity_of
 from warehouse.trials.entries import UNKNOWN, Cell, unversioned_names, version_name
 from warehouse.trials.notes import outside_totals_notes, unscored_words
 
@@ -43,13 +42,14 @@ def leader_notes(
         named = ([short[name] for name in its] for its in (leaders, tied))
         statement = f"{place}: {_finding(contest, column, *named)}."
         values: dict[str, Any] = {"version": contest.version, "leaders": leaders, "tied": tied}
-        yield Note("leader", statement, suite=suite, is_lone=len(placings) == 1, **values)
+        values |= {"is_lone": len(placings) == 1, "ranked": len(placings)}
+        yield Note("leader", statement, suite=suite, **values)
 
 
 def _finding(contest: Contest, column: BoardColumn, leaders: list[str], tied: list[str]) -> str:
     standings, placings = contest.standings, contest.placings
     first = next((e for e in contest.entries if placings[e].is_best), contest.entries[0])
-    result, quantity = standings.results[column][first], quantity_of([contest.metric])
+    result, quantity = standings.results[column][first], standings.quantity(column)
     figure = quantity.with_interval(result.rate or 0, result.ci_low, result.ci_high)
     if contest.metric.name != "success":
         figure = f"a {quantity.name} of {figure}"

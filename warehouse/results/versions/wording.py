@@ -12,6 +12,7 @@ from warehouse.trials.entries import BoardEntry
 def unshared_note(standings: Standings, row: dict[str, Any], quantity: Quantity) -> Note:
     """Give a model's rates with the tasks that its paired change leaves out."""
     count = row["unshared_from"] + row["unshared_to"]
+    quantity = quantity.in_suite(row["suite_to"])
     new, old = (f"{quantity.figure(its.rate().rate)}{quantity.unit}" for its in row["sides"])
     statement = (
         f"{row['step']}: the rates and ranks of {row['entry']} leave out {count} "

@@ -15,9 +15,9 @@ const Charts = (() => {
     const marks = packed.map(([at, ...fields]) => {
       const mark = Object.fromEntries(FIELDS.map((name, n) => [name, fields[n]]));
       const category = chart.categories[at];
-      const text = `${mark.value}${chart.unit}`;
+      const text = `${mark.value}${panel.scale.unit}`;
       const interval = mark.low ? ` (${mark.low} to ${mark.high})` : "";
-      const part = chart.is_mean ? "the mean" : number(mark.hits);
+      const part = panel.scale.is_mean ? "the mean" : number(mark.hits);
       const detail = chart.is_difference
         ? mark.remark.slice(mark.value.length + 2)
         : `${part} of ${Dom.count(mark.n, chart.noun)}`;
@@ -276,7 +276,7 @@ const Charts = (() => {
     const form = isHeatMap ? heatMap : FORMS[chart.form];
     const panels = chart.panels.map((panel) => {
       const rows = rowsOf(chart, panel, isWanted);
-      if (rows.length) return form(chart, rows, limits);
+      if (rows.length) return form({ ...chart, ...panel.scale }, rows, limits);
       return html("p", { class: "note" }, "None of the chosen models has a result here.");
     });
     return { panels, caption: isHeatMap ? chart.heat_caption : chart.caption };
@@ -291,6 +291,14 @@ const Charts = (() => {
       const caption = html("p", { class: "note" }, chart.caption);
       return [stacks(chart, plain, null, (mark) => mark.panel.label), caption];
     }
+    const axisOf = ([mark]) => JSON.stringify(mark.panel.scale);
+    return [...new Set(rows.map(axisOf))].map((name) => {
+      const its = rows.filter((marks) => axisOf(marks) === name);
+      return onOneAxis({ ...chart, ...its[0][0].panel.scale }, its);
+    });
+  }
+
+  function onOneAxis(chart, rows) {
     const axis = scale([...rows.flat(), ...(chart.is_fraction ? [{ value: 100 }] : [])]);
     const row = (label) => (mark) => intervalRow(label(mark), mark, axis, true);
     const parts =

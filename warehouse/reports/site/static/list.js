@@ -104,15 +104,23 @@ const List = (() => {
     return [...groups.values()].reduce((sum, its) => sum + meanOver(its, rest), 0) / groups.size;
   }
 
-  /** For one row of the leaderboard that goes by scores, their mean, weighed as it is there. */
+  const isByScore = (index, each) => !index.is_amount && each.credit != null && each.score != null;
+
+  /** For one row of the leaderboard that goes by scores, their mean, and its figure there if that differs. */
   function meanScore(index, episodes) {
     const counted = episodes.filter((each) => Query.isCounted(index, each));
     const scored = counted.filter((each) => each.outcome !== "unscored");
-    const isByScore = (each) => each.credit != null && each.score != null && each.entry === scored[0].entry;
-    if (index.is_amount || !scored.length || !scored.every(isByScore)) return "";
-    const mean = meanOver(counted, ["suite", "environment", "scenario"]);
-    if (!scored.some((each) => each.outcome === "rated")) return `, mean score ${PERCENT.format((100 * mean).toFixed(9))}%`;
-    return counted.length === scored.length ? `, mean score ${mean.toFixed(2)}` : "";
+    if (!scored.length || !scored.every((each) => isByScore(index, each) && each.entry === scored[0].entry)) return "";
+    const isRated = scored.some((each) => each.outcome === "rated");
+    if (isRated && (counted.length > scored.length || scored.some((each) => each.suite !== scored[0].suite))) return "";
+    const text = (mean) => (isRated ? mean.toFixed(2) : `${PERCENT.format((100 * mean).toFixed(9))}%`);
+    // As in a suite's total, a blank environment has no weight beside named ones.
+    const isNamed = (each) => each.environment != null && each.environment !== "unknown";
+    const divided = new Set(counted.filter(isNamed).map((each) => each.suite));
+    const inTotals = counted.filter((each) => isNamed(each) || !divided.has(each.suite));
+    const plain = text(Query.share(episodes.filter((each) => each.outcome !== "unscored")));
+    const weighed = text(meanOver(inTotals, ["suite", "environment", "scenario"]));
+    return `, mean score ${plain}${weighed === plain ? "" : ` (${weighed} as the leaderboard weighs them)`}`;
   }
 
   function tally(index, episodes) {
@@ -122,7 +130,9 @@ const List = (() => {
     const rest = unscored ? `, and ${number(unscored)} unscored` : "";
     const scored = count(episodes.length - unscored, noun);
     const rated = having("rated");
-    const hasVerdicts = !rated || rated + unscored < episodes.length;
+    const isScore = (each) => each.outcome === "rated" || (isByScore(index, each) && each.credit === each.score);
+    const scores = episodes.filter(isScore).length;
+    const hasVerdicts = !scores || scores + unscored < episodes.length;
     const successful = hasVerdicts ? `, ${number(having("success"))} successful` : "";
     return `${scored}${successful}${rated ? `, ${number(rated)} rated` : ""}${meanScore(index, episodes)}${rest}`;
   }

@@ -87,13 +87,13 @@ const Model = (() => {
       return { trial: own[0], share: Query.share(own), mean, others: theirs.length };
     });
     const plain = (share) => (data.is_amount ? String(-share.toPrecision(3) + 0) : share.toFixed(2));
-    const shown = (share) => (data.is_fraction ? `${(100 * share).toFixed(0)}%` : plain(share));
     const rows = tasks
       .filter(({ trial, share, mean }) => trial.task != null && share < mean)
       .sort((a, b) => b.mean - b.share - (a.mean - a.share))
       .slice(0, MOST_WEAK_TASKS)
       .map(({ trial, share, mean, others }) => {
         const cell = data.cells.find((each) => isIn(each, trial));
+        const shown = (its) => ((cell ?? data).is_fraction ? `${(100 * its).toFixed(0)}%` : plain(its));
         const link = (...filters) => Route.link("episodes", "", ...filters, cell?.filter ?? {}, { task: trial.task });
         const name = html("th", { scope: "row" }, html("a", { href: link() }, trial.task));
         const figures = [figure(share, shown(share), link(entry.filter)), figure(mean, shown(mean))];
@@ -134,9 +134,12 @@ const Model = (() => {
   /** Links for a name that is no entry here: to its model's entries, and to other leaderboards. */
   function offersFor(data, name) {
     const entries = data.entries.filter((each) => each.model === name).map((each) => [linkTo(each), each.name]);
-    const boards = Object.entries(data.elsewhere ?? {})
-      .filter(([, names]) => names.includes(name))
-      .map(([source]) => [`#leaderboard_${source}`, `${name} on the leaderboard of ${source}`]);
+    const boards = Object.entries(data.elsewhere ?? {}).flatMap(([source, names]) => {
+      const [, filter] = names.find(([each]) => each === name) ?? [];
+      if (!filter) return [];
+      const board = [`#leaderboard_${source}`, `${name} on the leaderboard of ${source}`];
+      return Data.hasEpisodes ? [board, [Route.link("episodes", "", filter), `Its trials from ${source}`]] : [board];
+    });
     return [...entries, ...boards].map(([href, text]) => html("li", {}, html("a", { href }, text)));
   }
 
