@@ -58,6 +58,14 @@ select
 from likenesses
 inner join runs on likenesses.run_id = runs.run_id
 inner join runs as originals on likenesses.first_run_id = originals.run_id
-where likenesses.first_run_id < likenesses.run_id
+where
+    likenesses.first_run_id < likenesses.run_id
+    -- The tables of two nights may well agree.
+    and (
+        runs.kind != 'table'
+        or nullif(regexp_extract(runs.name, '20\d\d-?\d\d-?\d\d'), '')
+        != nullif(regexp_extract(originals.name, '20\d\d-?\d\d-?\d\d'), '')
+        is not true
+    )
 qualify row_number() over (partition by runs.run_id order by likenesses.is_identical desc) = 1
 order by originals.name, runs.name

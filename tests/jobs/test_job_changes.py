@@ -15,7 +15,7 @@ def changes(wh, logs, tmp_path, monkeypatch):
     """changes() runs a job, and gives the summary and the sections of its report."""
     written, markdown = [], Changes.markdown
     monkeypatch.setattr(
-        Changes, "markdown", lambda its, job: written.append(its) or markdown(its, job)
+        Changes, "markdown", lambda its, *names: written.append(its) or markdown(its, *names)
     )
 
     def since(filters=""):

@@ -152,6 +152,42 @@ def test_a_failed_gate_goes_on_failing_until_its_level_is_accepted(wh):
     assert night(5, [False] * 164).failed_gates
 
 
+def test_small_steps_do_not_add_up_unnoticed():
+    write_job(DATED, NIGHTLY)
+    solved = (40, 90, 84, 78, 72)
+    *earlier, last = (night(d, [n < k for n in range(100)]) for d, k in enumerate(solved[:4], 1))
+    assert not any(each.failed_gates for each in earlier)
+    assert "lower than on 2026-03-02: 90.0% to 78.0%" in last.failed_gates[0]
+    run(accept=True)
+    assert not night(5, [n < 72 for n in range(100)]).failed_gates
+
+
+@pytest.mark.parametrize("name", ["results/2026-03-01.csv", "results/2026-03-02.csv"])
+def test_an_empty_file_is_a_crashed_night(name):
+    write_job(DATED, NIGHTLY)
+    night(1, GOOD)
+    Path(name).write_text("")
+    assert f"No results can be read from {Path(name).name}" in run().failed_gates[0]
+    assert run().failed_gates
+    result = night(3, GOOD)
+    assert not result.failed_gates
+    assert "copy" not in result.changes_file.read_text()
+
+
+def test_a_dated_night_with_other_tasks_or_without_a_model_fails():
+    write_job('logs = "results/*/*.csv"', NIGHTLY)
+    for day, models in ((1, "ab"), (2, "ab"), (3, "a")):
+        for model in models:
+            Path(f"results/{model}").mkdir(parents=True, exist_ok=True)
+            write_table(f"results/{model}/2026-03-0{day}.csv", noisy(GOOD, day), model=model)
+        failures = run().failed_gates
+    assert failures == ("Gate failed: The newest results lack b.",)
+    run(accept=True)
+    write_table("results/a/2026-03-04.csv", BAD, first=200, model="a")
+    [failure] = run().failed_gates
+    assert "a shares no task with 2026-03-03" in failure
+
+
 def test_a_smaller_benchmark_can_be_accepted():
     write_job(DATED, NIGHTLY)
     night(1, GOOD)

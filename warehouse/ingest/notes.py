@@ -7,7 +7,7 @@ from typing import Any
 from warehouse.ingest.labels import changes_in
 from warehouse.ingest.plan.changes import RunNote
 from warehouse.ingest.stored import StoredCatalog
-from warehouse.output.notes import Note, listed
+from warehouse.output.notes import Note, Severity, listed
 from warehouse.sources.registry import TRAITS
 
 _MOST_NAMES = 20
@@ -126,7 +126,9 @@ class IngestNotes:
         for kind, run_ids, texts in self._notes:
             names = [runs[id].name if id in runs else self._names[id] for id in run_ids]
             text = _SENTENCES[kind].format(*names, runs=listed(names, _MOST_NAMES), **texts)
-            yield Note(kind, text, "", "warning" if kind in _WARNINGS else "caution", runs=names)
+            root = {"root": texts["root"]} if "root" in texts else {}
+            severity: Severity = "warning" if kind in _WARNINGS else "caution"
+            yield Note(kind, text, "", severity, runs=names, **root)
 
     def _add_taken_names(self) -> None:
         """Name each new run that could not have the name it was given, unless a note does so."""

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 from warehouse.errors import WarehouseError
 from warehouse.ingest.discover.unread import UNREAD_TABLES, NothingFoundError, unread_note
@@ -21,11 +21,16 @@ _MOST_GLOBS = 8
 _DATE_OR_NUMBER = re.compile(r"\d+([-_.:T]\d+)*(?=.*\.)")  # but not in the ending, as in .bz2
 
 
-def ingest_inputs(job: Job, notify: Callable[[str], object]) -> Note | None:
-    """Ingest every input. Return a note on the tables under its folders that stay unread."""
+class IngestedInputs(NamedTuple):
+    unread: Note | None  # on the tables under the job's folders that no input names
+    empty_files: list[str]  # those that an input names, and that gave no results
+
+
+def ingest_inputs(job: Job, notify: Callable[[str], object]) -> IngestedInputs:
     database = str(job.warehouse)
     unread: list[str] = []
     empty: list[str] = []
+    empty_paths: list[str] = []
     problems: list[str] = []
     for each in job.inputs:
         for pattern in each.unmatched:
@@ -47,6 +52,7 @@ def ingest_inputs(job: Job, notify: Callable[[str], object]) -> Note | None:
             notify(note)
         for about in of_kind(summary.notes, UNREAD_TABLES):
             unread += about.values["paths"]
+        empty_paths += (about.values["root"] for about in of_kind(summary.notes, "empty_root"))
         if each.is_strict:
             problems += (f"{problem.path}: {problem.message}" for problem in summary.problem_list)
     named = {os.path.realpath(path) for each in job.inputs for path in each.paths}
@@ -60,7 +66,8 @@ def ingest_inputs(job: Job, notify: Callable[[str], object]) -> Note | None:
     if problems:
         first = f"A strict input of {job.file} has problems, so no report was written:"
         raise WarehouseError("\n  ".join([first, *problems[:_MOST_PROBLEMS]]))
-    return unread_note(unread, advice) if unread else None
+    about_unread = unread_note(unread, advice) if unread else None
+    return IngestedInputs(about_unread, list(filter(os.path.isfile, empty_paths)))
 
 
 def _lines_that_read(job: Job, tables: list[str]) -> str:

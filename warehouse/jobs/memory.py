@@ -15,7 +15,7 @@ from warehouse.jobs.config import Job
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.writer import Writer
 
-NightVerdict = Literal["passed", "failed", "accepted"]
+NightVerdict = Literal["passed", "raised", "failed", "accepted"]  # raised: passed, and better
 
 
 class ReportedRun(msgspec.Struct):
@@ -37,6 +37,7 @@ class JobMemory(msgspec.Struct):
     runs: dict[int, ReportedRun] = {}
     problems: list[tuple[str | None, str, str]] = []
     verdicts: dict[str, dict[int, NightVerdict]] = {}  # by gate, and then by night
+    empty_files: dict[str, int] = {}  # by key, the newest arrival when each was first found empty
     accepted_nights: set[int] = set()  # these count as whole, however few tasks they have
     ended_at_arrivals: set[int] = set()  # the user has accepted that nothing follows these
 

@@ -190,7 +190,7 @@ def changes_table(
         *interval("difference"),
         Column("n", "count", f"{task_word.capitalize()}s"),
         Column("flipped", "outcome", text=flipped, is_data=False),
-        *(Column(name, "key") for name in ("night", "against")),
+        *(Column(name) for name in ("night", "against")),
         *program_columns("only_a", "only_b", "p_adjusted", "method"),
     ]
     empty: dict[str, Any] = dict.fromkeys(column.name for column in columns)

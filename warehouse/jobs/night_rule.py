@@ -117,7 +117,7 @@ def form_nights(parts: Sequence[Night], accepted: Collection[int] = ()) -> list[
     """
     passes = _passes_of_runs(parts)
     days = [min(its.stated_days, default=None) for its in passes]
-    is_dated = None not in days and len(set(days)) > 1
+    is_dated = None not in days and (len(set(days)) > 1 or len(days) == 1)
     passes.sort(key=lambda its: (min(its.stated_days) if is_dated else date.min, its.id))
     nights: list[Night] = []
     for its in passes:
@@ -160,6 +160,8 @@ def _continues_run(earlier: Night, part: Night) -> bool:
 
 def _continues(night: Night, later: Night) -> bool:
     if night.origins & later.origins:  # its own run has told them apart
+        return False
+    if night.stated_days and later.stated_days and not night.stated_days & later.stated_days:
         return False
     is_together = later.first_seen <= night.last_seen and night.stated_days == later.stated_days
     own, theirs = night.seeded_attempts, later.seeded_attempts

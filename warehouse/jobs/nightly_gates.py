@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from warehouse.errors import WarehouseError
 from warehouse.jobs.config import NEW, PREVIOUS, Gate
-from warehouse.jobs.memory import JobMemory
+from warehouse.jobs.memory import JobMemory, NightVerdict
 from warehouse.jobs.moved_rates import Move, compare_nights, moves_table
 from warehouse.jobs.night_rule import Night
 from warehouse.jobs.nights import Nights
@@ -28,6 +28,7 @@ class NightlyGate:
         self._memory, self._accept = memory, accept
         self._verdicts = memory.verdicts.setdefault(judged.key, {})
         self._outcomes: list[str] = []
+        self._raised: set[Night] = set()
 
     def judge(self) -> None:
         judged, nights = self._judged, self._nights
@@ -49,7 +50,7 @@ class NightlyGate:
         for turn in range(-max(len(nights) for _, nights in waiting), -1):
             due = [(its, nights[turn]) for its, nights in waiting if len(nights) >= -turn]
             for move in self._compare(due):
-                self._verdicts[move.night.id] = "failed" if self._fault(move) else "passed"
+                self._verdicts[move.night.id] = "failed" if self._fault(move) else self._pass(move)
         moves = self._compare([(its, its[-1]) for its in series])
         for its in series if self._accept else ():
             # If the newest night crashed, the level to accept is that of the last whole one.
@@ -59,8 +60,33 @@ class NightlyGate:
         return moves
 
     def _compare(self, due: Sequence[tuple[Series, Night]]) -> list[Move]:
-        pairs = [(night, self._level(series, night)) for series, night in due]
-        return compare_nights(self._nights, pairs, self._gate.margin)
+        """Set each night against its last good one. If it passes, set it also against the night
+        that set the level, so that many small steps cannot add up to an unnoticed loss."""
+        good = [(night, self._good_before(series, night)) for series, night in due]
+        margin = self._gate.margin
+        last = [(night, its[-1] if its else None) for night, its in good]
+        first = [(night, self._level_setter(its)) for night, its in good]
+        moves = compare_nights(self._nights, last, margin)
+        drifts = moves if first == last else compare_nights(self._nights, first, margin)
+        self._raised |= {its.night for its in drifts if its.direction and not its.is_worse}
+
+        def has_drifted(drift: Move) -> bool:
+            return drift.is_worse and (self._fault(drift) or ("",))[0] == drift.direction
+
+        return [
+            drift if has_drifted(drift) and not self._fault(move) else move
+            for move, drift in zip(moves, drifts, strict=True)
+        ]
+
+    def _level_setter(self, good: Series) -> Night | None:
+        """Return the last night that was accepted or clearly better, or else the first."""
+        setters = [night for night in good if self._verdicts[night.id] != "passed"]
+        return setters[-1] if setters else next(iter(good), None)
+
+    def _pass(self, move: Move) -> NightVerdict:
+        if self._verdicts.get(move.night.id) == "accepted":
+            return "accepted"
+        return "raised" if move.night in self._raised else "passed"
 
     def _unjudged(self, series: Series) -> Series:
         """A gate that is new to a series starts from the last whole night but one."""
@@ -75,13 +101,12 @@ class NightlyGate:
     def _has_grown(self, night: Night) -> bool:
         return max(night.arrivals) > self._memory.last_arrival
 
-    def _level(self, series: Series, night: Night) -> Night | None:
-        """Return the last good night, passing over those that have too few of this one's tasks."""
+    def _good_before(self, series: Series, night: Night) -> Series:
+        """Return the good nights before one, less those that have too few of its tasks."""
         earlier = series[: series.index(night)]
-        good = [its for its in earlier if self._verdicts.get(its.id) in ("passed", "accepted")]
+        good = [its for its in earlier if self._verdicts.get(its.id, "failed") != "failed"]
         shared = [len(its.finished & night.tasks) for its in good]
-        fit = [its for its, n in zip(good, shared, strict=True) if 10 * n >= 9 * max(shared)]
-        return fit[-1] if fit else None
+        return [its for its, n in zip(good, shared, strict=True) if 10 * n >= 9 * max(shared)]
 
     def _baseline_pairs(self, series: Sequence[Series]) -> list[tuple[Night, Night | None]]:
         """Pair each newest night with the baseline's entry that is most like it in its cell."""
@@ -127,6 +152,9 @@ class NightlyGate:
         against = level and (
             f"on {level.label}" if level.slot == night.slot else self._nights.entry_name(level)
         )
+        if level and not test and night.tasks and night.tasks.isdisjoint(level.tasks):
+            other = level.label if level.slot == night.slot else against
+            return "not comparable", f"shares no {task} with {other}, so nothing can be compared."
         done, expected = len(night.finished), night.expected
         is_partial = night.is_partial
         if level and (not test or test["paired"]):
@@ -161,8 +189,8 @@ class NightlyGate:
             others = sorted(names - {self._nights.entry_name(night)})
             fault = (
                 "nothing to compare with",
-                "has nothing to compare with, since each night came under another name "
-                f"({listed(others, 3)}). Give them one model and version, as a label rule does.",
+                f"has nothing to compare with, and nor had {listed(others, 3)}. If these are "
+                "nights of one model, give them one name and version, as a label rule does.",
             )
         was_accepted = self._verdicts.get(night.id) == "accepted" and not self._has_grown(night)
         if fault and (self._accept or was_accepted):
@@ -173,7 +201,7 @@ class NightlyGate:
             self._verdicts[night.id] = "failed"
             self._outcomes.append(f"{fault[0]}, failed")
         else:
-            self._verdicts[night.id] = "passed"
+            self._verdicts[night.id] = self._pass(move)
             usual = "no clear change" if move.earlier else "nothing to compare with"
             self._outcomes.append(move.direction or usual)
         if fault and not was_accepted:

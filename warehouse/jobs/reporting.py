@@ -18,6 +18,7 @@ from warehouse.jobs.inputs import digests
 from warehouse.jobs.memory import leave_in_report, recall, recall_from_report, remember
 from warehouse.jobs.nights import open_nights
 from warehouse.jobs.outputs import OutputContext
+from warehouse.jobs.silence import empty_file_findings
 from warehouse.jobs.what_changed import gate_sentence, what_changed
 from warehouse.reports.changes import Changes
 from warehouse.reports.sharing import SharedSnapshot, shareable
@@ -49,13 +50,16 @@ class JobResult:
         return self.report / "changes.md"
 
 
-def report_if_new(job: Job, history: ReportHistory, notify: Notify, *, accept: bool) -> JobResult:
-    """Write a report if an input has changed, or if time or `accept` has changed a gate."""
+def report_if_new(
+    job: Job, history: ReportHistory, empty_files: Sequence[str], notify: Notify, *, accept: bool
+) -> JobResult:
+    """Write a report if an input has changed, or if anything else has changed a gate's verdict."""
     now = datetime.now(UTC).replace(tzinfo=None)
     last, is_writable = history.last, can_record(job)
+    follows_nights = any(gate.is_nightly or gate.max_silence for gate in job.gates)
     if is_writable:
         record_arrivals(job, now)
-    elif any(gate.is_nightly or gate.max_silence for gate in job.gates):
+    elif follows_nights:
         raise WarehouseError(
             f"{job.warehouse} cannot be written to, and the gates of {job.file} keep their nights "
             "there. Run the job as a user who may write to it."
@@ -65,13 +69,19 @@ def report_if_new(job: Job, history: ReportHistory, notify: Notify, *, accept: b
         require_not_input(snapshot.connection, job.reports)
         inputs = digests(job, snapshot)
         reasons = _reasons(job, last, inputs) if last else []
-        if last and not (reasons or accept or any(gate.max_silence for gate in job.gates)):
+        if last and not (reasons or follows_nights):
             return _result(job, last)
         earlier = job.reports / last.folder if last else None
         memory = recall(job, snapshot, now) if is_writable else recall_from_report(earlier, now)
         shared = stack.enter_context(shareable(snapshot, job.selection, notify))
         with open_nights(shared, memory.accepted_nights, None if is_writable else now) as nights:
             gates = list(judge_gates(job.gates, shared, nights, memory, now, accept=accept))
+            if nightly := [
+                its for gate, its in zip(job.gates, gates, strict=True) if gate.is_nightly
+            ]:
+                nightly[0].findings += empty_file_findings(
+                    empty_files, nights, memory, may_name=not shared.is_filtered, accept=accept
+                )
             keys = [key for gate in gates for key in gate.failure_keys]
             if last and not reasons and set(keys) == set(last.failure_keys):
                 return _result(job, last)
@@ -83,7 +93,9 @@ def report_if_new(job: Job, history: ReportHistory, notify: Notify, *, accept: b
             record.failed_gates = list(map(shared.masker.text, failures))
             record.inputs, record.failure_keys, memory.report = inputs, keys, record.folder
             _write_outputs(job, shared, changes, draft, notify)
-            (draft / "changes.md").write_text(changes.markdown(job.file.stem), encoding="utf-8")
+            (draft / "changes.md").write_text(
+                changes.markdown(job.file.stem, record.folder), encoding="utf-8"
+            )
             leave_in_report(draft, memory)
     if is_writable:
         remember(job, memory)

@@ -35,9 +35,9 @@ def run_job(
         job.reports.mkdir(parents=True, exist_ok=True)
         with exclusive(str(job.reports / f"{PREFIX}-job.lock"), lambda: notify(waiting)):
             history = ReportHistory(job.reports, job.file)
-            unread = ingest_inputs(job, notify)
+            unread, empty_files = ingest_inputs(job, notify)
             _label(job, notify)
-            result = report_if_new(job, history, notify, accept=accept)
+            result = report_if_new(job, history, empty_files, notify, accept=accept)
             for note in history.settle(job.keep):
                 notify(note)
             if unread:

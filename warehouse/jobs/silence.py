@@ -1,5 +1,6 @@
 """Results that should have arrived and did not."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
@@ -8,7 +9,7 @@ from warehouse.jobs.config import NEW, Gate
 from warehouse.jobs.memory import JobMemory
 from warehouse.jobs.night_rule import Night
 from warehouse.jobs.nights import Nights
-from warehouse.jobs.verdicts import GateFinding
+from warehouse.jobs.verdicts import GateFinding, key_of
 from warehouse.output.notes import listed
 
 
@@ -53,17 +54,29 @@ def silence_findings(
     ]
 
 
+def empty_file_findings(
+    paths: Sequence[str], nights: Nights, memory: JobMemory, *, may_name: bool, accept: bool
+) -> list[GateFinding]:
+    """A file that turns up empty or unreadable is a crashed night, until newer results arrive."""
+    names = {key_of(name): name for name in map(os.path.basename, paths)}
+    newest = nights.last_arrival
+    known = {key: at for key, at in memory.empty_files.items() if key in names or at == newest}
+    memory.empty_files = dict.fromkeys(names, newest if memory.report else 0) | known
+    if not (crashed := [key for key, at in memory.empty_files.items() if at == newest]):
+        return []
+    if accept:
+        memory.empty_files |= dict.fromkeys(crashed, 0)
+    files = listed(names[key] for key in crashed if key in names and may_name) or "a new file"
+    text = f"No results can be read from {files}. The job's output says why."
+    return [GateFinding(text, "accepted" if accept else "failed", crashed)]
+
+
 def missing_findings(
     series: Sequence[Sequence[Night]], nights: Nights, memory: JobMemory, *, accept: bool
 ) -> list[GateFinding]:
     """Find the entries and cells that a newer night lacks altogether, as after a crash."""
-    by_entry = defaultdict(list)
-    for its in series:
-        by_entry[its[0].slot.entry].append(its)
     missing = [
-        its[-1]
-        for its in series
-        if not _has_ended(its[-1], memory) and _is_missing(its[-1], by_entry[its[0].slot.entry])
+        its[-1] for its in series if not _has_ended(its[-1], memory) and _is_missing(its, series)
     ]
     if not missing:
         return []
@@ -71,14 +84,23 @@ def missing_findings(
     return [_finding(text, "missing", missing, memory, accept=accept)]
 
 
-def _is_missing(night: Night, cells: Sequence[Sequence[Night]]) -> bool:
-    """Whether its table was rewritten without it, or a cell that came with it has come again."""
+def _is_missing(own: Sequence[Night], series: Sequence[Sequence[Night]]) -> bool:
+    """Whether its table was rewritten without it, or what came with it has come again.
+
+    That is another cell of its run, or for an entry that recurs, anything with the same date.
+    """
+    night = own[-1]
     if night.is_snapshot and not night.live_runs:
         return True
+
+    def came_together(other: Night) -> bool:
+        has_same_date = bool(own[1:] and night.stated_days & other.stated_days)
+        is_same_run = other.slot.entry == night.slot.entry and night.sightings & other.sightings
+        return has_same_date or bool(is_same_run)
+
     return any(
-        not night.sightings & newest.sightings
-        and any(night.sightings & each.sightings for each in earlier)
-        for *earlier, newest in cells
+        not came_together(newest) and any(map(came_together, earlier))
+        for *earlier, newest in series
     )
 
 

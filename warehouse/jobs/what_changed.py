@@ -38,9 +38,10 @@ def what_changed(
     flips: dict[str, Flips] = {}
     link_of: dict[Move | None, TrialFilter | None] = {}
 
-    def add(title: str, table: Table, its: Sequence[Move], label: str) -> None:
-        column = f"flipped{len(flips) + 1 if flips else ''}"
-        flips[column] = flips_of(its, label)
+    def add(title: str, table: Table, its: Sequence[Move]) -> None:
+        number = len(flips) + 1 if flips else ""
+        column = f"flipped{number}"
+        flips[column] = flips_of(its, f"Flipped {number}".strip())
         link_of.update({move: flipped_filter(move, column) for move in its})
         sections.append((title, table))
         links.append([link_of[move] for move in its])
@@ -48,12 +49,12 @@ def what_changed(
     for gate in sorted(gates, key=lambda gate: not gate.failures):
         title = f"Gate {'failed' if gate.failures else 'passed'}: {gate.name}"
         if gate.table and gate.moves:
-            add(title, gate.table, gate.moves, f"Gate: {gate.name}")
+            add(title, gate.table, gate.moves)
         elif gate.table:
             sections.append((title, gate.table))
             links.append(gate.links)
     if any(move.earlier for move in before):
-        add(_BEFORE, moves_table(nights, before, list(map(_outcome, before))), before, _BEFORE)
+        add(_BEFORE, moves_table(nights, before, list(map(_outcome, before))), before)
 
     findings = [each for gate in gates for each in gate.findings]
     lines = [
@@ -102,6 +103,11 @@ def _move_lines(
         if move.direction and move.earlier:
             text = f"{name} is {move.direction} than on {move.earlier.label}: {move.figures(task)}."
             yield ChangeLine(text, "bad" if move.is_worse else "good", link)
+        elif move.test and move.earlier and not night.is_partial:
+            text = (
+                f"{name} has not clearly changed since {move.earlier.label}: {move.figures(task)}."
+            )
+            yield ChangeLine(text, "plain", link)
         if night.is_partial:
             done = f"{len(night.finished):,} of {night.expected:,} {task}s"
             yield ChangeLine(f"{name} is incomplete: {done} finished.", "plain")
@@ -134,7 +140,7 @@ def _nights_tables(nights: Nights, memory: JobMemory) -> Iterator[Table]:
         night_id
         for verdicts in memory.verdicts.values()
         for night_id, verdict in verdicts.items()
-        if verdict != "passed"
+        if verdict in ("failed", "accepted")
     }
     tallies = nights.tallies(night for its in nights.series if its[1:] for night in its)
     by_quantity = defaultdict(list)

@@ -62,12 +62,12 @@ class Changes:
         verdict = [self.verdict] * (self.tone != "bad")
         return " ".join([*verdict, *(line.text for line in self.first_lines), self.summary])
 
-    def markdown(self, job: str) -> str:
-        """Return the changes as Markdown for mail or chat, with long tables cut short."""
+    def markdown(self, job: str, report: str) -> str:
+        """Return the changes as Markdown for mail or chat. What matters is above the tables."""
         parts = [
             f"# {escape.markdown(job)}: {escape.markdown(self.verdict)}",
             "\n".join(f"- {escape.markdown(line.text)}" for line in self.first_lines),
-            escape.markdown(self.summary),
+            escape.markdown(f"{self.summary} The whole report is in the folder {report}."),
         ]
         notes: dict[str, None] = {}
         for heading, table in self.sections:
@@ -75,6 +75,7 @@ class Changes:
             parts += [f"## {escape.markdown(heading)}", first.render("markdown").rstrip()]
             if len(table) > len(first):
                 parts.append(f"And {len(table) - len(first):,} more.")
-            parts += (escape.markdown(note) for note in table.notes if note not in notes)
+            new = (note for note in table.notes if note not in notes)
+            parts += (escape.markdown(n) for n in new if getattr(n, "severity", "") != "method")
             notes |= dict.fromkeys(table.notes)
         return "\n\n".join(filter(None, parts)) + "\n"

@@ -16,7 +16,7 @@ def nights_chart(request: Request, nights: Table) -> Chart:
     title = f"{quantity.title} over the nights"
     chart = request.chart("lines", title, ChartAxis.of(quantity), caption, ())
     # An earlier night's trials may have been replaced, so no mark links to a list of them.
-    chart = replace(chart, across=ChartAxis("Night", kind="names"), has_links=False)
+    chart = replace(chart, across=ChartAxis("", kind="names"), has_links=False)
     models = {row["entry"]: row["model"] for row in rows}
     looks = dict(zip(models, varied(map(request.colour, models.values())), strict=True))
     turns = Counter(day for day, _ in {(row["day"], row["turn"]) for row in rows})

@@ -81,7 +81,9 @@ class Overview:
         return [section for section in sections if section]
 
     def findings(self) -> list[SuiteFinding]:
-        return list(self.board.findings()) if self.board else []
+        """Name the leaders, unless their pooled rates would stand beside a single night's."""
+        is_pooled = self.changes and self.changes.are_nights_pooled
+        return list(self.board.findings()) if self.board and not is_pooled else []
 
     def intervals(self) -> list[str]:
         """Name the intervals that the report has, for the section on the method."""
