@@ -1253,4 +1253,18 @@ COMMENT ON TABLE job_states IS 'One row per job that has written a report.';
 COMMENT ON COLUMN job_states.job IS 'The job file''s path from the warehouse''s folder.';
 COMMENT ON COLUMN job_states.memory IS 'What it last reported, and its gates'' verdicts, as JSON.';
 UPDATE alembic_version SET version_num='0020' WHERE alembic_version.version_num = '0019';
+-- Running upgrade 0020 -> 0021
+ALTER TABLE table_rows ADD COLUMN cached_tokens BIGINT;
+COMMENT ON COLUMN table_rows.cached_tokens IS 'The input tokens that were read from a cache.';
+ALTER TABLE table_rows ADD COLUMN file VARCHAR;
+COMMENT ON COLUMN table_rows.file IS 'The trial''s own file, from the folder of its results.';
+ALTER TABLE table_rows ADD COLUMN reason VARCHAR;
+COMMENT ON COLUMN table_rows.reason IS 'Why it failed or has no outcome, if a harness says.';
+ALTER TABLE table_rows ADD COLUMN scores JSON;
+COMMENT ON COLUMN table_rows.scores IS 'Its score by each scorer, if a harness has several.';
+ALTER TABLE runs ADD COLUMN stated_rate DOUBLE PRECISION;
+COMMENT ON COLUMN runs.stated_rate IS 'The rate that its harness states.';
+ALTER TABLE runs ADD COLUMN is_running BOOLEAN;
+COMMENT ON COLUMN runs.is_running IS 'Whether its harness has not written all its trials.';
+UPDATE alembic_version SET version_num='0021' WHERE alembic_version.version_num = '0020';
 COMMIT;

@@ -16,19 +16,19 @@ class Reading(msgspec.Struct):
 
     settings: dict[str, str]
     name: str
-    size: int = 0  # 0 if an earlier release read it, which did not record the bytes
+    size: int = 0  # 0 for a harness's folder, or if an earlier release did not record the bytes
     checksum: str = ""
 
 
 def reading_of(path: str, name: str, settings: dict[str, str]) -> str:
-    size = sum(map(os.path.getsize, files_of_dataset(path) or [path]))
-    [checksum] = _checksums_of_first(path, [size])
+    size = sum(map(os.path.getsize, _files(path)))
+    [checksum] = _checksums_of_first(path, [size]) if size else [""]
     return msgspec.json.encode(Reading(settings, name, size, checksum)).decode()
 
 
 def runs_read_from(reading: str | None, runs: Iterable[RunRow]) -> set[int]:
     """Return the runs that were last read from just the bytes of this reading."""
-    checksum = reading and _decode(reading).checksum
+    checksum = (reading and _decode(reading).checksum) or None
     return {run.run_id for run in runs if run.reading and _decode(run.reading).checksum == checksum}
 
 
@@ -66,8 +66,12 @@ def _checksums_of_first(path: str, sizes: Sequence[int]) -> Iterator[str]:
         yield checksum.hexdigest() if position == size else ""
 
 
+def _files(path: str) -> list[str]:
+    return files_of_dataset(path) if os.path.isdir(path) else [path]
+
+
 def _blocks(path: str) -> Iterator[bytes]:
-    for each in files_of_dataset(path) or [path]:
+    for each in _files(path):
         with open(each, "rb") as file:
             while block := file.read(MIB):
                 yield block

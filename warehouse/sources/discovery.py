@@ -46,6 +46,7 @@ class Survey:
     episodes: list[str] = field(default_factory=list)
     folders: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    located: dict[str, str] = field(default_factory=dict)  # each harness's results, with its name
     problem: str | None = None
     is_readable: bool = True
 
@@ -104,6 +105,19 @@ def survey(path: str, list_folder: Lister = _list_disk) -> Survey:
     others = sorted(name for name in {*folders} - {*found.episodes} if not is_litter(name))
     found.folders = [os.path.join(path, name) for name in others]
     found.files = [os.path.join(path, name) for name in sorted(files) if not is_litter(name)]
+    return found
+
+
+def survey_with_harnesses(path: str) -> Survey:
+    """List a folder on disk. What belongs to a harness's results is located, and not listed."""
+    from warehouse.sources.harnesses.registry import locate
+
+    if whole := locate(path):
+        return Survey(path, located=dict([whole]))
+    found = survey(path)
+    located = {file: locate(file) for file in found.files}
+    found.files = [file for file in found.files if not located[file]]
+    found.located = dict(filter(None, located.values()))
     return found
 
 

@@ -16,11 +16,13 @@ from warehouse.sources.protocol import (
 )
 from warehouse.sources.registry import TRAITS
 from warehouse.sources.table.columns import column_settings
+from warehouse.sources.table.traits import TABLE
 
 _READERS = {name: resolve_name(source.reader)() for name, source in TRAITS.items()}
 
 FOLDER_SOURCE: FolderSource = _READERS[flysearch.FLYSEARCH.name]
 OBJECT_SOURCE: ObjectSource = _READERS[automata.AUTOMATA.name]
+HARNESS_SOURCE: ResultSource = _READERS[TABLE.name]  # a harness's trials are a table's rows
 SNAPSHOT_SOURCES = {name: its for name, its in _READERS.items() if isinstance(its, SnapshotSource)}
 ITEM_SOURCES: tuple[ResultSource, ...] = tuple(
     each for each in _READERS.values() if each.name not in SNAPSHOT_SOURCES

@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import BinaryIO
 
 from msgspec.structs import asdict, replace
@@ -20,11 +21,15 @@ from warehouse.sources.discovery import walk_archive
 from warehouse.sources.flysearch.layout import is_text_file
 from warehouse.sources.flysearch.runs import episode_names, read_in_archive
 from warehouse.sources.found import FileProblem, FoundRun, location_of
-from warehouse.sources.protocol import FileRequest, ResultSource, RowSpool
-from warehouse.sources.readers import FILE_SOURCES, FOLDER_SOURCE
+from warehouse.sources.harnesses.registry import companions
+from warehouse.sources.protocol import FileContents, FileRequest, ResultSource, RowSpool
+from warehouse.sources.readers import FILE_SOURCES, FOLDER_SOURCE, HARNESS_SOURCE
 
 _MOST_SKIPPED_MEMBERS_NAMED = 100
 _PACKED_TABLE = "A table in an archive is not read. If it holds results, unpack it and name it."
+_PACKED_HARNESS = (
+    "The results of other harnesses are not read from an archive. Unpack it for those."
+)
 
 
 class FileReader:
@@ -63,17 +68,25 @@ class FileReader:
                 return self._warn(member, cause)
             if member is None:
                 self.bookmark, self.is_continuation = contents.bookmark, contents.is_continuation
-            self.problems += (FileProblem(location, problem) for problem in contents.problems)
-            self.notes += ((note, location) for note in contents.notes)
-            self.runs += (
-                FoundRun(source=source, path=self._path, member=member, part=part, **asdict(run))
-                for part, run in contents.runs.items()
-            )
-            return
+            return self._take(source, contents, member)
         if request.was_named and not earlier:
             self.problems.append(
                 FileProblem(location, "holds no results in a form that can be read.")
             )
+
+    def read_harness(self, name: str, request: FileRequest) -> None:
+        from warehouse.sources.harnesses.staging import read_harness  # it imports DuckDB
+
+        self._take(HARNESS_SOURCE, read_harness(name, request, self._spool.new_file()), None)
+
+    def _take(self, source: ResultSource, contents: FileContents, member: str | None) -> None:
+        location = location_of(self._path, member)
+        self.problems += (FileProblem(location, problem) for problem in contents.problems)
+        self.notes += ((note, location) for note in contents.notes)
+        self.runs += (
+            FoundRun(source=source, path=self._path, member=member, part=part, **asdict(run))
+            for part, run in contents.runs.items()
+        )
 
     def read_stream(
         self, stream: BinaryIO, settings: Mapping[str, str], member: str | None = None
@@ -106,6 +119,8 @@ class FileReader:
                     self.problems += problems
                 for member in folder.files:
                     self._read_member(archive, member, settings)
+            if not (self.runs or self.problems or self.notes):
+                self.notes.append((_PACKED_HARNESS, self._path))
             for cause in archive.skipped[:_MOST_SKIPPED_MEMBERS_NAMED] if self.runs else ():
                 self._warn(None, f"{cause}.")
 
@@ -152,11 +167,14 @@ def _may_hold_results(name: str) -> bool:
     return _is_expected(name) or names.may_hide_results(name) or names.is_unsupported_archive(name)
 
 
-def stamp_of(path: str) -> int | None:
+def stamp_of(path: str, harness: str | None) -> int | None:
     """Return the stamp of a file together with those that belong to it, such as DuckDB's log."""
-    companions = [
-        f"{path}.wal",
-        *(each for source in FILE_SOURCES for each in source.companions(path)),
-    ]
-    stamps = [file_stamp(each) for each in (path, *filter(os.path.exists, companions))]
+    if harness:
+        others = companions(harness, path)
+    else:
+        others = [f"{path}.wal", *(each for its in FILE_SOURCES for each in its.companions(path))]
+    stamps = [file_stamp(path)]
+    for each in others:
+        with suppress(FileNotFoundError):
+            stamps.append(file_stamp(each))
     return None if None in stamps else digest(stamps)

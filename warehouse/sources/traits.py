@@ -24,6 +24,7 @@ Ability = Literal[
     "task_names",
     "task_lists",
     "starts",
+    "stated_figures",
 ]
 
 
@@ -76,6 +77,7 @@ class Traits:
     # logs state the order of starts, its `task_name` and the `name_scope` in which that is unique,
     # whether it `is_running`, and `is_run_over` if the logs say that no more trials will come.
     starts: str = ""
+    stated_figures: str = ""  # each `run` whose own figure is not ours, with both in its `detail`
     contained_runs: str = ""  # a view of each `run` that lies whole in a `containing_run`
     # Its tables that hold a run's name or model, each with a query for its rows without those that
     # `label` has replaced. {renamed} has each such `run_id`, with its `new_name` and `new_model`.

@@ -298,6 +298,8 @@ COLUMN_TYPES = {
         "changed_at": "TIMESTAMP",
         "changed_on": "BIGINT",
         "other_uids": "VARCHAR",
+        "stated_rate": "DOUBLE",
+        "is_running": "BOOLEAN",
     },
     "scenario_parameters": {
         "parameters_id": "BIGINT",
@@ -380,6 +382,10 @@ COLUMN_TYPES = {
         "output_tokens": "BIGINT",
         "seconds": "DOUBLE",
         "glimpses": "INTEGER",
+        "cached_tokens": "BIGINT",
+        "file": "VARCHAR",
+        "reason": "VARCHAR",
+        "scores": "JSON",
     },
 }
 
@@ -481,6 +487,8 @@ class RunRow(Struct, kw_only=True):
     changed_at: datetime
     changed_on: int | None = None
     other_uids: str | None = None
+    stated_rate: float | None = None
+    is_running: bool | None = None
 
 
 class RunTagRow(Struct, kw_only=True):

@@ -57,7 +57,8 @@ class Headlines:
             yield Note("one_scorer", text, "--scorer picks another.", suite=suite, scorer=judge)
 
     def _headline_notes(self) -> Iterator[Note]:
-        figures = {row["run"]: row["other_headline"] for row in self._rows if row["other_headline"]}
+        rows = (row for row in self._rows if row["other_headline"] and not row["reducer"])
+        figures = {row["run"]: row["other_headline"] for row in rows}
         if runs := natural_sorted(figures):
             logs = listed(f"{run} ({figures[run]})" for run in runs)
             text = f"The figures here differ from the headline of {logs}."

@@ -46,13 +46,13 @@ class FileDiscovery:
         self._earlier_readings = cache(lambda: with_settings(self._catalog.runs.values()))
         self.read_differently: list[str] = []  # files whose items may have other keys than before
 
-    def places(self, path: str, *, was_named: bool) -> Iterator[list[Place]]:
-        """Yield the places in a file, with an empty one for each that it has lost."""
+    def places(self, path: str, harness: str | None, *, was_named: bool) -> Iterator[list[Place]]:
+        """Yield the places in a file or a harness's results, and an empty one for each lost."""
         row = SourceFileRow(path=clean(path))
         name = os.path.basename(row.path)
         known = self._catalog.files.get(row.path, row)
         sources = [each for each in self._catalog.sources_at(row.path) if not each.merged_as]
-        if not (was_named or sources or is_worth_reading(name)):
+        if not (was_named or sources or harness or is_worth_reading(name)):
             return
         held = list(self._held(row.path, sources))
         try:
@@ -64,14 +64,19 @@ class FileDiscovery:
             settings = self._settings_after(remembered)
             row.settings = json.dumps(settings, sort_keys=True)
             has_same_settings = known.settings == row.settings
-            is_unchanged = (stamp := stamp_of(path)) and stamp == known.stamp and has_same_settings
-            if is_unchanged or (self._is_watching and _is_in_mid_line(path)):
+            stamp = stamp_of(path, harness)
+            is_unchanged = stamp and stamp == known.stamp and has_same_settings
+            if is_unchanged or (self._is_watching and not harness and _is_in_mid_line(path)):
                 self._remarks.not_read_again.add(row.path)
                 yield held
                 return
             row.stamp = stamp
             reader = FileReader(row.path, self._stored.spool)
-            if is_archive := archive_stem(path) is not None:
+            is_archive = not harness and archive_stem(path) is not None
+            if harness:
+                with self._stored.writer.beginning_meanwhile():
+                    reader.read_harness(harness, FileRequest(path, name, settings, None, was_named))
+            elif is_archive:
                 reader.read_archive(path, settings, self._remarks.add_progress)
             else:
                 bookmark = known.bookmark if has_same_settings else None
@@ -122,7 +127,8 @@ class FileDiscovery:
         self.files_read.pop(path, None)
         self.readings.pop(path, None)
         cause = unreadable(error) if isinstance(error, OSError) else error
-        self._remarks.add_problems(path, [FileProblem(path, f"{cause}. Nothing is taken from it.")])
+        text = str(cause).removeprefix(f"{path}: ")
+        self._remarks.add_problems(path, [FileProblem(path, f"{text}. Nothing is taken from it.")])
 
     def _held(self, path: str, sources: Iterable[SourceRow]) -> Iterator[Place]:
         """Yield the places that a file had when it was last read."""

@@ -17,7 +17,7 @@ from warehouse.ingest.labels import PathPattern, labels_from
 from warehouse.ingest.options import IngestOptions
 from warehouse.ingest.places import STDIN, Place, is_earlier_part, plain_part
 from warehouse.ingest.stored import StoredCatalog
-from warehouse.sources.discovery import is_within, survey
+from warehouse.sources.discovery import is_within, survey_with_harnesses
 from warehouse.sources.found import Address, FileProblem
 from warehouse.sources.inventory import take_inventory
 from warehouse.sources.readers import file_settings
@@ -37,9 +37,12 @@ class Discovery:
         self.labels = labels_from(options)
         pattern = options.get("tags_from")
         self._pattern = PathPattern(pattern, self.labels) if pattern else None
-        survey_all = partial((executor if options.get("scheduler") else Executor()).map, survey)
+        surveyor = executor if options.get("scheduler") else Executor()
+        survey_all = partial(surveyor.map, survey_with_harnesses)
         on_disk = [file_of(each) for each in paths if each != "-"]
-        self.inventory = take_inventory(on_disk, survey_all)
+        self.inventory = take_inventory(
+            on_disk, survey_all, are_tables=bool(options.get("columns"))
+        )
         named = (path for path in self.inventory.files if path in self.inventory.roots)
         self.warehouses = list(filter(can_be_merged, named))  # and exports
         self._roots = sorted(map(clean, self.inventory.roots), key=len)
@@ -60,8 +63,12 @@ class Discovery:
             folders = [each for path, each in runs.items() if (path in known) == is_known]
             yield from (self._labelled([place]) for place in self._in_folders(folders))
             for path in (each for each in files if (each in known) == is_known):
-                was_named = path in self.inventory.roots
-                yield from map(self._labelled, self.files.places(path, was_named=was_named))
+                was_named, harness = (
+                    path in self.inventory.roots,
+                    self.inventory.harnesses.get(path),
+                )
+                found = self.files.places(path, harness, was_named=was_named)
+                yield from map(self._labelled, found)
         if "-" in self._paths:
             yield from map(self._labelled, self.files.places_on_stdin())
 

@@ -27,11 +27,12 @@ class NothingFoundError(WarehouseError):
 
 def unread_tables(inventory: Inventory, is_accounted_for: Callable[[str], bool]) -> list[str]:
     """Return what may be a table, was not named, and gave neither results nor a problem."""
-    datasets = list(filter(isdir, inventory.files))
+    datasets = [path for path in inventory.files if isdir(path) and path not in inventory.harnesses]
     return sorted(
         clean(path)
         for path in inventory.files
-        if path not in inventory.roots and not is_accounted_for(clean(path))
+        if path not in inventory.roots and path not in inventory.harnesses
+        if not is_accounted_for(clean(path))
         if not any(path != folder and is_within(path, folder) for folder in datasets)
         if path in datasets or _may_be_table(path)
     )

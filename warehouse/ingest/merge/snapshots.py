@@ -167,7 +167,7 @@ class SnapshotMerger:
             )
         if choices.taken and len(self._applier.snapshots_of(run_id)) == len(choices.taken):
             run = catalog.runs[run_id]
-            for column in (*STATED_COLUMNS, "stated_tags"):
+            for column in (*STATED_COLUMNS, "stated_tags", "stated_rate", "is_running"):
                 setattr(run, column, getattr(merge.their_run, column))
         return new_ids
 

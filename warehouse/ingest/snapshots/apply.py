@@ -139,7 +139,11 @@ class SnapshotApplier:
         for column, value in place.rows.stated.items():
             setattr(run, column, value)
         tags = place.rows.tags
+        if self.sizes.get(source.snapshot_id or 0, SnapshotSize(0, 0)).rows <= place.rows.count:
+            run.stated_rate = place.rows.stated_rate  # which an older copy must not take back
+            run.is_running = place.rows.is_unfinished or None
         if self.snapshots_of(run.run_id) - {source.snapshot_id}:
+            run.stated_rate = None
             others = tags_of(run)
             tags = {
                 key: its if its == others.get(key) == tags.get(key) else None

@@ -75,7 +75,7 @@ class SnapshotIngest:
                 each for id in {its.run_id for its in held} for each in catalog.sources_of(id)
             ]
         else:
-            sources = self._candidates(first, rewritten)
+            sources = self._candidates(places, rewritten)
         paths = {source.path for source in sources if not source.merged_as}
         evidence = Evidence(
             sources,
@@ -104,9 +104,10 @@ class SnapshotIngest:
         here = self._stored.catalog.sources_at(places[0].path)
         return held_at(places[0].path, (source for source in here if source.snapshot_id))
 
-    def _candidates(self, place: Place, rewritten: Collection[str]) -> list[SourceRow]:
+    def _candidates(self, places: Sequence[Place], rewritten: Collection[str]) -> list[SourceRow]:
         """Return the stored places that a new one could be. Planning needs their rows."""
-        name, sizes = os.path.basename(place.path), self._applier.sizes
+        name, sizes = os.path.basename(places[0].path), self._applier.sizes
+        unique = {place.part for place in places if place.rows and place.rows.is_unique}
         sources = [
             each for each in self._stored.catalog.sources.values() if each.snapshot_id in sizes
         ]
@@ -114,6 +115,7 @@ class SnapshotIngest:
             source
             for source in sources
             if source.merged_as
+            or source.part in unique
             or os.path.basename(source.path) == name
             or source.path in rewritten
             or self._is_gone(source.path)

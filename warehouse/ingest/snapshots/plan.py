@@ -170,8 +170,13 @@ def _may_be(catalog: RunCatalog, place: Place, source: SourceRow | None) -> bool
 
 
 def _is_copy(catalog: RunCatalog, found: FileMatch) -> bool:
-    """A copy has the name and all the rows of its original. Equal outcomes alone show nothing."""
+    """A copy has the name and all the rows of its original. Equal outcomes alone show nothing.
+
+    Rows that no other run can have show a copy under any name, even one made while the run went on.
+    """
     pairs = [(each.place, each.source) for each in found.matches if each.source]
+    if pairs and all(new.rows and new.rows.is_unique for new, _ in pairs):
+        return all(each.change is not Change.OTHER for each in found.matches if each.source)
     return (
         found.is_untouched
         and all(os.path.basename(new.path) == os.path.basename(old.path) for new, old in pairs)

@@ -28,6 +28,7 @@ CHECK_NAMES = {
     "unfinished": "Unfinished {trial}s",
     "unscored": "{trial}s that cannot be scored",
     "problems": "Files that were not read in full",
+    "stated_figure": "Rates that differ from the harness's own",
     "stray_positions": "Episodes with stray positions",
     "missing_positions": "Episodes with missing positions",
     "mixed_prompts": "Wordings of a prompt within a run",

@@ -10,6 +10,7 @@ from warehouse.store.addresses import Addresses
 from warehouse.store.layout import KEYS, RELATIONS
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.sql import identifier
+from warehouse.trials.abilities import rows_for
 from warehouse.trials.keys import natural_order
 
 Finding = tuple[str, str | None, int, str]  # its kind, the run, how many there are, and the detail
@@ -25,6 +26,7 @@ _FIRST_KINDS = (
     "unfinished",
     "unscored",
     "problems",
+    "stated_figure",
     "stray_positions",
     "missing_positions",
     "mixed_prompts",
@@ -50,6 +52,9 @@ def check(snapshot: Snapshot) -> Table:
         "select finding, run, findings, detail from run_findings"
     )
     findings += _doubtful_trials(snapshot)
+    findings += snapshot.fetch(
+        f"select 'stated_figure', run, 1, detail from {rows_for('stated_figures')} order by all"
+    )
     kinds = list(dict.fromkeys([*_FIRST_KINDS, *sorted(row[0] for row in findings)]))
     findings.sort(key=lambda row: (kinds.index(row[0]), natural_order([row[1]])))
     findings += _broken_relations(snapshot)

@@ -82,7 +82,7 @@ class LogScores:
         """Return both figures in words, if the headline is not the mean of the judging scorer."""
         _, metric = self._headline((self._log.header.results or EvalResults()).headline)
         scorer, figure = judging.scorer, score_of(metric.value) if metric else None
-        if not (metric and scorer) or judging.reducer or judging.scorer_origin == "option":
+        if not (metric and scorer) or judging.scorer_origin == "option":
             return None
         text_score = 0 if scorer in self.zeroed_scorers() else None
         mean = self._mean(scorer, text_score, skips_unscored=True)

@@ -17,6 +17,7 @@ INSPECT = Traits(
     task_names="select sample_id as trial_id, name from inspect_samples",
     starts="from inspect_starts",
     texts="from inspect_texts",
+    stated_figures="from inspect_stated_figures",
     scorers="select distinct scorer from inspect_scores",
     without_former_names=(
         (

@@ -1,8 +1,11 @@
 """Describing rows of tables of results: their verdicts, their places and their other columns."""
 
+import json
+import os
 from collections.abc import Mapping
 from typing import Any
 
+from warehouse.files.names import split_ending
 from warehouse.output.escape import one_line
 from warehouse.sources.description import Query, TrialDescription
 from warehouse.sources.table.amounts import AMOUNT_ROLES
@@ -17,7 +20,7 @@ with rules as (
 )
 select
     row_id, trials.success, trials.score, trials.is_judged_by_score, rule,
-    path || coalesce(':' || line, '') as place,
+    path, file, line, scores, table_rows.reason, table_rows.score as own_score,
     table_rows.cost, table_rows.input_tokens, table_rows.output_tokens, table_rows.seconds,
     table_rows.glimpses,
     json_keys(parameters) as names, json_extract_string(parameters, '$.*') as cells
@@ -31,7 +34,14 @@ def describe(query: Query, trials: str) -> dict[int, TrialDescription]:
     descriptions = {}
     for row in query(_ROWS.format(trials=trials)):
         cells = zip(row["names"], row["cells"], strict=True)
-        lines = "\n".join(one_line(f"{name} = {value}") for name, value in cells)
+        lines = "\n".join(
+            one_line(f"{name} = {value}") for name, value in cells if value is not None
+        )
+        scores = json.loads(row["scores"] or "{}").items()
+        passages = {
+            "Scores": "\n".join(one_line(f"{name} = {score}") for name, score in scores),
+            "Parameters": lines,
+        }
         descriptions[row["row_id"]] = TrialDescription(
             _verdict_reason(row),
             facts={
@@ -39,13 +49,26 @@ def describe(query: Query, trials: str) -> dict[int, TrialDescription]:
                 for role in AMOUNT_ROLES
                 if row[role] is not None
             },
-            files={"File": row["place"]},
-            passages={"Parameters": lines} if lines else {},
+            files={"File": _place(row)},
+            passages={title: text for title, text in passages.items() if text},
         )
     return descriptions
 
 
+def _place(row: Mapping[str, Any]) -> str | None:
+    """A harness's results are a folder, or a JSON file with the trials' own files near it."""
+    path = row["path"]
+    if path and row["file"]:
+        is_file = split_ending(os.path.basename(path))[1].startswith(".json")
+        path = os.path.normpath(
+            os.path.join(os.path.dirname(path) if is_file else path, row["file"])
+        )
+    return f"{path}:{row['line']}" if path and row["line"] else path
+
+
 def _verdict_reason(row: Mapping[str, Any]) -> str:
+    if row["reason"] and not row["rule"] and row["score"] == row["own_score"]:
+        return str(row["reason"])
     if row["success"] is None:
         if row["score"] is None:
             return "its row has no outcome"

@@ -44,7 +44,7 @@ def runs_of(
         words = (name, *labels, is_ablation and "ablation", is_synthetic and "synthetic")
         family = "/".join(filter(None, words))
         tags = {
-            field.name: _shortened(value) if count > 1 or field in settings else None
+            field.name: shortened(value) if count > 1 or field in settings else None
             for field, value in zip(fields, values, strict=True)
         }
         chosen = (f"{field.name}={tags[field.name]}" for field in settings if tags[field.name])
@@ -64,7 +64,7 @@ def runs_of(
     return runs
 
 
-def _shortened(text: str | None) -> str | None:
+def shortened(text: str | None) -> str | None:
     """Shorten a long value, such as a prompt, so that it can name an entry and stays unique."""
     if text is None or len(text) <= _LONGEST_TAG:
         return text

@@ -12,6 +12,15 @@ TABLE = Traits(
     task_names="from table_task_names",
     starts="from table_starts",
     texts="from table_texts",
+    scorers=(
+        "select unnest([name] || string_split(name, ',')) as scorer "
+        "from (select distinct unnest(json_keys(scores)) as name from table_rows)"
+    ),
+    stated_figures="from table_stated_figures",
+    # These columns describe a trial, and not its task.
+    idle_parameters=frozenset(
+        ("id", "run_id", "date", "status", "exception", "termination_reason")
+    ),
     takes_success_rules=True,
     without_former_names=(
         (

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _PLACING = ("row_id", "run_id", "snapshot_id", "line")  # the columns that are not a row's content
+_DESCRIBING = ("file", "reason")  # these may differ in a copy that lacks the trials' own files
 
 
 class SnapshotSize(NamedTuple):
@@ -77,7 +78,8 @@ class SnapshotRows:
         """DuckDB's hashes may change with its version, so they are compared but never stored."""
         import numpy as np
 
-        typed = (f"{c}::{self._types[c].replace('JSON', 'VARCHAR')}" for c in self._content)
+        compared = (name for name in self._content if name not in _DESCRIBING)
+        typed = (f"{c}::{self._types[c].replace('JSON', 'VARCHAR')}" for c in compared)
         groups, *columns = self._writer.fetch_arrays(
             f"select {group}, hash({', '.join(typed)}), {position}, coalesce(line, 0), {id} "
             f"from {rows}"

@@ -52,6 +52,8 @@ class Run(Base):
     other_uids: Mapped[str | None] = column(
         "The uids of the runs that turned out to be this one, with spaces between."
     )
+    stated_rate: Mapped[float | None] = column("The rate that its harness states.")
+    is_running: Mapped[bool | None] = column("Whether its harness has not written all its trials.")
 
     episodes: Mapped[list["Episode"]] = related("[Episode.episode, Episode.repeat]")
     eval_results: Mapped[list["EvalResult"]] = related("EvalResult.result_id")

@@ -53,5 +53,9 @@ class TableRow(Base):
     output_tokens: Mapped[Long | None] = column("The tokens that the model wrote.")
     seconds: Mapped[float | None] = column("How long the trial took.")
     glimpses: Mapped[int | None] = column("The pictures that the agent was shown.")
+    cached_tokens: Mapped[Long | None] = column("The input tokens that were read from a cache.")
+    file: Mapped[str | None] = column("The trial's own file, from the folder of its results.")
+    reason: Mapped[str | None] = column("Why it failed or has no outcome, if a harness says.")
+    scores: Mapped[Json | None] = column("Its score by each scorer, if a harness has several.")
 
     run: Mapped["Run"] = related()
