@@ -151,6 +151,12 @@ class Benchmarks:
         work = Work([COMMAND, "leaderboard", "--db", self.data.warehouse(file)])
         yield self._ratio("`leaderboard`, 1,000,000 rows of 200 models", work, load, 3, "loading")
 
+    def harbor(self) -> Iterator[Figure]:
+        jobs = self.data.harbor_jobs()
+        floor = Work([sys.executable, Path(__file__).with_name("harbor_floor.py"), jobs])
+        title = "First ingest, 10,000 trials of Harbor"
+        yield self._ratio(title, self._ingest(jobs), floor, 3, "parsing")
+
     def memory(self) -> Iterator[Figure]:
         large, huge = (
             self._ingest(logs).peak_megabytes() for logs in (self.data.tenfold(), self.data.huge())
@@ -223,6 +229,7 @@ GROUPS = (
     "explain",
     "million",
     "table",
+    "harbor",
     "memory",
     "size",
     "images",

@@ -7,7 +7,7 @@ import random
 import shutil
 import tarfile
 from collections.abc import Callable
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import duckdb
@@ -170,6 +170,34 @@ class Workloads:
             ).write_csv(str(file))
 
         return self._built(f"table-{models}-{tasks}.csv", build)
+
+    def harbor_jobs(self, jobs: int = 20, tasks: int = 100, attempts: int = 5) -> Path:
+        """Synthetic jobs in Harbor's layout. A trial's file has about 4 KB, as a real one does."""
+
+        def build(folder: Path) -> None:
+            chance = random.Random(1)
+            options = {f"option_{n}": {"value": None, "kwargs": {}} for n in range(30)}
+            for job, number in product(range(jobs), range(tasks * attempts)):
+                trial = folder / f"job-{job}" / f"task-{number % tasks}__{number:07}"
+                for part in ("agent", "verifier"):
+                    (trial / part).mkdir(parents=True)
+                result = {
+                    "id": f"{chance.getrandbits(128):032x}",
+                    "task_name": f"task-{number % tasks}",
+                    "source": "synthetic",
+                    "config": {"agent": {"kwargs": {}}, "environment": options},
+                    "agent_info": {"name": "agent", "model_info": {"name": f"model-{job}"}},
+                    "agent_result": {"cost_usd": chance.random(), "n_input_tokens": number},
+                    "verifier_result": {"rewards": {"reward": float(chance.random() < 0.4)}},
+                    "started_at": "2026-03-01T10:00:00Z",
+                    "finished_at": f"2026-03-01T11:00:00.{number:06}Z",
+                }
+                (trial / "result.json").write_text(json.dumps(result, indent=4))
+            for job_folder in folder.iterdir():
+                totals = {"n_total_trials": tasks * attempts, "stats": {}}
+                (job_folder / "result.json").write_text(json.dumps(totals))
+
+        return self._built(f"harbor-{jobs}", build)
 
     def million(self) -> Path:
         """The tenfold warehouse's episodes 22 times over, each time on other scenarios."""

@@ -60,7 +60,7 @@ def _column_names(_: click.Context, __: click.Parameter, pairs: tuple[str, ...])
 @click.option(
     "--scorer",
     metavar="NAME",
-    help="The scorer of an Inspect log that decides success.  [default: its headline]",
+    help="The scorer that decides success, in logs with several.  [default: their headline]",
 )
 @click.option(
     "--success-when",
@@ -117,7 +117,8 @@ def ingest(
     """Read logs, evaluation payloads and tables of results into the warehouse.
 
     A PATH is a log root, a run, an episode, a zip or tar archive, a log of Inspect AI, a file of
-    AgentEvalResult payloads, a table (CSV, TSV, JSON Lines or Parquet), or - for standard input.
+    AgentEvalResult payloads, the results of Harbor, SWE-bench, tau2-bench or lm-evaluation-harness,
+    a table (CSV, TSV, JSON Lines or Parquet), or - for standard input.
     Only what changed is read again, and nothing is ever deleted: a result that is replaced moves
     to an archived run. A file remembers its --column, --scorer and --success-when.
 

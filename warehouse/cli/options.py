@@ -227,7 +227,7 @@ intervals = stacked(
 scorer = click.option(
     "--scorer",
     metavar="NAME",
-    help="Judge Inspect's samples by this scorer.  [default: that of the logs' headline]",
+    help="Judge by this scorer, where logs have several.  [default: that of the logs' headline]",
 )
 metric = click.option(
     "--metric",

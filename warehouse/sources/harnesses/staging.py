@@ -163,7 +163,7 @@ def _file_runs(
         rows.stated = dict(zip(STATED_COLUMNS, stated, strict=True))
         rows.stated_rate = None if has_rule else run.stated_rate
         rows.is_unfinished, rows.is_unique = run.is_unfinished, run.is_unique
-        shown = (word for word, tells in zip(labels, telling, strict=True) if word and tells)
+        shown = (word for word, tells in zip(labels[:3], telling, strict=False) if word and tells)
         names = zip(("model", "agent", "suite", "benchmark_version"), labels, strict=True)
         yield (
             part,

@@ -88,10 +88,8 @@ def _names(path: Path) -> tuple[str, str, str]:
         for logs in (f"{above}{_LOGS}/{run}/{model}" for above in ("", "../")):
             if (path.parent / logs).is_dir():
                 return model, run, logs
-    plain = [
-        its for its in splits if not (its[0][-1:].isdigit() and re.match(r"\d\d?(\D|$)", its[1]))
-    ]
-    return *(plain[-1] if plain else (stem, "")), ""
+    dot = re.fullmatch(r"(.+)\.(?!\d\d?(?:\D|$))(.+)", stem) or re.fullmatch(r"(.*\D)\.(.+)", stem)
+    return (dot[1], dot[2], "") if dot else (stem, "", "")
 
 
 def _failed_tests(report: Path, task: str) -> str:

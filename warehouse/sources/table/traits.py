@@ -7,6 +7,7 @@ TABLE = Traits(
     run_kind="table",
     reader="warehouse.sources.table.source:TableSource",
     describer="warehouse.sources.table.describe:describe",
+    trials_macro="table_trials_at",
     contents="tables of results",
     item_noun="row",
     task_names="from table_task_names",
