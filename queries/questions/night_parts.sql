@@ -17,7 +17,7 @@ select
     origin_id,
     is_replaced,
     list(distinct hash(task_id, seed_name)) filter (where seed_name is not null) as seeded_attempts,
-    list(distinct task_id) as tasks,
+    list(distinct task_id) as tasks,  -- noqa: RF04
     list(distinct task_id) filter (
         where is_scored(success, score) and is_unfinished is not true
     ) as finished,

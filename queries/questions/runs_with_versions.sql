@@ -2,7 +2,7 @@
 -- has the name and the labels that its run has now. What the user has archived stays archived.
 select
     own.* replace (  -- noqa
-        coalesce(origin.name, own.name) as name,
+        coalesce(origin.name, own.name) as name,  -- noqa: RF04
         coalesce(origin.model_label, own.model_label) as model_label,
         coalesce(origin.agent_label, own.agent_label) as agent_label,
         coalesce(origin.suite_label, own.suite_label) as suite_label,

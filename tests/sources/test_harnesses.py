@@ -153,6 +153,13 @@ def test_swe_bench_counts_every_task_and_says_why_each_failed(wh, logs):
     assert wh.ingest("alone").added == 0
 
 
+def test_swe_bench_takes_its_suite_from_the_logs(wh, logs):
+    write_swe_bench(logs)
+    write_json(logs / "logs/run_evaluation/run.2/run.json", {"dataset": "lab/SWE-bench_Lite"})
+    wh.ingest(logs)
+    assert totals(wh) == {"SWE-bench_Lite": 3 / 8}
+
+
 @pytest.mark.parametrize(
     ("name", "model"),
     [("gpt-4.1.first", "gpt-4.1"), ("gpt-4.20260301", "gpt-4"), ("a__b-3.5-x.v1", "a/b-3.5-x")],

@@ -258,3 +258,12 @@ def test_a_question_about_unscored_trials_says_that_they_are_there(wh, logs):
         wh.leaderboard(model="lab/m")
     wh.ingest(logs / "a.eval", success_when="score = 'good'")
     assert rates(wh, model="lab/m") == {"sums_m_T1": (1, 2, 0)}
+
+
+def test_a_headline_that_is_not_our_mean_is_a_finding(wh, cases):
+    wh.ingest(cases)
+    findings = {row["run"]: row["detail"] for row in wh.check() if row["check"] == "stated_figure"}
+    reduced = wh.query("select distinct run from inspect_trials where reducer is not null")
+    assert findings.keys() & set(reduced.column("run"))
+    assert len(findings) < len(wh.runs()) / 2
+    assert all("while the scorer" in detail for detail in findings.values())

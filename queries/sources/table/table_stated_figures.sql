@@ -1,12 +1,13 @@
 -- One row per run of a harness that states another rate than the one given here.
 with task_means as (
     select
-        run_id,
-        environment,
-        avg(score) as score
+        table_rows.run_id,
+        table_rows.environment,
+        avg(table_rows.score) as score
     from table_rows
-    semi join runs on table_rows.run_id = runs.run_id and runs.stated_rate is not null  -- noqa: RF02
-    group by run_id, environment, task
+    inner join runs on table_rows.run_id = runs.run_id
+    where runs.stated_rate is not null
+    group by table_rows.run_id, table_rows.environment, table_rows.task
 ),
 
 environment_means as (

@@ -17,8 +17,10 @@ create macro table_trials_at(scorer_name := null) as table
             table_rows.episode,
             table_rows.repeat,
             scorer_name is not null and table_rows.scores is not null as is_scored_anew,
-            case when is_scored_anew then score_by(table_rows.scores, scorer_name) else table_rows.score end
-                as judged_score,
+            case
+                when is_scored_anew then score_by(table_rows.scores, scorer_name)
+                else table_rows.score
+            end as judged_score,
             case when is_scored_anew then judged_score = 1 else table_rows.success end as success,
             is_scored_anew or table_rows.is_judged_by_score as is_judged_by_score,
             table_rows.is_unfinished or runs.is_running is true as is_unfinished,

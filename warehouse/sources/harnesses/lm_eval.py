@@ -137,6 +137,7 @@ def _run(results: Results, suite: str, files: dict[str, Path]) -> HarnessRun:
         stated_rate=stated,
         is_unfinished=is_unfinished,
         is_unique="date" in results,
+        guessed=("model",),  # it is often a checkpoint's path, or else is made up
     )
 
 

@@ -68,7 +68,7 @@ def read(path: Path) -> Iterator[HarnessRun]:
         rows.append(row)
     yield HarnessRun(
         model.replace("__", "/"),
-        f"SWE-bench ({total} tasks)",  # no file names the dataset
+        (logs and _dataset(path.parent / logs)) or f"SWE-bench ({total} tasks)",
         rows,
         stated_rate=summary["resolved_instances"] / total if total else None,
         is_unfinished=bool(summary.get("pending_ids")),
@@ -90,6 +90,15 @@ def _names(path: Path) -> tuple[str, str, str]:
                 return model, run, logs
     dot = re.fullmatch(r"(.+)\.(?!\d\d?(?:\D|$))(.+)", stem) or re.fullmatch(r"(.*\D)\.(.+)", stem)
     return (dot[1], dot[2], "") if dot else (stem, "", "")
+
+
+def _dataset(logs: Path) -> str | None:
+    """Return the dataset's name, which only newer releases write beside the logs."""
+    if not has_keys(file := logs.with_name("run.json"), "dataset"):
+        return None
+    run = read_json(file, dict[str, Any])
+    name, split = str(run["dataset"]).rpartition("/")[2], run.get("split") or "test"
+    return name if split == "test" else f"{name} ({split})"
 
 
 def _failed_tests(report: Path, task: str) -> str:

@@ -32,6 +32,7 @@ class Tau2Results(Struct):
     info: dict[str, Any]
     tasks: list[Any] = []
     simulations: list[Tau2Simulation] = []
+    simulation_index: list[Any] | None = None
 
 
 def locate(path: Path) -> Path | None:
@@ -47,7 +48,7 @@ def locate(path: Path) -> Path | None:
 
 def companions(path: Path) -> list[Path]:
     is_split = path.name in ("results.json", "simulations")
-    return sorted(path.with_name("simulations").glob("*.json")) if is_split else []
+    return sorted(path.with_name("simulations").glob("[!.]*.json")) if is_split else []
 
 
 def read(path: Path) -> Iterator[HarnessRun | InputError]:
@@ -60,6 +61,8 @@ def read(path: Path) -> Iterator[HarnessRun | InputError]:
         except InputError as error:
             yield InputError(f"{error.cause}. The simulation is left out", error.file)
     rows += (_row(*each) for each in sorted(apart, key=lambda each: each[0].end_time or ""))
+    if results.simulation_index and not rows:
+        raise InputError("has only an index. A rate needs the files simulations/ID.json beside it")
     info = results.info
     agent, user = info["agent_info"], info["user_info"]
     yield HarnessRun(
@@ -83,7 +86,7 @@ def read(path: Path) -> Iterator[HarnessRun | InputError]:
 def _row(simulation: Tau2Simulation, file: str | None) -> HarnessRow:
     """The benchmark leaves out infrastructure errors. The amounts are the agent's alone."""
     ending, verdict = simulation.termination_reason, simulation.reward_info or {}
-    score = None if ending == "infrastructure_error" else verdict.get("reward")
+    score = None if ending == "infrastructure_error" else verdict.get("reward") or 0
     missed = [name for name, its in (verdict.get("reward_breakdown") or {}).items() if its != 1]
     reason = None
     if score is None or abs(score - 1) > 1e-6:
