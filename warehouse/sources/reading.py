@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from msgspec.structs import asdict, replace
 
@@ -25,11 +25,21 @@ from warehouse.sources.harnesses.registry import companions
 from warehouse.sources.protocol import FileContents, FileRequest, ResultSource, RowSpool
 from warehouse.sources.readers import FILE_SOURCES, FOLDER_SOURCE, HARNESS_SOURCE
 
+if TYPE_CHECKING:
+    from warehouse.files.scratch import Scratch
+
 _MOST_SKIPPED_MEMBERS_NAMED = 100
 _PACKED_TABLE = "A table in an archive is not read. If it holds results, unpack it and name it."
 _PACKED_HARNESS = (
     "The results of other harnesses are not read from an archive. Unpack it for those."
 )
+
+
+class HarnessUse(NamedTuple):
+    """A harness's name, and what gives a scratch database. Opening one for each job is slow."""
+
+    name: str
+    scratch: Callable[[], "Scratch"]
 
 
 class FileReader:
@@ -74,10 +84,11 @@ class FileReader:
                 FileProblem(location, "holds no results in a form that can be read.")
             )
 
-    def read_harness(self, name: str, request: FileRequest) -> None:
+    def read_harness(self, harness: HarnessUse, request: FileRequest) -> None:
         from warehouse.sources.harnesses.staging import read_harness  # it imports DuckDB
 
-        self._take(HARNESS_SOURCE, read_harness(name, request, self._spool.new_file()), None)
+        contents = read_harness(harness.name, request, harness.scratch(), self._spool.new_file())
+        self._take(HARNESS_SOURCE, contents, None)
 
     def _take(self, source: ResultSource, contents: FileContents, member: str | None) -> None:
         location = location_of(self._path, member)

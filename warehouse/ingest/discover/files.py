@@ -5,8 +5,8 @@ import os
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import nullcontext
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, nullcontext
 from functools import cache
 
 from msgspec.structs import asdict, replace
@@ -15,13 +15,14 @@ from warehouse.errors import InputError
 from warehouse.files.decoding import clean
 from warehouse.files.folders import unreadable
 from warehouse.files.names import archive_stem
+from warehouse.files.scratch import scratch_database
 from warehouse.ingest.discover.remarks import Remarks
 from warehouse.ingest.places import STDIN, Place
 from warehouse.ingest.readings import earlier_settings, reading_of, with_settings
 from warehouse.ingest.stored import StoredCatalog
 from warehouse.sources.found import FileProblem
 from warehouse.sources.protocol import FileRequest, SnapshotSource
-from warehouse.sources.reading import FileReader, is_worth_reading, stamp_of
+from warehouse.sources.reading import FileReader, HarnessUse, is_worth_reading, stamp_of
 from warehouse.store.layout import SourceFileRow, SourceRow
 
 _LARGE_FILE_BYTES = 4 * 1024 * 1024
@@ -46,7 +47,24 @@ class FileDiscovery:
         self._earlier_readings = cache(lambda: with_settings(self._catalog.runs.values()))
         self.read_differently: list[str] = []  # files whose items may have other keys than before
 
-    def places(self, path: str, harness: str | None, *, was_named: bool) -> Iterator[list[Place]]:
+    def harness_places(
+        self, harnesses: Mapping[str, str], named: Collection[str]
+    ) -> list[list[Place]]:
+        """Return the places at each path of a harness. A new warehouse is made meanwhile."""
+        writer = self._stored.writer
+        with ExitStack() as stack:
+            if harnesses and writer.is_new:
+                stack.enter_context(writer.beginning_meanwhile())
+            scratch = cache(lambda: stack.enter_context(scratch_database()))
+            return [
+                places
+                for path, name in harnesses.items()
+                for places in self.places(path, HarnessUse(name, scratch), was_named=path in named)
+            ]
+
+    def places(
+        self, path: str, harness: HarnessUse | None = None, *, was_named: bool
+    ) -> Iterator[list[Place]]:
         """Yield the places in a file or a harness's results, and an empty one for each lost."""
         row = SourceFileRow(path=clean(path))
         name = os.path.basename(row.path)
@@ -64,7 +82,7 @@ class FileDiscovery:
             settings = self._settings_after(remembered)
             row.settings = json.dumps(settings, sort_keys=True)
             has_same_settings = known.settings == row.settings
-            stamp = stamp_of(path, harness)
+            stamp = stamp_of(path, harness.name if harness else None)
             is_unchanged = stamp and stamp == known.stamp and has_same_settings
             if is_unchanged or (self._is_watching and not harness and _is_in_mid_line(path)):
                 self._remarks.not_read_again.add(row.path)
@@ -74,8 +92,7 @@ class FileDiscovery:
             reader = FileReader(row.path, self._stored.spool)
             is_archive = not harness and archive_stem(path) is not None
             if harness:
-                with self._stored.writer.beginning_meanwhile():
-                    reader.read_harness(harness, FileRequest(path, name, settings, None, was_named))
+                reader.read_harness(harness, FileRequest(path, name, settings, None, was_named))
             elif is_archive:
                 reader.read_archive(path, settings, self._remarks.add_progress)
             else:

@@ -56,19 +56,17 @@ class Discovery:
 
     def places(self) -> Iterator[list[Place]]:
         """Yield the places of each folder or file. Those that were ingested before come first."""
-        runs = self.inventory.runs
+        runs, roots, harnesses = self.inventory.runs, self.inventory.roots, self.inventory.harnesses
         files = [path for path in self.inventory.files if path not in self.warehouses]
         known = {path for path in (*runs, *files) if self._catalog.sources_at(clean(path))}
         for is_known in (True, False):
             folders = [each for path, each in runs.items() if (path in known) == is_known]
             yield from (self._labelled([place]) for place in self._in_folders(folders))
-            for path in (each for each in files if (each in known) == is_known):
-                was_named, harness = (
-                    path in self.inventory.roots,
-                    self.inventory.harnesses.get(path),
-                )
-                found = self.files.places(path, harness, was_named=was_named)
-                yield from map(self._labelled, found)
+            due = [path for path in files if (path in known) == is_known]
+            of_harnesses = {path: harnesses[path] for path in due if path in harnesses}
+            yield from map(self._labelled, self.files.harness_places(of_harnesses, roots))
+            for path in (each for each in due if each not in harnesses):
+                yield from map(self._labelled, self.files.places(path, was_named=path in roots))
         if "-" in self._paths:
             yield from map(self._labelled, self.files.places_on_stdin())
 

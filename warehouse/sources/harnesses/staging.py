@@ -12,7 +12,7 @@ import msgspec
 from warehouse.errors import InputError
 from warehouse.files.decoding import clean
 from warehouse.files.names import split_ending
-from warehouse.files.scratch import Scratch, cause_of, scratch_database, text_sql
+from warehouse.files.scratch import Scratch, cause_of, text_sql
 from warehouse.files.secret_names import is_secret_name
 from warehouse.files.tables.cells import check_length
 from warehouse.output.notes import listed
@@ -30,7 +30,6 @@ from warehouse.sources.protocol import (
 )
 from warehouse.sources.success_rule import success_condition
 from warehouse.sources.table.amounts import amount_sql
-from warehouse.sources.table.cells import MACROS
 from warehouse.sources.table.runs import shortened
 
 _AMOUNTS = ("cost", "input_tokens", "cached_tokens", "output_tokens", "seconds")
@@ -40,13 +39,14 @@ _COLUMNS = {
     **dict.fromkeys(("score", *_AMOUNTS), "double"),
     **dict.fromkeys(("scores", "parameters"), "json"),
 }
+_SCORE = "if(abs(score - 1) <= 1e-6, 1, score)"
 _UNFINISHED = (
     "The job is still running, was stopped, or lacks some of its files. Its trials count as far as "
     "it goes, and are flagged as unfinished."
 )
 
 
-def read_harness(name: str, request: FileRequest, target: str) -> FileContents:
+def read_harness(name: str, request: FileRequest, scratch: Scratch, target: str) -> FileContents:
     """Write the rows of a harness's results to the file `target`, and return their runs."""
     contents, runs = FileContents({}), []
     with errors_of(name):
@@ -61,7 +61,7 @@ def read_harness(name: str, request: FileRequest, target: str) -> FileContents:
     check_length(sum(len(run.rows) for run in runs), "trial")
     if scorer := request.settings.get("scorer"):
         _judge_by(scorer, runs, request, contents.notes)
-    with scratch_database() as scratch, errors_of(name):
+    with errors_of(name):
         try:
             has_rule = _stage(scratch, runs, request, target, contents.notes)
         except duckdb.Error as error:
@@ -115,9 +115,8 @@ def _stage(
     amounts = (
         f"{amount_sql(name.replace('cached', 'input'), name)} as {name}" for name in _AMOUNTS
     )
-    scratch.fetch(MACROS)
     scratch.fetch(
-        "create view trial_rows as select * replace (snapped(score) as score, "
+        f"create or replace view trial_rows as select * replace ({_SCORE} as score, "
         f"coalesce(parameters, '{{}}') as parameters, {', '.join(amounts)}) "
         f"from read_ndjson({text_sql(lines)}, columns = {types}, compression = 'uncompressed')"
     )
