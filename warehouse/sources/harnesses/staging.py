@@ -30,6 +30,7 @@ from warehouse.sources.protocol import (
 )
 from warehouse.sources.success_rule import success_condition
 from warehouse.sources.table.amounts import amount_sql
+from warehouse.sources.table.cells import TOLERANCE
 from warehouse.sources.table.runs import shortened
 
 _AMOUNTS = ("cost", "input_tokens", "cached_tokens", "output_tokens", "seconds")
@@ -39,7 +40,7 @@ _COLUMNS = {
     **dict.fromkeys(("score", *_AMOUNTS), "double"),
     **dict.fromkeys(("scores", "parameters"), "json"),
 }
-_SCORE = "if(abs(score - 1) <= 1e-6, 1, score)"
+_SCORE = f"if(abs(score - 1) <= {TOLERANCE}, 1, score)"
 _UNFINISHED = (
     "The job is still running, was stopped, or lacks some of its files. Its trials count as far as "
     "it goes, and are flagged as unfinished."

@@ -9,6 +9,7 @@ from msgspec import Struct
 from warehouse.errors import InputError
 from warehouse.sources.harnesses.files import has_keys, read_json
 from warehouse.sources.harnesses.protocol import HarnessRow, HarnessRun
+from warehouse.sources.table.cells import TOLERANCE
 
 
 class Tau2Message(Struct):
@@ -89,7 +90,7 @@ def _row(simulation: Tau2Simulation, file: str | None) -> HarnessRow:
     score = None if ending == "infrastructure_error" else verdict.get("reward") or 0
     missed = [name for name, its in (verdict.get("reward_breakdown") or {}).items() if its != 1]
     reason = None
-    if score is None or abs(score - 1) > 1e-6:
+    if score is None or abs(score - 1) > TOLERANCE:
         reason = f"The simulation ended with {ending}"
         reason += f", and failed the check of {' and '.join(missed)}." if missed else "."
     usages = [m.usage for m in simulation.messages or () if m.role == "assistant" and m.usage]
