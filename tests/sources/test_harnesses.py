@@ -94,7 +94,7 @@ def test_harbor_brings_labels_amounts_reasons_and_files(wh, logs):
     assert str(job / "d__996/result.json") in shown
 
 
-def test_harbor_leaves_out_invalid_rewards_where_its_own_mean_does(wh, logs):
+def test_harbor_leaves_out_the_rewards_that_it_marks_as_invalid(wh, logs):
     trials = [*TRIALS[:3], harbor_trial("d", 1.0, error="RateLimitError", reward_valid=False)]
     wh.ingest(write_harbor(logs / "job", trials, mean=2 / 3))
     [row] = wh.success()
@@ -106,10 +106,12 @@ def test_harbor_takes_the_configured_model_and_keeps_settings_apart(wh, logs):
     write_harbor(logs / "mixed", [TRIALS[0], harbor_trial("b", 0, model=None)])
     config = {"agent": {"model_name": "lab/large", "kwargs": {"effort": "high"}}}
     write_harbor(logs / "high", [harbor_trial(task, 1, config=config) for task in "ab"])
+    config = {"agent": {"env": {"BUDGET": "9", "DB_PW": "hunter2"}, "kwargs": {"api_base": "x"}}}
+    write_harbor(logs / "budget", [harbor_trial(task, 1, config=config) for task in "ab"])
     write_harbor(logs / "unlogged", [harbor_trial(task, 0, model=None) for task in "ab"])
     wh.ingest(logs)
     rates = {row["entry"]: row["rate"] for row in wh.leaderboard()}
-    assert rates == {"large (effort=high)": 1, "large": 0.5, "lab/large": 0}
+    assert rates == {"large (effort=high)": 1, "large (BUDGET=9)": 1, "large": 0.5, "lab/large": 0}
 
 
 def test_a_running_job_is_flagged_and_grows_without_an_archive(wh, logs):
@@ -121,6 +123,38 @@ def test_a_running_job_is_flagged_and_grows_without_an_archive(wh, logs):
     assert wh.ingest(logs).added == 2
     assert (totals(wh), len(wh.table("runs"))) == ({"terminal-bench": 0.5}, 1)
     assert not wh.check()
+
+
+@pytest.mark.parametrize("order", [("part", "job"), ("job", "part")])
+def test_trials_that_were_copied_out_of_their_job_count_once(wh, logs, order):
+    job = write_harbor(logs / "job", TRIALS, mean=0.5)
+    for name in ("b__998", "d__996"):
+        shutil.copytree(job / name, logs / "part" / name)
+    for path in (*order, ""):
+        assert wh.ingest(logs / path).problems == 0
+    assert wh.query("select count(*), min(benchmark_version) from trials").rows == [(4, "2.0")]
+
+
+def test_a_job_that_is_resumed_after_a_backup_stays_the_same_run(wh, logs, tmp_path):
+    wh.ingest(write_harbor(logs / "job", TRIALS, mean=0.5))
+    shutil.copytree(logs / "job", logs / "job.bak")
+    write_harbor(logs / "job", [*TRIALS[:3], harbor_trial("d", 1.0, id="again")], mean=0.75)
+    other = Warehouse(tmp_path / "other.duckdb")
+    for each in (wh, wh, other):
+        problems = each.ingest(logs).problem_list
+        assert (totals(each), len(each.table("trials"))) == ({"terminal-bench": 0.75}, 4)
+    assert "has trials of the run job, but" in problems[0].message
+
+
+def test_a_summary_stays_the_same_run_without_its_logs(wh, logs):
+    summary = write_swe_bench(logs, run="run.v1")
+    write_json(logs / "logs/run_evaluation/run.v1/run.json", {"dataset": "Lite"})
+    wh.ingest(logs)
+    shutil.rmtree(logs / "logs")
+    wh.ingest(logs, shutil.copy(summary, "."))
+    assert [(row["model"], row["suite"], row["n"]) for row in wh.leaderboard()] == [
+        ("lab/large-4.5", "Lite", 8)
+    ]
 
 
 def test_a_damaged_trial_is_named_and_the_difference_is_a_finding(wh, logs):
@@ -193,6 +227,9 @@ def test_the_real_file_of_tau2(wh, reference):
     [row] = wh.costs()
     assert (row["successes"], row["n"], row["total"]) == (3, 4, pytest.approx(0.070019, abs=1e-6))
     assert sorted(wh.table("trials").column("repeat")) == [0, 1, 2, 3]
+    shown = wh.show("tau2-airline/8")
+    assert "No acceptable outcome matched." in shown
+    assert "Input tokens  57,872" in shown
 
 
 @pytest.mark.parametrize("is_split", [False, True])
@@ -239,6 +276,13 @@ def test_runs_in_one_folder_keep_their_samples_and_their_shots(wh, logs):
     wh.ingest(logs)
     rates = {row["entry"]: row["rate"] for row in wh.leaderboard()}
     assert rates == {"lab/large (num_fewshot=0)": 0.5, "lab/large (num_fewshot=5)": 1}
+
+
+def test_versions_of_unrelated_suites_give_no_warning(wh, logs):
+    write_lm_eval(logs, GSM)
+    write_harbor(logs / "job", TRIALS)
+    wh.ingest(logs)
+    assert "same rules" not in " ".join(wh.leaderboard().notes)
 
 
 def test_a_rule_decides_success_among_graded_rewards(wh, logs):

@@ -135,8 +135,10 @@ def wrapped_lines(lead: str, text: str, screen: Screen | None) -> list[str]:
 def heading_lines(name: str, facts: Iterable[tuple[str, str]], screen: Screen | None) -> list[str]:
     """Return the lines with which `show` begins for anything: its name and its labelled facts."""
     lines = [*wrapped_lines("", one_line(name), screen), ""]
+    facts = list(facts)
+    width = max([10, *(len(label) + 1 for label, _ in facts)])
     for label, text in facts:
-        lines += wrapped_lines(f"{label:<10}", one_line(text), screen)
+        lines += wrapped_lines(f"{label:<{width}}", one_line(text), screen)
     return lines
 
 

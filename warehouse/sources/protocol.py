@@ -126,6 +126,7 @@ class StagedRows(Struct):
     family: str = ""  # its part, less the settings
     stated: dict[str, Any] = {}  # its values of the `STATED_COLUMNS`
     tags: dict[str, str | None] = {}  # its options, with None for a column that varies within it
+    is_from_harness: bool = False
     stated_rate: float | None = None  # its harness's own figure
     is_unfinished: bool = False
     is_unique: bool = False  # no other run can have the same rows, so equal rows show a copy

@@ -10,7 +10,7 @@ from warehouse.ingest.labels import tags_of
 from warehouse.ingest.naming import new_run
 from warehouse.ingest.notes import IngestNotes
 from warehouse.ingest.places import STDIN, Place, earlier_part
-from warehouse.ingest.snapshots.match import Match, count_shared
+from warehouse.ingest.snapshots.match import Change, Match, count_shared
 from warehouse.ingest.snapshots.plan import Action, FilePlan, Step
 from warehouse.ingest.stored import StoredCatalog
 from warehouse.store.bulk.snapshots import Destination, RowList, SnapshotRows, SnapshotSize
@@ -57,7 +57,8 @@ class SnapshotApplier:
                 )
         for source in plan.archived:
             self.archive(source.run_id, source.snapshot_id or 0)
-        if (place := plan.steps[0].match.place).rows:
+        place = next((its.match.place for its in plan.steps if its.match.place.rows), None)
+        if place and place.rows:
             self._rows.store(
                 place.rows.file,
                 place.location,
@@ -95,6 +96,10 @@ class SnapshotApplier:
                 self._notes.add_run("moved", old.run_id)
             self._move(old, place, place.part)
             if step.action is Action.REPLACE:
+                if place.rows and place.rows.is_unique:  # its copies no longer hold the run
+                    for each in self._holders(old.run_id, old.snapshot_id or 0):
+                        if each is not old and not each.merged_as:
+                            self._catalog.drop_source(each)
                 self.replace(old.run_id, old.snapshot_id or 0)
             if step.named_run:
                 self._hand_over(old, step.named_run)
@@ -136,12 +141,16 @@ class SnapshotApplier:
         if match.source is source:
             newly_stated = set(place.stated_labels) - set((source.stated_labels or "").split())
             self._catalog.set_labels(run.run_id, dict.fromkeys(newly_stated))
+        if (
+            place.rows.is_from_harness
+            and match.change is Change.SHORTER
+            and source.snapshot_id in self.sizes
+        ):
+            return  # an older copy takes nothing back
         for column, value in place.rows.stated.items():
             setattr(run, column, value)
+        run.stated_rate, run.is_running = place.rows.stated_rate, place.rows.is_unfinished or None
         tags = place.rows.tags
-        if self.sizes.get(source.snapshot_id or 0, SnapshotSize(0, 0)).rows <= place.rows.count:
-            run.stated_rate = place.rows.stated_rate  # which an older copy must not take back
-            run.is_running = place.rows.is_unfinished or None
         if self.snapshots_of(run.run_id) - {source.snapshot_id}:
             run.stated_rate = None
             others = tags_of(run)

@@ -77,6 +77,8 @@ class SnapshotIngest:
         else:
             sources = self._candidates(places, rewritten)
         paths = {source.path for source in sources if not source.merged_as}
+        if first.rows and first.rows.is_unique:  # then a copy is known as such, and is no move
+            rewritten = ()
         evidence = Evidence(
             sources,
             self._digests(places, held or sources),

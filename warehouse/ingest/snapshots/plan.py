@@ -9,6 +9,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from warehouse.ingest.labels import conflicts, tags_of, values_of
 from warehouse.ingest.places import STDIN, Place
 from warehouse.ingest.plan.new_places import common_ending
@@ -18,6 +20,7 @@ from warehouse.ingest.snapshots.match import (
     Match,
     RowDigests,
     compare,
+    count_shared,
     is_in_shared_file,
     match_file,
 )
@@ -28,6 +31,10 @@ from warehouse.store.run_catalog import Labels, RunCatalog
 _UNCLEAR = (
     "holds rows that came with different labels, and has changed so that nothing tells which are "
     "which. Undo the change, or read all of it as a new run with --run NAME"
+)
+_REVISED = (
+    "has trials of the run {0}, but each has some that the other lacks, as when a job was resumed "
+    "after it was copied. If this is the newer one, `remove` that run and ingest this first"
 )
 
 
@@ -72,12 +79,63 @@ def plan_file(catalog: RunCatalog, places: Sequence[Place], evidence: Evidence) 
         found = match_file(places, sources, evidence.digests)
         if not all(_may_be(catalog, each.place, each.source) for each in found.matches):
             continue
+        if plan := _plan_for_harness(catalog, found, sources, evidence):
+            return plan
         is_whole = found.holds_every_row or _has_same_bytes(sources, evidence)
         if is_whole and sources[0].path in evidence.vacant:
             return _plan_known(catalog, found, sources, evidence)
         if _is_copy(catalog, found):
             return FilePlan([Step(Action.SHARE, each) for each in found.matches])
     return FilePlan([_plan_new(catalog, place, evidence) for place in places])
+
+
+def _plan_for_harness(
+    catalog: RunCatalog, found: FileMatch, sources: Sequence[SourceRow], evidence: Evidence
+) -> FilePlan | None:
+    """Plan for a harness's results that are those of a stored file, whatever their name is."""
+    first, is_gone = found.matches[0].place, sources[0].path in evidence.vacant
+    if not (first.rows and first.rows.is_from_harness):
+        return None
+    if any(_shared_rows(match, evidence) for match in found.matches):
+        if is_gone:
+            return _plan_known(catalog, found, sources, evidence)
+        steps = [_step_for_copy(match, evidence) for match in found.matches]
+        if None in steps:
+            return FilePlan([], refusal=_REVISED.format(catalog.runs[sources[0].run_id].name))
+        return FilePlan(list(filter(None, steps)))
+    # Without the files around it, a harness's main file may give other labels than it did.
+    [source, *others] = sources
+    if (
+        not (others or found.matches[1:])
+        and _has_same_bytes(sources, evidence)
+        and os.path.basename(first.path) == os.path.basename(source.path)
+        and first.rows.count == len(evidence.digests.stored[source.snapshot_id or 0])
+        and _may_be(catalog, first, source)
+    ):
+        match = Match(replace(first, rows=None), source, Change.NONE)
+        return FilePlan([Step(Action.KEEP if is_gone else Action.SHARE, match)])
+    return None
+
+
+def _shared_rows(match: Match, evidence: Evidence) -> int:
+    """Count the stored rows that were found again, if no other run can have those."""
+    if not (match.source and match.place.rows and match.place.rows.is_unique):
+        return 0
+    stored = evidence.digests.stored[match.source.snapshot_id or 0]
+    return count_shared(stored, evidence.digests.found[match.place.address])
+
+
+def _step_for_copy(match: Match, evidence: Evidence) -> Step | None:
+    """The fuller of two copies stands. There is no step if each has trials of its own."""
+    if not (match.source and match.place.rows):
+        return Step(Action.ADD, match)
+    if match.change is not Change.OTHER:
+        return Step(Action.SHARE, match)
+    shared = _shared_rows(match, evidence)
+    if shared == match.place.rows.count:
+        return Step(Action.SHARE, match._replace(place=replace(match.place, rows=None)))
+    is_fuller = shared == len(evidence.digests.stored[match.source.snapshot_id or 0])
+    return Step(Action.REPLACE, match) if is_fuller else None
 
 
 def held_at(path: str, sources: Iterable[SourceRow]) -> list[SourceRow]:
@@ -109,7 +167,9 @@ def _plan_known(
     left = [each for each in found.unmatched if is_other_run or each.snapshot_id in copied]
     archived, steps = [each for each in found.unmatched if each not in left], []
     for match in found.matches:
-        action = _action(catalog, match, found, copied, has_same_bytes=has_same_bytes)
+        # A job that was resumed stays the same run, even if a copy has its earlier state.
+        copies = () if match.change is Change.OTHER and _shared_rows(match, evidence) else copied
+        action = _action(catalog, match, found, copies, has_same_bytes=has_same_bytes)
         if action is Action.ADD and match.source:
             left.append(match.source)
             match = match._replace(source=None)
@@ -170,13 +230,8 @@ def _may_be(catalog: RunCatalog, place: Place, source: SourceRow | None) -> bool
 
 
 def _is_copy(catalog: RunCatalog, found: FileMatch) -> bool:
-    """A copy has the name and all the rows of its original. Equal outcomes alone show nothing.
-
-    Rows that no other run can have show a copy under any name, even one made while the run went on.
-    """
+    """A copy has the name and all the rows of its original. Equal outcomes alone show nothing."""
     pairs = [(each.place, each.source) for each in found.matches if each.source]
-    if pairs and all(new.rows and new.rows.is_unique for new, _ in pairs):
-        return all(each.change is not Change.OTHER for each in found.matches if each.source)
     return (
         found.is_untouched
         and all(os.path.basename(new.path) == os.path.basename(old.path) for new, old in pairs)

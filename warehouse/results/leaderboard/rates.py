@@ -227,8 +227,11 @@ class Standings:
                 yield left_out_section_note(section, models)
         if any(entry.section == "synthetic" for entry in self.entries):
             yield SYNTHETIC_NOTE
-        versions = natural_sorted({entry.version for entry in self.entries} - {UNKNOWN}, "version")
-        if len(versions) > 1:
+        by_suite = defaultdict(set)
+        for entry, cell in self._scored:
+            by_suite[cell.suite] |= {entry.version} - {UNKNOWN}
+        differing = {version for its in by_suite.values() if len(its) > 1 for version in its}
+        if versions := natural_sorted(differing, "version"):
             statement = f"Benchmark versions {listed(versions)} did not have the same rules."
             advice = "--benchmark-version picks one."
             yield Note("several_versions", statement, advice, versions=versions)

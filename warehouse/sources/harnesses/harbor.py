@@ -3,7 +3,7 @@
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ _RESULT = "result.json"
 
 class HarborModel(Struct, gc=False):
     name: str | None = None
+    provider: str | None = None
 
 
 class HarborAgent(Struct, gc=False):
@@ -30,12 +31,25 @@ class HarborAgent(Struct, gc=False):
     model_info: HarborModel | None = None
     model_name: str | None = None
     kwargs: dict[str, Any] | None = None
+    env: dict[str, Any] | None = None
+    override_timeout_sec: float | None = None
 
 
 class HarborConfig(Struct, gc=False):
     agent: HarborAgent = field(default_factory=HarborAgent)
     timeout_multiplier: float | None = None
     agent_timeout_multiplier: float | None = None
+
+    def settings(self) -> dict[str, Any]:
+        """Of the environment only numbers are taken, since any other value may be a credential."""
+        arguments, variables = (self.agent.kwargs or {}).items(), (self.agent.env or {}).items()
+        return {
+            **{name: value for name, value in arguments if name not in ("api_base", "base_url")},
+            **{name: value for name, value in variables if str(value).isdigit()},
+            "timeout_sec": self.agent.override_timeout_sec,
+            "timeout_multiplier": self.timeout_multiplier,
+            "agent_timeout_multiplier": self.agent_timeout_multiplier,
+        }
 
 
 class HarborUsage(Struct, gc=False):
@@ -130,24 +144,26 @@ def read(path: Path) -> Iterator[HarnessRun | InputError]:
         model = trial.logged_model or config.agent.model_name or agent or "unknown"
         if (short := model.partition("/")[2]) in logged and not trial.logged_model:
             model = short  # Harbor logs the name without its provider
-        options = config.agent.kwargs, config.timeout_multiplier, config.agent_timeout_multiplier
-        groups[model, agent, trial.source, repr(options)].append((trial, file))
+        groups[model, agent, trial.source, repr(config.settings())].append((trial, file))
     sizes = Counter(trial.key for trial, _ in trials)
     for (model, agent, suite, _), its in groups.items():
         first = its[0][0]
         run = HarnessRun(model, suite or "adhoc", [], agent, _version(suite, datasets))
         run.guessed, run.is_unique = () if suite else ("suite",), bool(first.id)
         run.is_unfinished = not is_whole or len(trials) < job.n_total_trials
-        versions = {trial.agent_info.version for trial, _ in its} - {None, "unknown"}
-        run.settings = {
-            **(first.config.agent.kwargs or {}),
-            "agent_version": "+".join(sorted(map(str, versions))),
-            "timeout_multiplier": first.config.timeout_multiplier,
-            "agent_timeout_multiplier": first.config.agent_timeout_multiplier,
+        infos = [trial.agent_info for trial, _ in its]
+        run.settings = first.config.settings() | {
+            "agent_version": _joined(info.version for info in infos),
+            "provider": _joined(info.model_info.provider for info in infos if info.model_info),
         }
         figures = job.stats.get("evals", {}).get(first.key, {}).get("metrics") or []
         _add_rows(run, its, figures if sizes[first.key] == len(its) else [])
         yield run
+
+
+def _joined(values: Iterable[str | None]) -> str:
+    """Harbor gives one figure for a job in which these vary, so they part no run."""
+    return "+".join(sorted({value for value in values if value} - {"unknown"}))
 
 
 def _version(suite: str | None, datasets: Sequence[dict[str, Any]]) -> str | None:
@@ -162,28 +178,21 @@ def _version(suite: str | None, datasets: Sequence[dict[str, Any]]) -> str | Non
 def _add_rows(
     run: HarnessRun, trials: Sequence[tuple[HarborTrial, str]], figures: Sequence[Any]
 ) -> None:
-    """A missing reward counts as 0, unless the job's own mean leaves such trials out."""
     names = sorted({name for trial, _ in trials for name in trial.rewards})
     scorer = "reward" if "reward" in names or not names else names[0]
     stated = (figure.get(scorer if names[1:] else "mean") for figure in figures)
     run.stated_rate = next((its for its in stated if isinstance(its, int | float)), None)
-    valid = [trial.rewards.get(scorer, 0) for trial, _ in trials if trial.rewards]
-    is_left_out = bool(run.stated_rate and valid) and math.isclose(
-        run.stated_rate or 0, sum(valid) / len(valid)
-    )
-    run.rows = rows = [_row(trial, file, scorer) for trial, file in trials]
-    for row, (trial, _) in zip(rows, trials, strict=True):
-        if is_left_out and not trial.rewards:
-            row.score = None
-        elif names[1:]:
-            row.scores = {name: trial.rewards.get(name, 0) for name in names}
+    run.rows = [_row(trial, file, scorer, names) for trial, file in trials]
 
 
-def _row(trial: HarborTrial, file: str, scorer: str) -> HarnessRow:
+def _row(trial: HarborTrial, file: str, scorer: str, scorers: Sequence[str]) -> HarnessRow:
+    """A missing reward counts as 0. Newer releases leave out a trial whose reward is invalid."""
     steps, task, rewards = [trial, *(trial.step_results or ())], trial.task_name, trial.rewards
     if task.partition("/")[0] in ("terminal-bench", (trial.source or "").partition("/")[0]):
         task = task.partition("/")[2] or task  # only newer releases put the publisher in front
-    row = HarnessRow(task, rewards.get(scorer, 0), file=file)
+    row = HarnessRow(task, rewards.get(scorer, 0) if trial.reward_valid else None, file=file)
+    if scorers[1:] and trial.reward_valid:
+        row.scores = {name: rewards.get(name, 0) for name in scorers}
     error = next((step.exception_info for step in steps if step.exception_info), None)
     row.parameters = {"id": trial.id, "exception": error.exception_type if error else "none"}
     if row.score != 1:

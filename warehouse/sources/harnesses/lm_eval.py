@@ -6,7 +6,7 @@ A scorer is a metric with a filter, and has the harness's name for it: `exact_ma
 import glob
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -29,7 +29,7 @@ _NO_SETTINGS = {
 
 
 class LmEvalSample(NamedTuple):
-    line: int
+    lines: list[int]
     target: str
     answers: dict[str, str]  # by filter, if the model wrote one
     scores: dict[str, float]  # by scorer
@@ -116,11 +116,11 @@ def _run(results: Results, suite: str, files: dict[str, Path]) -> HarnessRun:
         scorer = next((name for name in figures if name in usable), usable[0])
         stated = figures.get(scorer) if stated is None else stated
         by_task[task] = [
-            _row(task, name, each, [scorer, *usable], file, results.get("date"))
+            _row(task, name, each, [scorer, *usable], file, _time(file) or results.get("date"))
             for name, each in samples.items()
         ]
         planned = (results.get("n-samples") or {}).get(task, {}).get("effective") or 0
-        is_unfinished |= len(samples) < planned
+        is_unfinished |= len(samples) < planned or len({len(s.lines) for s in samples.values()}) > 1
     if len(files) > 1 and _is_unweighted(list(by_task.values()), stated):
         for task, rows in by_task.items():
             for row in rows:
@@ -136,7 +136,7 @@ def _run(results: Results, suite: str, files: dict[str, Path]) -> HarnessRun:
         settings=_settings(results, list(files)),
         stated_rate=stated,
         is_unfinished=is_unfinished,
-        is_unique="date" in results,
+        is_unique=all(map(_time, files.values())),
         guessed=("model",),  # it is often a checkpoint's path, or else is made up
     )
 
@@ -146,13 +146,12 @@ def _samples(file: Path, scorers: Sequence[str]) -> dict[str, LmEvalSample]:
     parts = [name.partition(",")[::2] for name in scorers]
     filters = list(dict.fromkeys(name for _, name in parts)) or ["none"]
     samples: dict[str, LmEvalSample] = {}
-    seen: Counter[str] = Counter()
     for line, logged in read_json_lines(file, dict[str, Any]):
         name = str(logged["doc_id"])
-        sample = samples.setdefault(name, LmEvalSample(line, excerpt(logged.get("target")), {}, {}))
+        sample = samples.setdefault(name, LmEvalSample([], excerpt(logged.get("target")), {}, {}))
         # Older releases do not name a line's filter, but write the filters in their order.
-        own = logged.get("filter") or filters[seen[name] % len(filters)]
-        seen[name] += 1
+        own = logged.get("filter") or filters[len(sample.lines) % len(filters)]
+        sample.lines.append(line)
         if isinstance(answer := (logged.get("filtered_resps") or [None])[0], str):
             sample.answers[own] = excerpt(answer)
         for metric in (metric for metric, wanted in parts if wanted == own):
@@ -166,7 +165,7 @@ def _row(
 ) -> HarnessRow:
     """The first of the `scorers` decides."""
     scorer, score = scorers[0], sample.scores.get(scorers[0])
-    row = HarnessRow(f"{task}/{name}", score, file=file.name, line=sample.line)
+    row = HarnessRow(f"{task}/{name}", score, file=file.name, line=sample.lines[0])
     row.scores = {each: sample.scores.get(each) for each in scorers}
     row.parameters = {"subtask": task, "date": date}
     if score is None:

@@ -64,6 +64,9 @@ def locate(path: str) -> tuple[str, str] | None:
 
 
 def companions(name: str, path: str) -> list[str]:
+    """List the files whose change makes results worth reading again. A user's module is one."""
+    harness = harnesses()[name]
+    code = None if harness in _OURS.values() else getattr(harness, "__file__", None)
     with errors_of(name):
-        listing = getattr(harnesses()[name], "companions", None)
-        return list(map(str, listing(Path(path)))) if listing else []
+        files = getattr(harness, "companions", lambda path: ())(Path(path))
+        return [str(file) for file in (*files, code) if file]

@@ -153,13 +153,14 @@ def _file_runs(
         settings = [
             f"{key}={its[key]}" for key in varying if key in its and words.count(labels) > 1
         ]
-        family = clean("/".join(filter(None, labels)))
+        family = clean("/".join(filter(None, labels[:3])))  # a partial copy may lack the version
         part = "/".join([family, *settings])
         while part in parts:
             part += "'"
         parts.add(part)
         stated = (run.model, run.agent, run.version, False, False)
-        rows = StagedRows(target, number, len(run.rows), family, tags=dict(its))
+        rows = StagedRows(target, number, len(run.rows), family, is_from_harness=True)
+        rows.tags = its
         rows.stated = dict(zip(STATED_COLUMNS, stated, strict=True))
         rows.stated_rate = None if has_rule else run.stated_rate
         rows.is_unfinished, rows.is_unique = run.is_unfinished, run.is_unique

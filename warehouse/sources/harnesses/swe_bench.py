@@ -7,9 +7,12 @@ not submitted are failures.
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
 
 from warehouse.errors import InputError
+from warehouse.files import limits
 from warehouse.files.names import split_ending
 from warehouse.sources.harnesses.files import has_keys, read_json
 from warehouse.sources.harnesses.protocol import HarnessRow, HarnessRun
@@ -23,6 +26,11 @@ _LISTS = {
     "unresolved": "The patch does not resolve the issue.",
     "incomplete": "No patch was submitted.",
 }
+
+
+class SweBenchCounts(Struct):
+    total_instances: Annotated[int, Meta(ge=0, le=limits.TABLE_ROWS)]
+    resolved_instances: int
 
 
 def locate(path: Path) -> Path | None:
@@ -41,14 +49,9 @@ def locate(path: Path) -> Path | None:
     return next(summaries, model / "MODEL.RUN_ID.json")
 
 
-def companions(path: Path) -> list[Path]:
-    logs = _names(path)[2]
-    return sorted((path.parent / logs).glob("*/report.json")) if logs else []
-
-
 def read(path: Path) -> Iterator[HarnessRun]:
-    summary = read_json(path, dict[str, Any])
-    total, (model, run, logs) = summary["total_instances"], _names(path)
+    summary, counts = read_json(path, dict[str, Any]), read_json(path, SweBenchCounts)
+    total, (model, run, logs) = counts.total_instances, _names(path)
     if "resolved_ids" not in summary:
         raise InputError("has only totals, and not the list resolved_ids that the harness writes")
     kinds: dict[str, str] = {}
@@ -70,9 +73,8 @@ def read(path: Path) -> Iterator[HarnessRun]:
         model.replace("__", "/"),
         (logs and _dataset(path.parent / logs)) or f"SWE-bench ({total} tasks)",
         rows,
-        stated_rate=summary["resolved_instances"] / total if total else None,
+        stated_rate=counts.resolved_instances / total if total else None,
         is_unfinished=bool(summary.get("pending_ids")),
-        is_unique=bool(run),
         guessed=("model", "suite"),
     )
 

@@ -91,8 +91,10 @@ def _row(simulation: Tau2Simulation, file: str | None) -> HarnessRow:
     missed = [name for name, its in (verdict.get("reward_breakdown") or {}).items() if its != 1]
     reason = None
     if score is None or abs(score - 1) > TOLERANCE:
-        reason = f"The simulation ended with {ending}"
-        reason += f", and failed the check of {' and '.join(missed)}." if missed else "."
+        note = (verdict.get("info") or {}).get("note")
+        causes = [f"It failed the check of {' and '.join(missed)}" if missed else note]
+        causes.append(f"The simulation ended with {ending}")
+        reason = " ".join(f"{str(cause).rstrip('.')}." for cause in causes if cause)
     usages = [m.usage for m in simulation.messages or () if m.role == "assistant" and m.usage]
 
     def tokens(key: str) -> int | None:

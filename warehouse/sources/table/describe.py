@@ -45,7 +45,7 @@ def describe(query: Query, trials: str) -> dict[int, TrialDescription]:
         descriptions[row["row_id"]] = TrialDescription(
             _verdict_reason(row),
             facts={
-                role.replace("_", " ").capitalize(): f"{row[role]:,.12g}"
+                role.replace("_", " ").capitalize(): f"{round(row[role], 6):,.12g}"
                 for role in AMOUNT_ROLES
                 if row[role] is not None
             },
