@@ -9,6 +9,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from harness_support import harbor_trial, write_harbor
 from inspect_support import sample, write_log
 from support import cli, write_run
 
@@ -172,6 +173,14 @@ def test_an_empty_file_is_a_crashed_night(name):
     result = night(3, GOOD)
     assert not result.failed_gates
     assert "copy" not in result.changes_file.read_text()
+
+
+def test_a_harness_job_without_trials_or_in_progress_passes_no_gate(logs):
+    write_job('logs = "logs"', NIGHTLY)
+    trials = [harbor_trial(f"t{n}", 1) for n in range(20)]
+    for count, failure in ((20, ""), (0, "No results can be read"), (5, "after 5 of 20 tasks")):
+        write_harbor(logs / f"2026-03-0{1 + (count < 20)}", trials[:count], planned=20)
+        assert [failure in each for each in run().failed_gates] == [True] * bool(failure)
 
 
 def test_a_dated_night_with_other_tasks_or_without_a_model_fails():

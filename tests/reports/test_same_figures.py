@@ -11,6 +11,8 @@ from reports.test_paper import numbers, pages
 from support import write_lines
 from tex_support import compiled, needs_tex
 
+from warehouse import WarehouseError
+
 
 def printed(pdf):
     command = ["pdftotext", "-layout", pdf, "-"]
@@ -127,3 +129,14 @@ def test_a_model_of_another_source_leads_to_its_trials(four_sources, page):
     page.evaluate("location.hash = 'model?name=lab/m'")
     page.get_by_role("link", name="Its trials from inspect").click()
     expect(page.locator(".tally span")).to_have_text("3 trials, 2 successful")
+
+
+def test_a_curve_does_not_average_ratings_with_successes(wh, tmp_path):
+    lines = [
+        f"{step},{suite},t1,{score}" for step in (1, 2) for suite, score in (("a", 6), ("b", 1))
+    ]
+    (tmp_path / "sweep.csv").write_text("\n".join(["step,suite,task,score", *lines]))
+    wh.ingest(tmp_path / "sweep.csv", columns={"setting": "step"})
+    with pytest.raises(WarehouseError, match="ratings of a cannot be averaged"):
+        wh.curve("tag.step")
+    assert wh.curve("tag.step", suite="a").column("rate") == [6, 6]

@@ -259,3 +259,10 @@ def test_without_repeats_the_runs_are_only_a_lower_bound(studies):
     plan = studies.plan("a", like="b", suite="once", detect=0.1)
     assert (plan[0]["advice"], plan[0]["is_lower_bound"]) == ("more_runs", True)
     assert of_kind(plan.notes, "runs_unmeasured")
+
+
+def test_the_printed_ingest_gives_a_table_the_suite_that_was_a_label(wh):
+    for model, count in (("base", 4), ("new", 1)):
+        lines = ["task,success", *(f"t{n},1" for n in range(count))]
+        wh.ingest(write_lines(Path(f"{model}.csv"), *lines), model=model, suite="sums")
+    assert "--model new --suite sums" in wh.plan("new", like="base", out="next").commands[-1]

@@ -87,6 +87,7 @@ def test_a_cell_that_is_no_amount_is_a_problem_and_its_row_counts(wh, tmp_path):
 @pytest.mark.parametrize(
     ("role", "delimiter", "cells", "values"),
     [
+        ("cost", ";", "1\N{NO-BREAK SPACE}200,5 900", [1200.5, 900]),
         ("cost", ",", "$2,500 $900 $1,200", [2500, 900, 1200]),
         ("cost", ",", "1.200 900", [1.2, 900]),
         ("cost", ",", "1,200 900", [None, 900]),
@@ -106,7 +107,7 @@ def test_a_thousands_separator_is_read_only_where_it_is_certain(
     wh, tmp_path, role, delimiter, cells, values
 ):
     rows = [("task", "success", role)]
-    rows += [(f"t{number}", "1", f'"{cell}"') for number, cell in enumerate(cells.split())]
+    rows += [(f"t{number}", "1", f'"{cell}"') for number, cell in enumerate(cells.split(" "))]
     wh.ingest(write(tmp_path / "t.csv", "".join(delimiter.join(row) + "\n" for row in rows)))
     assert wh.query(f"select {role} from trials order by task").column(role) == values
     problems = sorted(wh.table("problems").column("message"))

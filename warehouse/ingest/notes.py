@@ -41,6 +41,7 @@ _SENTENCES = {
     "name_in_use": "The new results are the run {0}, since another kind of run is called {name}.",
     "named": "The run {old} is now called {0}, the name that its results were given.",
     "empty_root": "No logs in {root}.",
+    "no_trials": "No trials in {root}.",
     "unused_name": "--run is not used, since it is only for tables and for payloads without a "
     "run_id. `label RUN --name NEW` renames any run.",
     "archived": "Archived {what} of {1} as {0}, which `runs --archived` lists.",

@@ -58,6 +58,9 @@ def run_ingest(
                 applier.notes.add("empty_root", root=clean(root))
             elif options.get("prune"):
                 to_prune.append(clean(root))
+        for path in map(clean, discovery.inventory.harnesses):
+            if path not in discovery.paths_with_results:
+                applier.notes.add("no_trials", root=path)
         if options.get("run") and not discovery.has_unnamed_results:
             applier.notes.add("unused_name")
         batches.prune(stored, applier, to_prune)

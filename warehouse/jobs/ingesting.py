@@ -23,7 +23,7 @@ _DATE_OR_NUMBER = re.compile(r"\d+([-_.:T]\d+)*(?=.*\.)")  # but not in the endi
 
 class IngestedInputs(NamedTuple):
     unread: Note | None  # on the tables under the job's folders that no input names
-    empty_files: list[str]  # those that an input names, and that gave no results
+    empty_files: list[str]  # the named files, and the jobs of harnesses, that gave no results
 
 
 def ingest_inputs(job: Job, notify: Callable[[str], object]) -> IngestedInputs:
@@ -52,7 +52,9 @@ def ingest_inputs(job: Job, notify: Callable[[str], object]) -> IngestedInputs:
             notify(note)
         for about in of_kind(summary.notes, UNREAD_TABLES):
             unread += about.values["paths"]
-        empty_paths += (about.values["root"] for about in of_kind(summary.notes, "empty_root"))
+        for about in of_kind(summary.notes, "empty_root", "no_trials"):
+            if about.kind == "no_trials" or os.path.isfile(about.values["root"]):
+                empty_paths.append(about.values["root"])
         if each.is_strict:
             problems += (f"{problem.path}: {problem.message}" for problem in summary.problem_list)
     named = {os.path.realpath(path) for each in job.inputs for path in each.paths}
@@ -67,7 +69,7 @@ def ingest_inputs(job: Job, notify: Callable[[str], object]) -> IngestedInputs:
         first = f"A strict input of {job.file} has problems, so no report was written:"
         raise WarehouseError("\n  ".join([first, *problems[:_MOST_PROBLEMS]]))
     about_unread = unread_note(unread, advice) if unread else None
-    return IngestedInputs(about_unread, list(filter(os.path.isfile, empty_paths)))
+    return IngestedInputs(about_unread, empty_paths)
 
 
 def _lines_that_read(job: Job, tables: list[str]) -> str:

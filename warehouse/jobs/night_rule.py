@@ -66,6 +66,12 @@ class Night:
     def label(self) -> str:
         return f"{self.day}" + f" ({self.turn})" * (self.turn > 1)
 
+    def progress(self, finished: int, expected: int, task_word: str) -> str:
+        """Say how far an incomplete night is. In a run that has not ended, no trial is finished."""
+        if self.solved and not self.finished:
+            return f"its run has not ended, after {len(self.tasks):,} of {expected:,} {task_word}s"
+        return f"{finished:,} of {expected:,} {task_word}s finished"
+
     def coverage_of(self, other: "Night") -> Coverage:
         """Say how many of another night's tasks this one has repeated."""
         finished, attempted = (len(own & other.tasks) for own in (self.finished, self.tasks))

@@ -165,7 +165,7 @@ class NightlyGate:
             sofar = (
                 f" So far it is {move.direction}: {move.figures(task)}." if move.is_worse else ""
             )
-            return "incomplete", f"is incomplete: {done:,} of {expected:,} {task}s finished.{sofar}"
+            return "incomplete", f"is incomplete: {night.progress(done, expected, task)}.{sofar}"
         if not level:
             return None
         if not test:

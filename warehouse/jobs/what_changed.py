@@ -109,8 +109,8 @@ def _move_lines(
             )
             yield ChangeLine(text, "plain", link)
         if night.is_partial:
-            done = f"{len(night.finished):,} of {night.expected:,} {task}s"
-            yield ChangeLine(f"{name} is incomplete: {done} finished.", "plain")
+            progress = night.progress(len(night.finished), night.expected, task)
+            yield ChangeLine(f"{name} is incomplete: {progress}.", "plain")
     if first := [move.night for move in moves if not move.earlier]:
         names = nights.name(first[0]) if len(first) == 1 else f"{len(first):,} rates"
         text = f"There is nothing to compare with yet for {names}: no whole night came before."

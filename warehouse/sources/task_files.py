@@ -58,7 +58,11 @@ def task_batches(source: Traits, query: Query, tasks: Sequence[WantedTask]) -> S
     cells = defaultdict(list)
     for task in tasks:
         cells[task.suite, task.environment].append(task)
-    return [TaskBatch("-".join(filter(None, cell)), its) for cell, its in cells.items()]
+    labels = query("select suite_label from run_labels").column("suite_label")
+    return [
+        TaskBatch("-".join(filter(None, cell)), its, cell[0] if cell[0] in labels else None)
+        for cell, its in cells.items()
+    ]
 
 
 def file_stem(text: str) -> str:

@@ -89,6 +89,13 @@ def curve(
         if not snapshot.fetch(f"from {selected.relation} where {IS_SCORED} limit 1"):
             raise selected.nothing_matches()
         raise WarehouseError(f"No selected {trials.trial_word} with a score has {x}.")
+    cells = sorted({slot.cell for its in tallies.values() for slot in its.slots}, key=cell_order)
+    ratings = [cell for cell in cells if trials.metrics.of(cell).is_rating]
+    if 0 < len(ratings) < len(cells):
+        raise WarehouseError(
+            f"The ratings of {listed(ratings)} cannot be averaged with the results of "
+            f"{listed(cell for cell in cells if cell not in ratings)}. Choose one with --suite."
+        )
     parts = StepParts(tallies, [x_sql, entry_sql], weights)
     names = names_of(tallies.values(), x.removeprefix("tag."))
     groups = sorted(
@@ -107,7 +114,6 @@ def curve(
     if side is not None:
         notes += _against_baseline(both, side, x, entry_sql, rows, weights)
     notes += _scope_notes(selected, has_x, x, side)
-    cells = sorted({slot.cell for its in tallies.values() for slot in its.slots}, key=cell_order)
     if len(cells) > 1 or (weights and len(totals) > 1):
         notes.append(_cells_note(cells, is_weighed=bool(weights)))
     notes += synthetic_notes(its.slots for its in tallies.values())

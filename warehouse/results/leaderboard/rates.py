@@ -227,7 +227,7 @@ class Standings:
                 yield left_out_section_note(section, models)
         if any(entry.section == "synthetic" for entry in self.entries):
             yield SYNTHETIC_NOTE
-        by_suite = defaultdict(set)
+        by_suite: dict[str, set[str]] = defaultdict(set)
         for entry, cell in self._scored:
             by_suite[cell.suite] |= {entry.version} - {UNKNOWN}
         differing = {version for its in by_suite.values() if len(its) > 1 for version in its}

@@ -57,7 +57,6 @@ def read_harness(name: str, request: FileRequest, scratch: Scratch, target: str)
             elif found.rows:
                 runs.append(found)
     if not runs:
-        contents.notes += ["It holds no trials yet."] * (not contents.problems)
         return contents
     check_length(sum(len(run.rows) for run in runs), "trial")
     if scorer := request.settings.get("scorer"):

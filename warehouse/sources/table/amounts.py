@@ -21,10 +21,12 @@ _COUNTS = ("input_tokens", "output_tokens", "glimpses")
 _AMOUNT = r"[$ ]*\+?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?[$ ]*"
 AMBIGUOUS = r"[$ +]*[1-9]\d{0,2}[.,]\d{3}[$ ]*"  # 1,200 and 1.200 may each be 1200 or 1.2
 _GROUPED_BY_DOTS = r"[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?"
+_SPACE = "[ \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]"
+_GROUPED_BY_SPACES = rf"[1-9]\d{{0,2}}(?:{_SPACE}\d{{3}})+(?:[.,]\d+)?"
 
 
 def is_amount(cell: str) -> bool:
-    return re.fullmatch(_AMOUNT, cell) is not None
+    return re.fullmatch(f"{_AMOUNT}|{_GROUPED_BY_SPACES}", cell) is not None
 
 
 def expected_amount(role: str) -> str:
@@ -41,7 +43,9 @@ def cell_number_sql(role: str, text: str, cells: Sequence[str], delimiter: str) 
         if (meaning := _meaning(mark, role, cells, delimiter)) is not None
     )
     return (
-        f"case when regexp_full_match({text}, '{AMBIGUOUS}') "
+        f"case when regexp_full_match({text}, '{_GROUPED_BY_SPACES}') "
+        f"then replace(regexp_replace({text}, '{_SPACE}', '', 'g'), ',', '.')::double "
+        f"when regexp_full_match({text}, '{AMBIGUOUS}') "
         f"then try_cast(case when false then null {readings} end as double) "
         f"when regexp_full_match({digits}, '{_GROUPED_BY_DOTS}') "
         f"then try_cast(translate({digits}, ',.', '.') as double) "
