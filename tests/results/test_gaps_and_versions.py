@@ -113,8 +113,10 @@ def test_a_jobs_gate_with_a_margin_needs_evidence(logs, tmp_path):
     for run in ("old", "new"):
         write_run(logs / run, [1, 0, 1, 1])
     gate = '[[gates]]\ncandidate = "new"\nbaseline = "old"\n'
-    margins = "".join(f"{gate}margin = {margin}\n" for margin in (0.05, 0.6))
+    margins = "".join(f"{gate}margin = {margin}\n" for margin in (0.05, 0.8))
     (tmp_path / "job.toml").write_text(f'logs = "logs"\n[tables]\n{gate}{margins}')
     assert list(Warehouse.run_job("job.toml").failed_gates) == [
-        "Gate failed: new is not shown to be no worse than old, within 5 points."
+        "Gate failed: new is not shown to be no worse than old, within 5 points. Nor is it shown "
+        "to be worse: these scenarios can only show a margin of 76 points. Run more scenarios, "
+        "widen the margin, or leave it out."
     ]

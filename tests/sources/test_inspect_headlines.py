@@ -164,6 +164,8 @@ def test_another_reducer_is_named_beside_the_rate(wh, logs):
         assert [(row["rate"], row["reducer"]) for row in table] == [(0.25, "max"), (0.25, None)]
     for table in (wh.leaderboard(), wh.compare("a", "b")):
         assert "sums_a_T1, which reduces epochs by max" in of_kind(table.notes, "reducer")[0]
+    [finding] = (row for row in wh.check() if row["check"] == "stated_figure")
+    assert finding["detail"] == "its accuracy is 0.5, while the scorer match has the mean 0.25"
 
 
 def test_the_logs_cluster_key_is_the_default(wh, logs):
@@ -262,8 +264,5 @@ def test_a_question_about_unscored_trials_says_that_they_are_there(wh, logs):
 
 def test_a_headline_that_is_not_our_mean_is_a_finding(wh, cases):
     wh.ingest(cases)
-    findings = {row["run"]: row["detail"] for row in wh.check() if row["check"] == "stated_figure"}
-    reduced = wh.query("select distinct run from inspect_trials where reducer is not null")
-    assert findings.keys() & set(reduced.column("run"))
-    assert len(findings) < len(wh.runs()) / 2
-    assert all("while the scorer" in detail for detail in findings.values())
+    findings = [row["detail"] for row in wh.check() if row["check"] == "stated_figure"]
+    assert findings == ["its accuracy is 0.5, while the scorer judge has the mean 0"]

@@ -88,9 +88,19 @@ def test_models_and_versions_are_compared_by_sample(real_wh):
     assert real_wh.versions(suite="sums")
 
 
+def test_no_real_log_states_another_figure_than_ours(real_wh):
+    assert "stated_figure" not in real_wh.check().column("check")
+
+
 def test_show_gives_the_sample_and_its_log(real_wh, real_logs):
     text = cli("show", "sums_scorers_*/q3", "--db", real_wh.path).stdout
-    for part in ("Input\n  What is 3 + 3?", "Target\n  6", "Answer\n", "(decides)", "graded"):
+    for part in (
+        "Input\n  What is 3 + 3?",
+        "Target\n  6",
+        "Answer (match)\n",
+        "(decides)",
+        "graded",
+    ):
         assert part in text
     assert str(next((real_logs / "scripted" / "scorers").iterdir())) in text
     assert "provider timed out" in real_wh.show("sums_errors_*/q11")

@@ -45,6 +45,7 @@ LABELS = {label for source in TRAITS.values() for label in (source.name, *source
 TABLES = COLUMN_TYPES.keys() - {
     *("runs", "run_tags", "sources", "source_files", "problems", "ingests"),
     *("installed_queries", "notes_on_trials", "note_history"),
+    *("arrivals", "arrived_trials", "job_states"),
 }
 # "table" is also an output format and a kind of relation, so it counts only beside "source".
 PLAIN = "|".join(sorted(LABELS - {"table"}))

@@ -40,7 +40,8 @@ def wh(lab, monkeypatch):
     monkeypatch.chdir(lab)
     before = contents()
     yield Warehouse("wh.duckdb")
-    assert contents() == before
+    assert [path for path, data in (before | contents()).items() if before.get(path) != data] == []
+    assert contents().keys() == before.keys()
 
 
 @pytest.mark.parametrize(
@@ -124,12 +125,14 @@ def test_copy_writes_a_new_file_once(wh, tmp_path):
 def test_every_way_to_give_sql_has_the_rule(wh, tmp_path):
     sql = "copy (select 1) to 'results.csv'; select 1"
     (tmp_path / "query.sql").write_text(sql)
-    (tmp_path / "job.toml").write_text(f'warehouse = "{wh.path}"\n[sql]\nfiles = ["query.sql"]')
+    (tmp_path / "job.toml").write_text('[sql]\nfiles = ["query.sql"]')
+    shutil.copy(wh.path, tmp_path / "flysearch.duckdb")  # a job records what it has seen
+    shutil.copy("results.csv", tmp_path)
     with wh.session() as session:
         for call in (
             lambda: session.execute(text(sql)),
             lambda: wh.query_to_file(sql, tmp_path / "out.parquet"),
-            lambda: wh.run_job(tmp_path / "job.toml"),
+            lambda: Warehouse.run_job(tmp_path / "job.toml"),
         ):
             with pytest.raises(WarehouseError, match="overwrites no file"):
                 call()

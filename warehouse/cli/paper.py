@@ -73,7 +73,7 @@ def paper(
 
     \b
       flysearch-wh paper --out results --compare GPT4o Gemini --pdf
-      flysearch-wh paper --out results --parts main --curve tag.step --uncertainty sem
+      flysearch-wh paper --out results --curve tag.step --uncertainty sem
       flysearch-wh paper --out results --check --used-in paper.tex
     """
     if used_in and not check:
@@ -116,7 +116,7 @@ def submit(wh: "Warehouse", model: str, out: str, **settings: Any) -> None:
     nothing anywhere.
 
     \b
-      flysearch-wh submit GPT4o --out submission --name GPT-4o --no-oss --date 2025-03-14
+      flysearch-wh submit GPT4o --out submission --no-oss --date 2025-03-14
     """
     if settings["oss"] is None:
         raise click.UsageError("Give --oss or --no-oss: FlySearch asks whether it is open source.")

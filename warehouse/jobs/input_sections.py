@@ -15,7 +15,7 @@ from warehouse.ingest.labels import PathPattern, labels_from
 from warehouse.jobs.paths import glob_matches, is_glob, job_path
 from warehouse.jobs.schema import InputsSection, JobFile
 from warehouse.jobs.sections import SectionReader
-from warehouse.sources.table.columns import column_settings
+from warehouse.sources.readers import file_settings
 
 # These say how an ingest goes about its work. All other options say what a file's results are.
 _PROCEDURE = ("prune", "jobs", "scheduler")
@@ -64,7 +64,7 @@ def read_inputs(
 def _check_options(prefix: str, options: Any, reader: SectionReader) -> None:
     checks: dict[str, Callable[[], object]] = {
         "tags": lambda: labels_from(options),
-        "columns": lambda: column_settings(options["columns"]),
+        "columns": lambda: file_settings(options),
         "tags_from": lambda: PathPattern(options["tags_from"], labels_from(options)),
     }
     for name in filter(options.get, checks):

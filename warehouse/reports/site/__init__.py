@@ -35,12 +35,12 @@ def write_site(
     """Write the site into `out`, whole or not at all, and return the path of index.html.
 
     Frames that the logs no longer have are taken from the site in `earlier`, by default `out`.
-    `changes` must have been masked.
     """
     target = Path(out).expanduser().absolute()
     with shareable(snapshot, selection, on_note) as shared, output_folder(out, "site") as folder:
         scope = scope_of(shared, shared.selection)
         draft = SiteDraft(folder, episodes and bool(scope.runs.names))
+        changes = changes and shared.masker.changes(changes)
         overview = Overview(shared, shared.selection, scope, draft, changes)
         frames = FrameWriter(shared.private, folder, earlier or target, is_wanted=images)
         with frames:
