@@ -1,7 +1,7 @@
 """A job's gates, which fail when a candidate is worse than its baseline, or may be."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from warehouse.errors import WarehouseError
@@ -10,7 +10,7 @@ from warehouse.jobs.memory import JobMemory
 from warehouse.jobs.named_gates import judge_named
 from warehouse.jobs.nightly_gates import NightlyGate
 from warehouse.jobs.nights import Nights
-from warehouse.jobs.silence import silence_findings
+from warehouse.jobs.silence import empty_file_findings, silence_findings
 from warehouse.jobs.verdicts import GateFinding, JudgedGate, key_of
 from warehouse.reports.sharing import SharedSnapshot
 
@@ -21,14 +21,18 @@ def judge_gates(
     nights: Nights,
     memory: JobMemory,
     now: datetime,
+    empty_files: Sequence[str],
     *,
     accept: bool,
-) -> Iterator[JudgedGate]:
+) -> list[JudgedGate]:
     """Judge each gate, and put the nights' verdicts into `memory`.
 
-    A gate that cannot be judged fails, so that a misspelt name does not pass for ever.
+    A gate that cannot be judged fails, so that a misspelt name does not pass for ever. The first
+    nightly gate also fails for the `empty_files`, which are inputs that gave no results.
     """
     uses: Counter[str] = Counter()
+    first_nightly = next((gate for gate in gates if gate.is_nightly), None)
+    all_judged = []
     for gate in gates:
         sides = " against ".join(filter(None, (gate.candidate, gate.baseline)))
         name = shared.masker.text(sides) or "the gate on silence"
@@ -46,4 +50,9 @@ def judge_gates(
             # The rest of the message can name runs outside the job's filters, and is not published.
             cause = str(error).splitlines()[0].split(". ")[0].rstrip(".")
             judged.findings.append(GateFinding(f"{name} cannot be judged. {cause}.", "failed"))
-        yield judged
+        if gate is first_nightly:
+            judged.findings += empty_file_findings(
+                empty_files, nights, memory, may_name=not shared.is_filtered, accept=accept
+            )
+        all_judged.append(judged)
+    return all_judged

@@ -12,14 +12,18 @@ from warehouse.jobs.nights import Nights
 from warehouse.jobs.silence import candidate_series, missing_findings
 from warehouse.jobs.verdicts import GateFinding, JudgedGate, margin_advice
 from warehouse.output.notes import listed
+from warehouse.trials.coverage import Coverage
 
 Series = Sequence[Night]
 
-_MOST_STRANGERS = 2  # how many jobs in a row may find nothing but first nights in a cell
+_MOST_JOBS_WITHOUT_A_COMPARISON = 2  # in a row, in one cell
 
 
 class NightlyGate:
-    """Judges one gate into `judged`. With `accept`, whatever fails becomes the level instead."""
+    """Judges one gate, and writes the outcome into `judged`.
+
+    With `accept`, a night that would fail is accepted, and later nights are compared with it.
+    """
 
     def __init__(
         self, gate: Gate, judged: JudgedGate, nights: Nights, memory: JobMemory, *, accept: bool
@@ -35,12 +39,12 @@ class NightlyGate:
         if not (series := candidate_series(self._gate, nights)):
             raise WarehouseError("No result is within the job's filters.")
         if self._gate.baseline == PREVIOUS:
-            moves = self._against_levels(series)
+            moves, never_compared = self._against_levels(series), self._never_compared(series)
         else:
             moves = compare_nights(nights, self._baseline_pairs(series), self._gate.margin)
-        strangers = self._strangers(series) if self._gate.baseline == PREVIOUS else []
+            never_compared = []
         for move in moves:
-            self._conclude(move, strangers)
+            self._conclude(move, never_compared)
         judged.findings += missing_findings(series, nights, self._memory, accept=self._accept)
         judged.moves, judged.table = moves, moves_table(nights, moves, self._outcomes)
 
@@ -89,7 +93,7 @@ class NightlyGate:
         return "raised" if move.night in self._raised else "passed"
 
     def _unjudged(self, series: Series) -> Series:
-        """A gate that is new to a series starts from the last whole night but one."""
+        """Return the nights to judge. A new gate starts from the second newest whole night."""
         known = [n for n, night in enumerate(series) if night.id in self._verdicts]
         if known:
             last = known[-1]
@@ -106,7 +110,10 @@ class NightlyGate:
         earlier = series[: series.index(night)]
         good = [its for its in earlier if self._verdicts.get(its.id, "failed") != "failed"]
         shared = [len(its.finished & night.tasks) for its in good]
-        return [its for its, n in zip(good, shared, strict=True) if 10 * n >= 9 * max(shared)]
+        most = max(shared, default=0)
+        return [
+            its for its, n in zip(good, shared, strict=True) if not Coverage(n, n, most).is_partial
+        ]
 
     def _baseline_pairs(self, series: Sequence[Series]) -> list[tuple[Night, Night | None]]:
         """Pair each newest night with the baseline's entry that is most like it in its cell."""
@@ -132,18 +139,18 @@ class NightlyGate:
             return [(night, None) for its in baselines.values() for night in its]
         raise WarehouseError(f"{NEW} has no result in a suite and environment of the baseline.")
 
-    def _strangers(self, series: Sequence[Series]) -> list[Night]:
+    def _never_compared(self, series: Sequence[Series]) -> list[Night]:
         """Return the newest nights of the cells in which job after job found only new entries."""
-        by_cell, strangers = defaultdict(list), []
+        by_cell, never_compared = defaultdict(list), []
         for its in series:
             by_cell[its[0].slot.cell].append(its)
         for in_cell in by_cell.values():
             repeated = max((its[-1].last_seen for its in in_cell if its[1:]), default=None)
             lone = [its[0] for its in in_cell if not repeated or its[0].first_seen > repeated]
             lone = [night for night in lone if self._verdicts.get(night.id) != "accepted"]
-            if len(times := {night.first_seen for night in lone}) > _MOST_STRANGERS:
-                strangers += [night for night in lone if night.first_seen == max(times)]
-        return strangers
+            if len(times := {night.first_seen for night in lone}) > _MOST_JOBS_WITHOUT_A_COMPARISON:
+                never_compared += [night for night in lone if night.first_seen == max(times)]
+        return never_compared
 
     def _fault(self, move: Move) -> tuple[str, str] | None:
         """Return why a night does not pass, in a word and as the rest of a sentence."""
@@ -182,9 +189,9 @@ class NightlyGate:
         advice = margin_advice([test], move.quantity, task)
         return "not shown within the margin", f"{within} ({against}): {figures}.{advice}"
 
-    def _conclude(self, move: Move, strangers: Sequence[Night]) -> None:
+    def _conclude(self, move: Move, never_compared: Sequence[Night]) -> None:
         night, fault, name = move.night, self._fault(move), self._nights.name(move.night)
-        if night in strangers:
+        if night in never_compared:
             names = {self._nights.entry_name(its[0]) for its in self._nights.series}
             others = sorted(names - {self._nights.entry_name(night)})
             fault = (

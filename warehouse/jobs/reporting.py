@@ -18,7 +18,6 @@ from warehouse.jobs.inputs import digests
 from warehouse.jobs.memory import leave_in_report, recall, recall_from_report, remember
 from warehouse.jobs.nights import open_nights
 from warehouse.jobs.outputs import OutputContext
-from warehouse.jobs.silence import empty_file_findings
 from warehouse.jobs.what_changed import gate_sentence, what_changed
 from warehouse.reports.changes import Changes
 from warehouse.reports.sharing import SharedSnapshot, shareable
@@ -75,13 +74,7 @@ def report_if_new(
         memory = recall(job, snapshot, now) if is_writable else recall_from_report(earlier, now)
         shared = stack.enter_context(shareable(snapshot, job.selection, notify))
         with open_nights(shared, memory.accepted_nights, None if is_writable else now) as nights:
-            gates = list(judge_gates(job.gates, shared, nights, memory, now, accept=accept))
-            if nightly := [
-                its for gate, its in zip(job.gates, gates, strict=True) if gate.is_nightly
-            ]:
-                nightly[0].findings += empty_file_findings(
-                    empty_files, nights, memory, may_name=not shared.is_filtered, accept=accept
-                )
+            gates = judge_gates(job.gates, shared, nights, memory, now, empty_files, accept=accept)
             keys = [key for gate in gates for key in gate.failure_keys]
             if last and not reasons and set(keys) == set(last.failure_keys):
                 return _result(job, last)

@@ -85,9 +85,11 @@ def missing_findings(
 
 
 def _is_missing(own: Sequence[Night], series: Sequence[Sequence[Night]]) -> bool:
-    """Whether its table was rewritten without it, or what came with it has come again.
+    """Whether an entry's newest night in a cell should have been followed by another.
 
-    That is another cell of its run, or for an entry that recurs, anything with the same date.
+    It should if its table was rewritten, or if results that arrived together with it have a newer
+    night. Those are the other cells of its run and, if the entry has had several nights, all
+    results with the same date.
     """
     night = own[-1]
     if night.is_snapshot and not night.live_runs:

@@ -8,7 +8,7 @@ from warehouse.files import limits
 from warehouse.files.scratch import Scratch, text_sql
 from warehouse.files.tables.cells import TableHead, check_length, check_width, create_cells
 
-_LIST = re.compile(r"\s*\[\s*\{")
+LIST_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
 _OBJECT = re.compile(r'\s*(?:.*\n\s*)??\{\s*"')  # the first line may be a comment
 _WHOLE_OBJECT_ON_A_LINE = re.compile(r"^\{.*\}[ \t]*$", re.MULTILINE)
 _FLAW = (
@@ -19,13 +19,13 @@ _FLAW = (
 
 def is_json(start: str) -> bool:
     """Return whether a file that begins with this text holds JSON objects."""
-    return bool(_LIST.match(start) or _OBJECT.match(start))
+    return bool(LIST_OF_OBJECTS.match(start) or _OBJECT.match(start))
 
 
 def load_json(scratch: Scratch, path: str, start: str) -> TableHead:
     """`start` is the beginning of the file's text. The columns are the keys of all objects."""
     form, unit = "'unstructured'", "row"
-    if _LIST.match(start):
+    if LIST_OF_OBJECTS.match(start):
         form = "'array'"
     elif _WHOLE_OBJECT_ON_A_LINE.search(start):
         form, unit = "'newline_delimited', ignore_errors = true", "line"

@@ -1,6 +1,5 @@
 """The tables under a log root that were not read, since a table is read only once it is named."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from os.path import isdir
@@ -8,13 +7,13 @@ from os.path import isdir
 from warehouse.errors import InputError, WarehouseError
 from warehouse.files.decoding import clean, head_text
 from warehouse.files.names import split_ending
+from warehouse.files.tables.json_objects import LIST_OF_OBJECTS
 from warehouse.output.notes import Note, listed
 from warehouse.sources.discovery import is_within
 from warehouse.sources.inventory import Inventory
 from warehouse.sources.reading import is_read_only_if_named
 
 UNREAD_TABLES = "unread_tables"  # the kind of the note, whose value `paths` has them all
-_LIST_OF_OBJECTS = re.compile(r"\s*\[\s*\{")
 
 
 class NothingFoundError(WarehouseError):
@@ -48,5 +47,5 @@ def _may_be_table(path: str) -> bool:
     if split_ending(path.rpartition("/")[2])[1] != ".json":
         return is_read_only_if_named(path.rpartition("/")[2])
     with suppress(InputError, OSError):
-        return bool(_LIST_OF_OBJECTS.match(head_text(path)))
+        return bool(LIST_OF_OBJECTS.match(head_text(path)))
     return False

@@ -146,7 +146,7 @@ class SnapshotApplier:
             and match.change is Change.SHORTER
             and source.snapshot_id in self.sizes
         ):
-            return  # an older copy takes nothing back
+            return  # an older copy must not replace what the fuller one stated
         for column, value in place.rows.stated.items():
             setattr(run, column, value)
         run.stated_rate, run.is_running = place.rows.stated_rate, place.rows.is_unfinished or None

@@ -77,7 +77,7 @@ class SnapshotIngest:
         else:
             sources = self._candidates(places, rewritten)
         paths = {source.path for source in sources if not source.merged_as}
-        if first.rows and first.rows.is_unique:  # then a copy is known as such, and is no move
+        if first.rows and first.rows.is_unique:  # a copy of such rows is never taken for a move
             rewritten = ()
         evidence = Evidence(
             sources,

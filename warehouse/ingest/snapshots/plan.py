@@ -33,8 +33,9 @@ _UNCLEAR = (
     "which. Undo the change, or read all of it as a new run with --run NAME"
 )
 _REVISED = (
-    "has trials of the run {0}, but each has some that the other lacks, as when a job was resumed "
-    "after it was copied. If this is the newer one, `remove` that run and ingest this first"
+    "has trials of the run {0}, but each also has trials of its own. That happens when a job "
+    "is resumed after it was copied. If this is the newer state, `remove` that run, and then "
+    "ingest this path before the other one"
 )
 
 

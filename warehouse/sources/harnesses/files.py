@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,17 @@ def has_keys(path: Path, *keys: str) -> bool:
     if split_ending(path.name)[1] not in (".json", ".jsonl") or not os.path.isfile(path):
         return False
     try:
-        start = decode_text(read_head(str(path), _START_BYTES))
-    except InputError:
+        status = os.stat(path)
+        start = _start_of(str(path), (status.st_ino, status.st_size, status.st_ctime_ns))
+    except (InputError, OSError):
         return False
     return all(f'"{key}":' in start for key in keys)
+
+
+@lru_cache(maxsize=2)
+def _start_of(path: str, state: tuple[int, ...]) -> str:
+    """The harnesses ask about a file one after another. It is read again if its `state` changes."""
+    return decode_text(read_head(path, _START_BYTES))
 
 
 def read_json(path: str | Path, kind: Any = Any) -> Any:

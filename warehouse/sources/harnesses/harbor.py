@@ -162,7 +162,7 @@ def read(path: Path) -> Iterator[HarnessRun | InputError]:
 
 
 def _joined(values: Iterable[str | None]) -> str:
-    """Harbor gives one figure for a job in which these vary, so they part no run."""
+    """Harbor gives one figure for a job in which these vary, so they do not split a run."""
     return "+".join(sorted({value for value in values if value} - {"unknown"}))
 
 

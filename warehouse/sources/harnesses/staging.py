@@ -73,7 +73,7 @@ def read_harness(name: str, request: FileRequest, scratch: Scratch, target: str)
 
 
 def _relative(error: InputError, path: str) -> str:
-    """Word an error, with its file named as from the located path."""
+    """Return an error's text, with the path of its file relative to the results' folder."""
     if error.file in ("", path):
         return clean(error.cause)
     folder = path if os.path.isdir(path) else os.path.dirname(path)
@@ -81,7 +81,7 @@ def _relative(error: InputError, path: str) -> str:
 
 
 def _judge_by(scorer: str, runs: list[HarnessRun], request: FileRequest, notes: list[str]) -> None:
-    """Give the rows the score of a scorer. The view of a table's trials has the same rule."""
+    """Give the rows the score of a scorer. The macro score_by does the same for a question."""
     known, is_used = dict[str, None](), False
     for run in runs:
         names = dict.fromkeys(name for row in run.rows for name in row.scores or ())
@@ -142,7 +142,11 @@ def _stage(
 def _file_runs(
     runs: Sequence[HarnessRun], stem: str, target: str, *, has_rule: bool
 ) -> Iterator[tuple[str, FileRun]]:
-    """A run's part has all that can tell it apart, and its name only what does in this file."""
+    """Yield each run with its part, which identifies it when the file is read again.
+
+    The part has the model, the agent and the suite. The run's name has only those of them in which
+    the runs of this file differ.
+    """
     tags = [_tags(run.settings) for run in runs]
     varying = sorted({key for its in tags for key in its if len({t.get(key) for t in tags}) > 1})
     words = [(run.model, run.agent, run.suite, run.version) for run in runs]

@@ -82,7 +82,7 @@ def read(path: Path) -> Iterator[HarnessRun]:
 def _names(path: Path) -> tuple[str, str, str]:
     """Return the model, the run, and the folder of its logs if that is near.
 
-    Both names may have dots. Without the logs, they part at the last dot outside a version number.
+    Both names may have dots. Without the logs, we split at the last dot outside a version number.
     """
     stem = split_ending(path.name)[0]
     splits = [(stem[: dot.start()], stem[dot.end() :]) for dot in re.finditer(r"\.", stem)]
