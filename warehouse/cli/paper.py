@@ -116,7 +116,7 @@ def submit(wh: "Warehouse", model: str, out: str, **settings: Any) -> None:
     nothing anywhere.
 
     \b
-      flysearch-wh submit GPT4o --out submission --no-oss --date 2025-03-14
+      flysearch-wh submit GPT4o --out submission --name GPT-4o --no-oss
     """
     if settings["oss"] is None:
         raise click.UsageError("Give --oss or --no-oss: FlySearch asks whether it is open source.")
